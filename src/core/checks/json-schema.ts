@@ -1,0 +1,51 @@
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { Ajv2019 } from 'ajv/dist/2019.js';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { InputError, messageOf } from '../errors.js';
+import type { CheckFailure } from './schema.js';
+
+type Schema = Record<string, unknown>;
+
+const MAX_FAILURES = 20;
+
+/** Compiling takes milliseconds, and all rows of a batch share one schema. */
+let latest: { source: string; validate: ValidateFunction } | undefined;
+
+export function assertValidSchema(schema: Schema): void {
+  compile(schema);
+}
+
+/** The whole text must be JSON, with no code fence, because the result goes to a program as it is. */
+export function checkJsonSchema(text: string, schema: Schema): CheckFailure[] {
+  const validate = compile(schema);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    const message = `The text is not JSON (${messageOf(error)}). Give JSON alone, with no code fence or comment.`;
+    return [{ check: 'jsonSchema', message }];
+  }
+  if (validate(value)) return [];
+  return (validate.errors ?? []).slice(0, MAX_FAILURES).map((error) => ({ check: 'jsonSchema', message: fix(error) }));
+}
+
+function fix({ instancePath, message, params }: ErrorObject): string {
+  const detail = params.allowedValues ?? params.allowedValue ?? params.additionalProperty;
+  const subject = instancePath ? `The value at ${instancePath}` : 'The JSON';
+  return `${subject} ${message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}.`;
+}
+
+function compile(schema: Schema): ValidateFunction {
+  const source = JSON.stringify(schema);
+  if (latest?.source === source) return latest.validate;
+  const { $schema, $async: _, ...body } = schema;
+  const Dialect = /draft-0/.test(String($schema)) ? Ajv : /2019-09/.test(String($schema)) ? Ajv2019 : Ajv2020;
+  try {
+    // Strict mode stays on for keywords: a misspelt one would otherwise check nothing.
+    const ajv = new Dialect({ allErrors: true, validateFormats: false, logger: false });
+    latest = { source, validate: ajv.compile(body) };
+    return latest.validate;
+  } catch (error) {
+    throw new InputError(`The jsonSchema check is not a valid JSON Schema (${messageOf(error)}). Correct it.`);
+  }
+}

@@ -1,0 +1,32 @@
+import { inflections } from './inflections.js';
+import { findPhrase, plain } from './phrases.js';
+import { type CheckFailure, compilePattern, type Matcher } from './schema.js';
+
+export function missingText(text: string, matchers: Matcher[]): CheckFailure[] {
+  const plainText = plain(text);
+  return matchers
+    .filter((matcher) => find(text, plainText, matcher) === undefined)
+    .map((matcher) => ({ check: 'required', message: `The text must contain ${describe(matcher)}. Add it.` }));
+}
+
+export function forbiddenText(text: string, matchers: Matcher[]): CheckFailure[] {
+  const plainText = plain(text);
+  return matchers.flatMap((matcher) => {
+    const quote = find(text, plainText, matcher)?.slice(0, 200);
+    const message = `The text must not contain ${describe(matcher)}. Remove or reword every use.`;
+    return quote === undefined ? [] : [{ check: 'forbidden', message, quote }];
+  });
+}
+
+function find(text: string, plainText: string, matcher: Matcher): string | undefined {
+  if (typeof matcher === 'string') return findPhrase(plainText, matcher);
+  if ('pattern' in matcher) return compilePattern(matcher).exec(text)?.[0];
+  return inflections(matcher.word)
+    .map((form) => findPhrase(plainText, form))
+    .find((found) => found !== undefined);
+}
+
+function describe(matcher: Matcher): string {
+  if (typeof matcher === 'string') return `"${matcher}"`;
+  return 'pattern' in matcher ? `a match for /${matcher.pattern}/` : `the word "${matcher.word}", in any inflection`;
+}

@@ -1,0 +1,32 @@
+import { plain } from './phrases.js';
+import type { CheckFailure } from './schema.js';
+
+const LONGEST_HEADING = 200;
+const NUMBERING = /^(?:\d+(?:\.\d+)*[.)]? |(?:[ivx]+|[a-z])[.)] |[\d一二三四五六七八九十]+、)/;
+
+export function missingSections(text: string, sections: string[]): CheckFailure[] {
+  if (sections.length === 0) return [];
+  const headings = new Set(text.split('\n').flatMap(readings).map(title));
+  return sections
+    .filter((section) => !headings.has(title(section)))
+    .map((section) => ({
+      check: 'sections',
+      message: `The section "${section}" is missing. Add it under exactly that heading, on a line of its own.`,
+    }));
+}
+
+/** What a line could be the heading of: all of it, or a label such as "Impact:" or "**Impact**" that opens it. */
+function readings(fullLine: string): string[] {
+  const line = fullLine.slice(0, LONGEST_HEADING);
+  const bold = /^[\s#\d.)-]*(\*\*|__)(.+?)\1/.exec(line)?.[2];
+  return [line, line.split(/[:：]| [-–—(]/)[0] ?? '', bold ?? ''];
+}
+
+function title(heading: string): string {
+  return plain(heading.replace(/<\/?\w+>|[*_`]/g, ''))
+    .toLowerCase()
+    .replace(/^[^\p{L}\p{N}]+/u, '')
+    .replace(NUMBERING, '')
+    .replace(/ & /g, ' and ')
+    .replace(/[\s#:：.?!=】]+$/, '');
+}

@@ -1,0 +1,37 @@
+import { countWords } from '../words.js';
+import { newFigures } from './figures.js';
+import { forbiddenText, missingText } from './matchers.js';
+import { lostItems } from './preserve.js';
+import type { CheckFailure, Checks } from './schema.js';
+import { missingSections } from './sections.js';
+
+/** A model mends a short list better than a long one, and the rest come up in the next round. */
+const MAX_FAILURES_OF_A_KIND = 40;
+
+/**
+ * Every check that needs only the text. `input` is what must be preserved: the user's draft, or else the task.
+ * `facts` is all that the user supplied.
+ */
+export function checkText(text: string, checks: Checks, given: { input: string; facts: string }): CheckFailure[] {
+  return [
+    wrongLength(text, checks),
+    missingSections(text, checks.sections ?? []),
+    missingText(text, checks.required ?? []),
+    forbiddenText(text, checks.forbidden ?? []),
+    ...(checks.preserve ?? []).map((kind) => lostItems(text, given.input, kind)),
+    checks.noNewFigures ? newFigures(text, `${given.input}\n${given.facts}`) : [],
+  ].flatMap((failures) => failures.slice(0, MAX_FAILURES_OF_A_KIND));
+}
+
+function wrongLength(text: string, { minWords = 0, maxWords = Infinity }: Checks): CheckFailure[] {
+  const words = countWords(text);
+  if (words > maxWords) {
+    const message = `The text has ${words} words and the limit is ${maxWords}. Cut at least ${words - maxWords}.`;
+    return [{ check: 'maxWords', message }];
+  }
+  if (words < minWords) {
+    const message = `The text has ${words} words and needs ${minWords}. Add at least ${minWords - words}.`;
+    return [{ check: 'minWords', message }];
+  }
+  return [];
+}
