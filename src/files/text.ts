@@ -13,6 +13,9 @@ const require = createRequire(import.meta.url);
 const iconv = (): typeof import('iconv-lite') => require('iconv-lite');
 const chardet = (): typeof import('chardet') => require('chardet');
 
+/** A reader of many files can skip these and still stop at any other fault. */
+export class NotTextError extends InputError {}
+
 /** A text file as clean text. `maxBytes` defaults to 10 MB. */
 export function readTextFile(path: string, maxBytes = 10 * MEGABYTE): string {
   return decodeText(readBytes(path, maxBytes), path);
@@ -20,11 +23,22 @@ export function readTextFile(path: string, maxBytes = 10 * MEGABYTE): string {
 
 /** Text with no BOM and with `\n` line ends. `name` is for messages; `encoding` is detected unless given. */
 export function decodeText(bytes: Uint8Array, name: string, encoding?: string): string {
+  return toUtf8(bytes, name, encoding)
+    .toString()
+    .replace(/\r+\n|\r/g, '\n');
+}
+
+/** The same text as UTF-8 with no BOM. Bytes that are UTF-8 already are not copied. */
+export function toUtf8(bytes: Uint8Array, name: string, encoding?: string): Buffer {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const chosen = encodingOf(buffer, name, encoding);
-  const text = chosen === 'utf-8' ? buffer.toString() : iconv().decode(buffer, chosen);
-  if (text.includes('\0')) throw notText(name);
-  return text.replace(/^\uFEFF+/, '').replace(/\r+\n|\r/g, '\n');
+  let utf8 = chosen === 'utf-8' && isUtf8(buffer) ? buffer : Buffer.from(iconv().decode(buffer, chosen));
+  if (utf8.includes(0)) throw notText(name);
+  if (utf8 !== buffer && utf8.includes('\uFFFD')) {
+    throw new InputError(`${name} has bytes that are not valid ${chosen}. Save it again as UTF-8.`);
+  }
+  while (utf8.toString('hex', 0, 3) === 'efbbbf') utf8 = utf8.subarray(3);
+  return utf8;
 }
 
 /** The bytes of a file or a pipe. A file past the limit is refused unread. */
@@ -63,7 +77,7 @@ export function unreadable(path: string, error: unknown): InputError {
 }
 
 function notText(name: string, kind = 'a binary file'): InputError {
-  return new InputError(`${name} is ${kind}, not text. Save it as plain text or Markdown.`);
+  return new NotTextError(`${name} is ${kind}, not text. Save it as plain text or Markdown.`);
 }
 
 function encodingOf(bytes: Buffer, name: string, given?: string): string {

@@ -1,0 +1,32 @@
+import { stat } from 'node:fs/promises';
+import { InputError } from '../../core/errors.js';
+import { readBytes, toUtf8, unreadable } from '../text.js';
+import { readDelimited } from './delimited.js';
+import { readFolder } from './folder.js';
+import { readJson } from './json.js';
+import { MAX_TABLE_BYTES, type Table, type TableOptions } from './table.js';
+
+/** The rows of a folder, or of a CSV, TSV, JSON, JSON Lines or xlsx file. */
+export async function readTable(path: string, options: TableOptions): Promise<Table> {
+  const stats = await stat(path).catch((error) => {
+    throw unreadable(path, error);
+  });
+  if (stats.isDirectory()) return readFolder(path, options);
+
+  const bytes = readBytes(path, MAX_TABLE_BYTES);
+  const signature = bytes.toString('hex', 0, 4);
+  if (signature === '504b0304') {
+    const { readXlsx } = await import('./workbook.js');
+    return readXlsx(bytes, path, options);
+  }
+  if (signature === 'd0cf11e0') {
+    throw new InputError(`${path} is an old or password-protected Office file. Save it as plain .xlsx or CSV.`);
+  }
+  const utf8 = toUtf8(bytes, path, options.encoding);
+  return isJson(path, utf8) ? readJson(utf8, path, options) : readDelimited(utf8, path, options);
+}
+
+/** A pipe has no extension, so its first characters decide. */
+function isJson(path: string, utf8: Buffer): boolean {
+  return /\.(json|jsonl|ndjson)$/i.test(path) || /^\s*(\{\s*"|\[\s*[{"])/.test(utf8.toString('utf8', 0, 1024));
+}

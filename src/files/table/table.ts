@@ -1,0 +1,105 @@
+import { InputError } from '../../core/errors.js';
+import { columnKey } from '../../core/template.js';
+
+/** The most input, as a file, a folder or an unpacked workbook: room for 20,000 documents of 12 KB. */
+export const MAX_TABLE_BYTES = 256 * 2 ** 20;
+export const MAX_ROWS = 100_000;
+export const MAX_COLUMNS = 500;
+
+export type TableOptions = {
+  /** Columns that must exist. They also tell the header from a title above it. */
+  wanted: string[];
+  /** Columns that are used if they exist. Like wanted ones, they are refused when they appear twice. */
+  optional?: string[];
+  /** A name, or a number from 1. Default: the one sheet that has the wanted columns. */
+  sheet?: string | number;
+  /** Default: whichever of comma, semicolon, tab and bar gives the wanted columns. */
+  delimiter?: string;
+  /** Default: detected. */
+  encoding?: string;
+};
+
+export type Row = {
+  /** From 1. Titles, the header and empty rows do not count. */
+  row: number;
+  /** Where a person finds the row, such as "tasks.csv, line 7". */
+  place: string;
+  /** Text for every one of the table's `columns`. */
+  cells: Record<string, string>;
+};
+
+export type Table = {
+  /** Each column's key, as `columnKey` spells it. */
+  columns: string[];
+  /** The same columns as the file spells them. */
+  headers: string[];
+  rows: Row[];
+  /** For a folder: what was left out and why, a line each. Show these to the user. */
+  skipped: string[];
+};
+
+/** A row as a format's reader gives it. */
+export type RawRow = { place: string; values: string[] };
+
+export function buildTable(name: string, headers: string[], rawRows: RawRow[], options: TableOptions): Table {
+  const filled = rawRows.filter(({ values }) => values.some(hasText));
+  if (filled.length === 0) throw new InputError(`${name} has no rows. Add one for each task.`);
+  if (filled.length > MAX_ROWS) throw tooManyRows(name);
+  if (headers.length > MAX_COLUMNS) throw tooManyColumns(name);
+  const columns = keysOf(name, headers, options);
+  if (!holdsAll(headers, options.wanted)) throw missingColumns(name, headers, options.wanted);
+  const rows = filled.map(({ place, values }, index) => ({
+    row: index + 1,
+    place,
+    cells: Object.fromEntries(columns.map((column, at) => [column, tidy(values[at] ?? '')])),
+  }));
+  return { columns, headers: headers.map((header) => header.trim()), rows, skipped: [] };
+}
+
+export function hasText(value: string): boolean {
+  return /\S/.test(value);
+}
+
+export function holdsAll(headers: string[], wanted: string[]): boolean {
+  const keys = headers.map(columnKey);
+  return wanted.every((column) => keys.includes(columnKey(column)));
+}
+
+export function missingColumns(name: string, headers: string[], wanted: string[]): InputError {
+  const missing = wanted.filter((column) => !holdsAll(headers, [column])).map((column) => `"${column}"`);
+  const found = headers.filter(hasText).map((header) => JSON.stringify(header.trim().slice(0, 40)));
+  return new InputError(
+    `${name} has no column ${missing.join(' or ')}, only ${found.slice(0, 20).join(', ')}. ` +
+      'Rename a column, or name yours in --template as {{column}}.',
+  );
+}
+
+export function tooManyRows(name: string): InputError {
+  return new InputError(`${name} has more than the limit of ${MAX_ROWS} rows. Split it into smaller parts.`);
+}
+
+export function tooManyColumns(name: string): InputError {
+  return new InputError(`${name} has more than the limit of ${MAX_COLUMNS} columns. Remove those that are not used.`);
+}
+
+/** A nameless or repeated column gets its position in its key, so that its cells still reach the output. */
+function keysOf(name: string, headers: string[], { wanted, optional = [] }: TableOptions): string[] {
+  const used = [...wanted, ...optional].map(columnKey);
+  const keys = headers.map(columnKey);
+  return keys.map((key, index) => {
+    const first = keys.indexOf(key);
+    if (key !== '' && first === index) return key;
+    if (used.includes(key)) {
+      throw new InputError(`${name}: columns ${first + 1} and ${index + 1} are both named "${key}". Rename one.`);
+    }
+    let unique = `${key || 'column'}_${index + 1}`;
+    while (keys.includes(unique)) unique += '_';
+    return unique;
+  });
+}
+
+/** Padding goes, but the first line of a longer text keeps its indent, which may be code. */
+function tidy(cell: string): string {
+  const text = cell.replace(/\r+\n|\r/g, '\n').trimEnd();
+  return text.includes('\n') ? text.replace(/^\s*\n/, '') : text.trimStart();
+}
