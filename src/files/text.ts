@@ -34,7 +34,7 @@ export function toUtf8(bytes: Uint8Array, name: string, encoding?: string): Buff
   const chosen = encodingOf(buffer, name, encoding);
   let utf8 = chosen === 'utf-8' && isUtf8(buffer) ? buffer : Buffer.from(iconv().decode(buffer, chosen));
   if (utf8.includes(0)) throw notText(name);
-  if (utf8 !== buffer && utf8.includes('\uFFFD')) {
+  if (utf8 !== buffer && !/^utf-?(16|32)/i.test(chosen) && utf8.includes('\uFFFD')) {
     throw new InputError(`${name} has bytes that are not valid ${chosen}. Save it again as UTF-8.`);
   }
   while (utf8.toString('hex', 0, 3) === 'efbbbf') utf8 = utf8.subarray(3);
@@ -92,16 +92,21 @@ function encodingOf(bytes: Buffer, name: string, given?: string): string {
   return isUtf8(bytes) ? 'utf-8' : legacyEncodingOf(bytes, name);
 }
 
-/** Zero bytes mean UTF-16 or UTF-32, unless control characters remain when they are read that way. */
+/** Zero bytes mean UTF-16 or UTF-32, if reading them that way leaves no control character. */
 function wideEncodingOf(bytes: Buffer, name: string): string {
   const sample = bytes.subarray(0, 4096);
-  const found = ['utf-16', 'utf-32'].find((encoding) => {
-    const text = iconv().decode(sample, encoding);
-    const hasBom = /^(fffe|feff)/.test(sample.toString('hex', 0, 2));
-    return !/[^\P{Cc}\s]|\uFFFD(?!$)/u.test(text) && (hasBom || /^[ -~]+$|[ \r\n]/.test(text));
-  });
-  if (found === undefined || bytes.length % 2 === 1) throw notText(name);
-  return found;
+  const narrow = sample.toString();
+  if (count(narrow, /\0/g) < narrow.length / 5 && !/[^\P{Cc}\s\0]|\uFFFD(?!$)/u.test(narrow)) {
+    const line = bytes.toString('latin1', 0, bytes.indexOf(0)).split('\n').length;
+    throw new InputError(`${name}, line ${line}: a NUL character stands in the text. Remove it.`);
+  }
+  const [best] = ['utf-16le', 'utf-16be', 'utf-32le', 'utf-32be']
+    .map((encoding) => ({ encoding, text: iconv().decode(sample, encoding, { stripBOM: false }) }))
+    .filter(({ text }) => !/[^\P{Cc}\s]|[\p{Cs}\uFFFD\uFFFE](?!$)/u.test(text))
+    .map(({ encoding, text }) => ({ encoding, evidence: 9 * count(text, /^\uFEFF|[\n ]/g) + count(text, /[!-\xff]/g) }))
+    .sort((a, b) => b.evidence - a.evidence);
+  if (!best?.evidence || bytes.length % 2 === 1) throw notText(name);
+  return best.encoding;
 }
 
 function legacyEncodingOf(bytes: Buffer, name: string): string {
@@ -110,10 +115,11 @@ function legacyEncodingOf(bytes: Buffer, name: string): string {
   const letters = sample.toString('latin1');
   if (count(letters, /[^\P{Cc}\s\x80-\x9f]/gu) > letters.length / 50) throw notText(name);
 
-  const [guess] = chardet().analyse(sample);
-  if (guess?.name === 'UTF-8' && guess.confidence > 50) {
+  const asUtf8 = sample.toString();
+  if (count(asUtf8, /[\x80-\uFFFC]/g) > count(asUtf8, /\uFFFD/g)) {
     throw new InputError(`${name} mixes UTF-8 with another encoding. Save it again as UTF-8.`);
   }
+  const [guess] = chardet().analyse(sample);
   // Western text has lone accents among ASCII letters; other scripts have whole runs of high bytes.
   const western = count(letters, /[\xc0-\xff]/g) < ENOUGH_ACCENTS && !/[\x80-\xff]{5}/.test(letters);
   const usable = guess !== undefined && !/^(ISO-8859-1$|UTF)/.test(guess.name) && iconv().encodingExists(guess.name);

@@ -43,6 +43,7 @@ function lostPassages(input: string, text: string): string[] {
   return input
     .split(/<keep>/i)
     .slice(1)
-    .map((rest) => rest.split(/<\/keep>/i)[0]?.trim() ?? '')
+    .flatMap((rest) => rest.split(/<\/keep>/i, 2).slice(0, -1))
+    .map((passage) => passage.trim())
     .filter((passage) => !kept.includes(plain(passage)));
 }

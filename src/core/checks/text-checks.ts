@@ -18,9 +18,18 @@ export function checkText(text: string, checks: Checks, given: { input: string; 
     missingSections(text, checks.sections ?? []),
     missingText(text, checks.required ?? []),
     forbiddenText(text, checks.forbidden ?? []),
-    ...(checks.preserve ?? []).map((kind) => lostItems(text, given.input, kind)),
+    ...(checks.preserve ?? []).map((kind) =>
+      lostItems(text, kind === 'numbers' ? withoutLimits(given.input, checks) : given.input, kind),
+    ),
     checks.noNewFigures ? newFigures(text, `${given.input}\n${given.facts}`) : [],
   ].flatMap((failures) => failures.slice(0, MAX_FAILURES_OF_A_KIND));
+}
+
+/** The 120 of a task's "under 120 words" is an instruction, not a number to repeat. */
+function withoutLimits(input: string, { minWords, maxWords }: Checks): string {
+  return input.replace(/\b(?:\d{1,6}(?:[-–]| to | and ))?(\d[\d,]{0,6})[ -]words?\b/gi, (phrase, to: string) =>
+    [minWords, maxWords].includes(Number(to.replaceAll(',', ''))) ? '' : phrase,
+  );
 }
 
 function wrongLength(text: string, { minWords = 0, maxWords = Infinity }: Checks): CheckFailure[] {

@@ -7,7 +7,7 @@ const ALPHA = 0.05;
 const EXACT_UP_TO = 14;
 const MAX_DRAWS = 20_000;
 /** Sampling stops at this many extreme draws, when p is known well enough (Besag and Clifford's rule). */
-const ENOUGH_HITS = 200;
+const ENOUGH_HITS = 100;
 const ROUNDING = 1e-9;
 
 export type PairResult = {
@@ -73,17 +73,16 @@ function signFlipP(allDifferences: number[], random: () => number): number {
     return mcnemar(wins, differences.length - wins);
   }
   const observed = Math.abs(sum(differences)) - ROUNDING;
-  const isExtreme = (flip: (task: number) => boolean): boolean =>
-    Math.abs(differences.reduce((total, value, task) => total + (flip(task) ? -value : value), 0)) >= observed;
-
-  let hits = 0;
   if (differences.length <= EXACT_UP_TO) {
-    const patterns = 2 ** differences.length;
-    for (let signs = 0; signs < patterns; signs++) if (isExtreme((task) => ((signs >> task) & 1) === 1)) hits++;
-    return hits / patterns;
+    let totals = [0];
+    for (const value of differences) totals = totals.map((t) => t + value).concat(totals.map((t) => t - value));
+    return totals.filter((total) => Math.abs(total) >= observed).length / totals.length;
   }
+  let hits = 0;
   for (let draws = 1; draws <= MAX_DRAWS; draws++) {
-    if (isExtreme(() => random() < 0.5) && ++hits === ENOUGH_HITS) return hits / draws;
+    let total = 0;
+    for (const value of differences) total += value * (2 * Math.floor(2 * random()) - 1);
+    if (Math.abs(total) >= observed && ++hits === ENOUGH_HITS) return hits / draws;
   }
   return (hits + 1) / (MAX_DRAWS + 1);
 }

@@ -14,6 +14,8 @@ export function readDelimited(utf8: Buffer, name: string, options: TableOptions)
   // Relaxed parsing lets 5" stand in a cell, but it also lets an unclosed quote swallow the rows below.
   const suspect = grid.some(({ values }) => values.some((cell) => cell.startsWith('"') && /[\r\n]/.test(cell)));
   if (suspect) parseGrid(utf8, name, { delimiter });
+  // A table copied from a chat ends with its code fence.
+  if (grid.at(-1)?.values.join('').trim() === '```') grid.pop();
   return tableFromGrid(name, grid, options);
 }
 

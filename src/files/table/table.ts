@@ -53,6 +53,7 @@ export function buildTable(name: string, headers: string[], rawRows: RawRow[], o
     place,
     cells: Object.fromEntries(columns.map((column, at) => [column, tidy(values[at] ?? '')])),
   }));
+  assertNoStrayRow(rows, options.wanted);
   return { columns, headers: headers.map((header) => header.trim()), rows, skipped: [] };
 }
 
@@ -80,6 +81,18 @@ export function tooManyRows(name: string): InputError {
 
 export function tooManyColumns(name: string): InputError {
   return new InputError(`${name} has more than the limit of ${MAX_COLUMNS} columns. Remove those that are not used.`);
+}
+
+/** A row with nothing in any wanted column is a total, a note or an oversight, and only its owner knows which. */
+function assertNoStrayRow(rows: Row[], wanted: string[]): void {
+  const keys = wanted.map(columnKey);
+  const strays = keys.length === 0 ? [] : rows.filter(({ cells }) => keys.every((key) => cells[key] === ''));
+  if (strays[0] === undefined) return;
+  const others = strays.length > 1 ? ` (${strays.length} rows are like this)` : '';
+  throw new InputError(
+    `${strays[0].place}: this row has nothing in column "${keys.join('" or "')}"${others}. ` +
+      'Fill it in, or delete the row.',
+  );
 }
 
 /** A nameless or repeated column gets its position in its key, so that its cells still reach the output. */
