@@ -1,6 +1,6 @@
 import { accessSync, constants, readFileSync, statSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { SetupError } from '../core/errors.js';
+import { messageOf, SetupError } from '../core/errors.js';
 import { cacheFolder, type Environment } from '../files/folders.js';
 import { PROGRAMS, type Program, type ProgramName } from './program-table.js';
 
@@ -36,7 +36,7 @@ export async function findOrInstall(program: Program, options: FindOptions): Pro
     const { folder, pointer } = placeOf(program, env);
     faults = await withLock(`${folder}.lock`, async () =>
       cached(program, env) ? [] : install({ program, folder, pointer, micromamba: which('micromamba', env), env, log }),
-    );
+    ).catch((error) => [`${messageOf(error)}; AUTOREASON_CACHE moves the cache`]);
     const installed = cached(program, env);
     if (installed) return installed;
   }

@@ -1,0 +1,30 @@
+import { messageOf, SetupError } from '../../core/errors.js';
+import type { Environment } from '../../files/folders.js';
+import { findProgram } from '../programs.js';
+import { installModel, MODEL_NAME } from './install.js';
+import { startOllama } from './ollama.js';
+
+export interface LocalModel {
+  /** An OpenAI-compatible endpoint, which takes any key. It answers one request at a time, and queues the rest. */
+  baseUrl: string;
+  model: string;
+  stop(): Promise<void>;
+}
+
+/** Serves the model of `--model local` until it is stopped or this process ends. First use downloads it. */
+export async function startLocalModel(
+  options: { env?: Environment; log?: (line: string) => void } = {},
+): Promise<LocalModel> {
+  const { env = process.env, log = (): void => {} } = options;
+  const program = await findProgram('ollama', { env, log });
+  const folder = await installModel(program, env, log);
+  const ollama = await startOllama(program, folder, env);
+  try {
+    // A request with no prompt loads the model, so that a fault shows now and not as a failed call.
+    await ollama.post('/api/generate', JSON.stringify({ model: MODEL_NAME, stream: false }));
+  } catch (error) {
+    await ollama.stop();
+    throw new SetupError(`The local model did not load (${messageOf(error)}). Delete ${folder} to fetch it again.`);
+  }
+  return { baseUrl: `${ollama.origin}/v1`, model: MODEL_NAME, stop: ollama.stop };
+}

@@ -1,0 +1,131 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startOllama } from '../../src/local/model/ollama.js';
+import { startLocalModel } from '../../src/local/model/start.js';
+import { fetchWeights } from '../../src/local/model/weights.js';
+import { folderWith, inProcess, isAlive, serve, sha256 } from './programs-support.js';
+
+describe('the weights', () => {
+  const contents = { 'config.json': Buffer.from('{}'), 'model.safetensors': Buffer.alloc(10e6, 7) };
+  const files = Object.fromEntries(Object.entries(contents).map(([name, bytes]) => [name, sha256(bytes)]));
+  const weights = { repository: 'maker/model', revision: 'abc', files };
+
+  async function hub(sendWeights) {
+    const server = await serve((request, response) => {
+      const name = request.url.replace('/maker/model/resolve/abc/', '');
+      response.setHeader('content-length', contents[name].length);
+      if (name === 'config.json') response.end(contents[name]);
+      else sendWeights(response, contents[name]);
+    });
+    const [folder, lines] = [folderWith(), []];
+    const env = { HF_ENDPOINT: `${server.url}/` };
+    return {
+      ...server,
+      folder,
+      lines,
+      fetch: () => fetchWeights(weights, folder, { env, log: (line) => lines.push(line) }),
+    };
+  }
+
+  test('come from HF_ENDPOINT with progress, outlast a dropped connection, and are fetched once', async () => {
+    let drops = 1;
+    const { fetch, folder, lines, requests } = await hub((response, bytes) =>
+      drops-- > 0 ? response.write(bytes.subarray(0, 1000), () => response.destroy()) : response.end(bytes),
+    );
+    await fetch();
+    await fetch();
+    expect(sha256(readFileSync(join(folder, 'model.safetensors')))).toBe(files['model.safetensors']);
+    expect(lines).toContain('model.safetensors: 50% of 10 MB');
+    expect(requests).toHaveLength(3);
+  });
+
+  test('leave nothing behind when they are not the pinned ones', async () => {
+    const { fetch, folder } = await hub((response, bytes) => response.end(Buffer.alloc(bytes.length)));
+    await expect(fetch()).rejects.toThrow(/checksum is wrong.*HF_ENDPOINT/);
+    expect(readdirSync(folder)).toEqual(['config.json']);
+  });
+});
+
+describe('the private server', () => {
+  // Like Ollama, it has a child of its own.
+  const standIn = `#!${process.execPath}
+    const runner = require('child_process').spawn('sleep', ['100']);
+    const [host, port] = process.env.OLLAMA_HOST.split(':');
+    const facts = JSON.stringify({ pids: [process.pid, runner.pid], env: process.env });
+    require('http').createServer((request, response) => response.end(facts)).listen(port, host);`;
+  const factsAt = async (origin) => (await fetch(origin)).json();
+
+  test("keeps away from the user's Ollama, and ends with its children on stop", async () => {
+    const folder = folderWith({ ollama: standIn });
+    const env = { PATH: process.env.PATH, HOME: '/users', OLLAMA_MODELS: '/users/models', OLLAMA_ORIGINS: '*' };
+    const ollama = await startOllama(join(folder, 'ollama'), folder, env);
+    const facts = await factsAt(ollama.origin);
+    await ollama.stop();
+    expect(facts.env).toMatchObject({ HOME: folder, OLLAMA_MODELS: join(folder, 'models') });
+    expect(facts.env).not.toHaveProperty('OLLAMA_ORIGINS');
+    await expect.poll(() => facts.pids.filter(isAlive), { timeout: 30_000 }).toEqual([]);
+  });
+
+  test.each(["process.kill(process.pid, 'SIGKILL')", '// ends without stop'])(
+    'ends with its parent: %s',
+    async (end) => {
+      const folder = folderWith({ ollama: standIn });
+      const { stdout } = await inProcess(
+        'local/model/ollama.js',
+        `const { origin } = await built.startOllama('${folder}/ollama', '${folder}', { PATH: process.env.PATH });
+       console.log(await (await fetch(origin)).text()); ${end}`,
+      );
+      const { pids } = JSON.parse(stdout);
+      expect(pids).toHaveLength(2);
+      await expect.poll(() => pids.filter(isAlive), { timeout: 30_000 }).toEqual([]);
+    },
+  );
+
+  test('says why it did not start', async () => {
+    const folder = folderWith({ ollama: '#!/bin/sh\necho no such library >&2; exit 1' });
+    await expect(startOllama(join(folder, 'ollama'), folder, {})).rejects.toThrow(
+      /no such library.*AUTOREASON_OLLAMA_BIN/,
+    );
+  });
+});
+
+// It downloads Ollama and the model, so it runs only on request.
+test.runIf(process.env.AUTOREASON_TEST_LOCAL_MODEL)(
+  'two real servers at once each answer within a schema',
+  { timeout: 900_000 },
+  async () => {
+    const home = folderWith();
+    const schema = {
+      type: 'object',
+      properties: {
+        order: {
+          enum: [
+            ['X', 'Y'],
+            ['Y', 'X'],
+          ],
+        },
+      },
+      required: ['order'],
+    };
+    const ask = async () => {
+      const { baseUrl, model, stop } = await startLocalModel({ env: { ...process.env, HOME: home } });
+      onTestFinished(stop);
+      const response = await fetch(`${baseUrl}/chat/completions`, {
+        method: 'POST',
+        body: JSON.stringify({
+          model,
+          temperature: 0,
+          messages: [{ role: 'user', content: 'Put X and Y in order. Reply in JSON.' }],
+          response_format: { type: 'json_schema', json_schema: { name: 'order', schema } },
+        }),
+      });
+      return JSON.parse((await response.json()).choices[0].message.content).order.sort();
+    };
+    expect(await Promise.all([ask(), ask()])).toEqual([
+      ['X', 'Y'],
+      ['X', 'Y'],
+    ]);
+    expect(existsSync(join(home, '.ollama'))).toBe(false);
+  },
+);

@@ -1,0 +1,124 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { SetupError } from '../../src/core/errors.js';
+import { programsFor } from '../../src/local/program-table.js';
+import { findOrInstall, findProgram } from '../../src/local/programs.js';
+import { folderWith, inProcess, serve, sha256 } from './programs-support.js';
+
+const SCRIPT = '#!/bin/sh\necho made-up\n';
+
+/** A made-up program, released on a loopback server. */
+async function released({
+  path = 'made-up',
+  script = SCRIPT,
+  sum = '',
+  send = (response, bytes) => response.end(bytes),
+}) {
+  const source = folderWith({ [path]: script });
+  const { stdout: archive } = await execa('tar', ['-czf', '-', path], {
+    cwd: source,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+  });
+  const server = await serve((request, response) => {
+    if (request.url === '/sums') response.end(`${'0'.repeat(64)}  other.zip\n${sum || sha256(archive)}  ./a.tar.gz\n`);
+    else if (request.url === '/a.tar.gz') response.writeHead(302, { location: '/moved' }).end();
+    else send(response, archive);
+  });
+  const program = {
+    title: 'Made-up',
+    command: 'made-up',
+    setting: 'MADE_UP_BIN',
+    version: '1',
+    release: { archive: `${server.url}/a.tar.gz`, checksums: `${server.url}/sums` },
+    remedy: 'Run `get made-up`',
+  };
+  const downloads = () => server.requests.filter((url) => url === '/moved').length;
+  return { program, downloads, env: { AUTOREASON_CACHE: folderWith(), PATH: '' } };
+}
+
+test('a setting comes before PATH, and a wrong setting is never passed over', async () => {
+  const folder = folderWith({ 'a/temporal': SCRIPT, 'b/mine': SCRIPT, 'c/temporal': 'not executable' });
+  const env = { PATH: [join(folder, 'c'), join(folder, 'a')].join(delimiter) };
+  const find = (setting) =>
+    findProgram('temporal', { env: { ...env, AUTOREASON_TEMPORAL_BIN: setting }, fetch: false });
+  expect(await find('')).toBe(join(folder, 'a/temporal'));
+  expect(await find(join(folder, 'b/mine'))).toBe(join(folder, 'b/mine'));
+  await expect(find(folder)).rejects.toThrow(/AUTOREASON_TEMPORAL_BIN names .* not a program/);
+});
+
+test('fetch: false downloads and writes nothing, and names the install command', async () => {
+  const { program, env, downloads } = await released({});
+  await expect(findOrInstall(program, { env, fetch: false })).rejects.toEqual(
+    new SetupError('Made-up is not installed. Run `get made-up`, or set MADE_UP_BIN.'),
+  );
+  expect([downloads(), readdirSync(env.AUTOREASON_CACHE)]).toEqual([0, []]);
+});
+
+test.each(['made-up', 'bin/made-up'])('an archive that holds %s is installed once, and again if lost', async (path) => {
+  const { program, env, downloads } = await released({ path });
+  const found = await findOrInstall(program, { env });
+  expect((await execa(found)).stdout).toBe('made-up');
+  expect(await findOrInstall(program, { env, fetch: false })).toBe(found);
+  rmSync(found);
+  expect(existsSync(await findOrInstall(program, { env }))).toBe(true);
+  expect(downloads()).toBe(2);
+});
+
+test.each([
+  [{ sum: 'f'.repeat(64) }, 'checksum is wrong'],
+  [{ send: (response) => response.writeHead(404).end() }, 'HTTP 404'],
+  [{ path: 'another' }, 'holds no made-up'],
+  [{ script: '#!/bin/sh\necho wrong libc >&2; exit 1' }, 'wrong libc'],
+])('a bad release is refused and not cached: %#', async (fault, message) => {
+  const { program, env } = await released(fault);
+  await expect(findOrInstall(program, { env })).rejects.toThrow(new RegExp(`^Made-up.*${message}.*get made-up.*$`));
+  await expect(findOrInstall(program, { env, fetch: false })).rejects.toThrow(SetupError);
+});
+
+test('a cache that cannot be written is a fault of the set-up', async () => {
+  const { program } = await released({});
+  const env = { AUTOREASON_CACHE: join(folderWith({ file: '' }), 'file'), PATH: '' };
+  await expect(findOrInstall(program, { env })).rejects.toThrow(/^Made-up is not installed.*AUTOREASON_CACHE/);
+});
+
+test('micromamba is asked first, for conda-forge alone, and the release is next if it fails', async () => {
+  const { program, env, downloads } = await released({});
+  const bin = folderWith({ micromamba: '#!/bin/sh\necho "$@" > "$0.args"; exit 1' });
+  await findOrInstall({ ...program, conda: 'made-up=1' }, { env: { ...env, PATH: bin } });
+  expect(readFileSync(join(bin, 'micromamba.args'), 'utf8')).toContain(
+    '--override-channels --channel conda-forge made-up=1',
+  );
+  expect(downloads()).toBe(1);
+});
+
+test('after a kill amid the download, three processes at once share one new install', async () => {
+  let stall = true;
+  const { program, env, downloads } = await released({
+    send: (response, bytes) => (stall ? response.write(bytes.subarray(0, 20)) : response.end(bytes)),
+  });
+  const code = `console.log(await built.findOrInstall(${JSON.stringify(program)}, ${JSON.stringify({ env })}))`;
+  const victim = inProcess('local/programs.js', code);
+  await expect.poll(downloads, { timeout: 60_000 }).toBe(1);
+  victim.kill('SIGKILL');
+  await victim;
+  stall = false;
+  const results = await Promise.all([1, 2, 3].map(() => inProcess('local/programs.js', code)));
+  expect(new Set(results.map(({ stdout }) => stdout)).size).toBe(1);
+  expect((await execa(results[0].stdout)).stdout).toBe('made-up');
+  expect(downloads()).toBe(2);
+});
+
+test('each system gets the archive that the makers publish for it', () => {
+  const names = (...system) =>
+    Object.values(programsFor(...system)).map(({ release }) => release?.archive.split('/').at(-1));
+  expect(names('linux', 'x64')).toEqual([
+    'temporal_cli_1.7.0_linux_amd64.tar.gz',
+    'ollama-linux-amd64.tar.zst',
+    undefined,
+  ]);
+  expect(names('darwin', 'arm64')).toEqual(['temporal_cli_1.7.0_darwin_arm64.tar.gz', 'ollama-darwin.tgz', undefined]);
+  expect(names('linux', 's390x')).toEqual([undefined, undefined, undefined]);
+});
