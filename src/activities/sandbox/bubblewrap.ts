@@ -1,0 +1,124 @@
+import { randomInt } from 'node:crypto';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { release } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { type Limits, MEGABYTE } from './job.js';
+import { isInside } from './runtime.js';
+import type { Launch } from './supervise.js';
+
+export interface Bubblewrap {
+  path: string;
+  /** Its `--help`, which tells what this version can do. */
+  help: string;
+}
+
+interface Enclosure {
+  command: readonly string[];
+  variables: Record<string, string>;
+  /** The folder that `stage` filled. */
+  input: string;
+  scratchPath: string;
+  visible: readonly string[];
+  limits: Limits;
+}
+
+// Not all of /usr and /etc, which also hold applications and their secrets.
+const SYSTEM = [
+  ...['/', '/usr', '/usr/local'].flatMap((prefix) =>
+    ['bin', 'sbin', 'lib', 'lib32', 'lib64', 'libexec', 'include', 'share'].map((part) => join(prefix, part)),
+  ),
+  ...['/etc/ld.so.cache', '/etc/alternatives', '/nix/store'],
+];
+
+const INPUT = '/.input';
+const PROLOGUE = `cp -RP ${INPUT}/files/. . && echo >&3 && exec "$@" <${INPUT}/stdin 3>&-`;
+
+/** The range that systemd keeps for passing users, so none of them owns a file. */
+const SPARE_USERS = [61184, 65520] as const;
+
+/** How to start a command so that it sees only the system, `visible` and its scratch folder. */
+export async function enclose(bwrap: Bubblewrap, enclosure: Enclosure): Promise<Launch> {
+  const { command, variables, input, scratchPath, visible, limits } = enclosure;
+  const user = userFor(bwrap);
+  await writeFile(join(input, 'passwd'), `sandbox:x:${user.id}:${user.id}::/tmp:/bin/sh\n`, { mode: 0o644 });
+  await writeFile(join(input, 'hosts'), '127.0.0.1 localhost sandbox\n', { mode: 0o644 });
+  if (user.drop.length > 0) await execa('chown', ['-hR', String(user.id), input]);
+
+  const writableMounts = ['/tmp', '/dev/shm', scratchPath];
+  const size = bwrap.help.includes('--size') ? ['--size', String(Math.ceil((limits.diskMb + 1) * MEGABYTE))] : [];
+  return {
+    variables,
+    writableMounts,
+    command: [
+      bwrap.path,
+      ...['--unshare-net', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
+      ...['--die-with-parent', '--hostname', 'sandbox', '--cap-drop', 'ALL', ...user.flags],
+      ...SYSTEM.filter(existsSync).flatMap((path) =>
+        dirname(path) === '/' && lstatSync(path).isSymbolicLink()
+          ? ['--symlink', readlinkSync(path), path]
+          : show(path),
+      ),
+      ...['--proc', '/proc', '--dev', '/dev'],
+      ...['files', 'stdin'].flatMap((name) => show(join(input, name), `${INPUT}/${name}`)),
+      ...['passwd', 'hosts'].flatMap((name) => show(join(input, name), `/etc/${name}`)),
+      ...writableMounts.flatMap((path) => [...foldersAbove(path), ...size, '--perms', '0777', '--tmpfs', path]),
+      ...outermost(visible, scratchPath).flatMap((path) => show(path)),
+      ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', scratchPath],
+      ...['--', ...user.drop, 'prlimit', ...backstops(limits), 'sh', '-c', PROLOGUE, 'sandbox', ...command],
+    ],
+  };
+}
+
+/** The kernel caps no processes of root's, even in a user namespace, so root hands the command to a spare user. */
+function userFor(bwrap: Bubblewrap): { id: number; flags: string[]; drop: string[] } {
+  const id = process.getuid?.() ?? 0;
+  if (id !== 0) {
+    const flags = bwrap.help.includes('--disable-userns') ? ['--disable-userns'] : [];
+    return { id, flags: ['--unshare-user', ...flags], drop: [] };
+  }
+  const spare = randomInt(...SPARE_USERS);
+  return {
+    id: spare,
+    flags: ['--cap-add', 'CAP_SETUID', '--cap-add', 'CAP_SETGID'],
+    drop: ['setpriv', `--reuid=${spare}`, `--regid=${spare}`, '--clear-groups', '--inh-caps=-all', '--'],
+  };
+}
+
+function show(source: string, target = source): string[] {
+  return [...foldersAbove(target), '--ro-bind', source, target];
+}
+
+/** Left to bubblewrap, these would be closed to the spare user, and those in the scratch folder must take files. */
+function foldersAbove(path: string): string[] {
+  const parent = dirname(path);
+  return parent === '/' ? [] : [...foldersAbove(parent), '--perms', '0777', '--dir', parent];
+}
+
+/** The paths that no other mount already shows, less any that would cover the scratch folder. */
+function outermost(paths: readonly string[], scratchPath: string): string[] {
+  const kept: string[] = [];
+  for (const path of paths.map((each) => resolve(each)).sort()) {
+    const shown = [...SYSTEM, ...kept].some((folder) => isInside(path, folder));
+    if (!shown && !isInside(scratchPath, path)) kept.push(path);
+  }
+  return kept;
+}
+
+/**
+ * The supervisor's watch adds up the whole tree and names the cap, but looks only now and then. These limits of the
+ * kernel's hold in between, and lie above the caps so that the watch can see one being passed.
+ */
+function backstops({ memoryMb, processes, diskMb }: Limits): string[] {
+  // Before Linux 5.14 the count took in the user's processes outside the sandbox.
+  const countedApart = process.getuid?.() === 0 || release().localeCompare('5.14', 'en', { numeric: true }) >= 0;
+  // Each thread's stack of 8 MB counts as data, though little of it is ever used.
+  const dataMb = 2 * memoryMb + 8 * processes;
+  return [
+    `--data=${Math.ceil(dataMb * MEGABYTE)}`,
+    `--fsize=${Math.ceil((diskMb + 1) * MEGABYTE)}`,
+    '--core=0',
+    ...(countedApart ? [`--nproc=${processes + 4}`] : []),
+  ];
+}

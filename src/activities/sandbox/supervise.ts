@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import { coverInheritedDescriptors } from './descriptors.js';
+import type { Limits, SandboxResult } from './job.js';
+import { capExceeded } from './usage.js';
+
+export interface Launch {
+  command: readonly string[];
+  variables: Record<string, string>;
+  cwd?: string;
+  stdin?: number;
+  /** Given for a sandbox, which also writes to descriptor 3 once it stands and the command is about to start. */
+  writableMounts?: readonly string[];
+}
+
+const WATCH_MS = 50;
+/** With no sandbox, a process can leave the group and hold the pipes open for ever. */
+const DRAIN_MS = 2000;
+
+/** Runs a command to its end or to a cap, and ends every process that it started. */
+export function supervise(launch: Launch, limits: Limits, signal?: AbortSignal): Promise<SandboxResult> {
+  signal?.throwIfAborted();
+  const [program = '', ...args] = launch.command;
+  const { writableMounts } = launch;
+  const grouped = process.platform !== 'win32';
+  // A session of its own also keeps the command from the user's terminal.
+  const child = spawn(program, args, {
+    cwd: launch.cwd,
+    env: launch.variables,
+    detached: grouped,
+    stdio: [
+      launch.stdin ?? 'ignore',
+      'pipe',
+      'pipe',
+      writableMounts ? 'pipe' : 'ignore',
+      ...coverInheritedDescriptors(),
+    ],
+  });
+  const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  let room = limits.outputBytes;
+  let started = false;
+  let cap: keyof Limits | undefined;
+
+  const kill = (): void => {
+    try {
+      if (child.pid) process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
+    } catch {
+      // All have ended already.
+    }
+  };
+  const stopAt = (reached: keyof Limits | undefined): void => {
+    cap ??= reached;
+    if (reached) kill();
+  };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name]?.on('data', (chunk: Buffer) => {
+      if (room > 0) output[name].push(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room < 0) stopAt('outputBytes');
+    });
+  }
+  const onStart = (): void => {
+    started = true;
+  };
+  if (writableMounts) child.stdio[3]?.on('data', onStart);
+  else child.on('spawn', onStart);
+
+  const clock = setTimeout(() => stopAt('seconds'), limits.seconds * 1000);
+  const watch = setInterval(() => {
+    if (started && child.pid) stopAt(capExceeded(child.pid, writableMounts ?? [], limits));
+  }, WATCH_MS);
+  const stopWatching = (): void => {
+    clearTimeout(clock);
+    clearInterval(watch);
+    signal?.removeEventListener('abort', kill);
+  };
+  signal?.addEventListener('abort', kill);
+  child.on('error', (error) => output.stderr.push(Buffer.from(error.message)));
+  child.on('exit', () => {
+    stopWatching();
+    kill();
+    setTimeout(() => {
+      for (const stream of child.stdio) stream?.destroy();
+    }, DRAIN_MS).unref();
+  });
+
+  return new Promise((resolve, reject) => {
+    child.on('close', (code, killedBy) => {
+      stopWatching();
+      const texts = {
+        stdout: Buffer.concat(output.stdout).toString(),
+        stderr: Buffer.concat(output.stderr).toString(),
+      };
+      if (signal?.aborted) reject(signal.reason);
+      else if (cap) resolve({ ...texts, outcome: 'capped', cap });
+      else if (!started) resolve({ ...texts, outcome: 'broken' });
+      else resolve({ ...texts, outcome: 'exited', exitCode: code ?? 128 + constants.signals[killedBy ?? 'SIGKILL'] });
+    });
+  });
+}

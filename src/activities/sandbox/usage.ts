@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync, statfsSync } from 'node:fs';
+import { type Limits, MEGABYTE } from './job.js';
+
+type Usage = Pick<Limits, 'memoryMb' | 'processes' | 'diskMb'>;
+
+/** The cap that a tree of processes is over, if any. `mounts` are its writable folders. Without /proc, none is. */
+export function capExceeded(root: number, mounts: readonly string[], limits: Limits): keyof Usage | undefined {
+  const usage: Usage = { processes: 0, memoryMb: 0, diskMb: 0 };
+  const tree = [root];
+  for (const pid of tree) {
+    const threads = unlessGone(() => readdirSync(`/proc/${pid}/task`), []);
+    usage.processes += threads.length;
+    let kilobytes = 0;
+    for (const thread of threads) {
+      const read = (name: string): string =>
+        unlessGone(() => readFileSync(`/proc/${pid}/task/${thread}/${name}`, 'utf8'), '');
+      tree.push(...read('children').split(' ').filter(Boolean).map(Number));
+      // Any living thread knows the process's memory; the first may have ended.
+      kilobytes ||= [...read('status').matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)].reduce(
+        (sum, m) => sum + Number(m[1]),
+        0,
+      );
+    }
+    usage.memoryMb += kilobytes / 1024;
+  }
+  // The root is bubblewrap, outside the sandbox; its first child is inside.
+  for (const mount of mounts) {
+    const disk = unlessGone(() => statfsSync(`/proc/${tree[1]}/root${mount}`), undefined);
+    if (disk) usage.diskMb += ((disk.blocks - disk.bfree) * disk.bsize) / MEGABYTE;
+  }
+  return (Object.keys(usage) as (keyof Usage)[]).find((cap) => usage[cap] > limits[cap]);
+}
+
+function unlessGone<T>(read: () => T, fallback: T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
