@@ -1,0 +1,22 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { cacheFolder } from '../../src/files/folders.js';
+import { withLock } from '../../src/files/lock.js';
+
+const FASTMCP = '4.2.10';
+
+/** A Python that has FastMCP and Pydantic. Its venv is made once, in the cache folder. */
+export async function testPython() {
+  const venv = join(cacheFolder(), `test-python-${FASTMCP}`);
+  const python = join(venv, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
+  const done = join(venv, 'installed');
+  await withLock(`${venv}.lock`, async () => {
+    if (existsSync(done) && existsSync(python)) return;
+    rmSync(venv, { recursive: true, force: true });
+    await execa('python3', ['-m', 'venv', venv]);
+    await execa(python, ['-m', 'pip', 'install', '--quiet', `fastmcp==${FASTMCP}`, 'pydantic>=2,<3']);
+    writeFileSync(done, '');
+  });
+  return python;
+}
