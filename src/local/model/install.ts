@@ -1,5 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, SetupError } from '../../core/errors.js';
 import { cacheFolder, type Environment } from '../../files/folders.js';
@@ -12,6 +13,12 @@ export const MODEL_NAME = 'smollm2-135m-instruct';
 
 const QUANTIZATION = 'q8_0';
 
+// Ollama would take every core, and then one busy program beside it makes it several times slower than this.
+const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2)));
+
+/** Names all that is fixed on import, so that a change leads to a new one. */
+const BUILD = [MODEL_NAME, WEIGHTS.revision.slice(0, 8), QUANTIZATION, `t${THREADS}`].join('-');
+
 // The repository's chat template in Ollama's notation. The model was tuned with this system line when none is given.
 const TEMPLATE = `{{- if not .System }}<|im_start|>system
 You are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>
@@ -22,7 +29,7 @@ You are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>
 
 /** The folder of an Ollama that holds the model. It is made on first use, and appears whole or not at all. */
 export async function installModel(program: string, env: Environment, log: (line: string) => void): Promise<string> {
-  const folder = join(cacheFolder(env), 'models', `${MODEL_NAME}-${WEIGHTS.revision.slice(0, 8)}-${QUANTIZATION}`);
+  const folder = join(cacheFolder(env), 'models', BUILD);
   if (existsSync(folder)) return folder;
   await withLock(`${folder}.lock`, async () => {
     if (existsSync(folder)) return;
@@ -66,7 +73,7 @@ async function importWeights(ollama: Ollama, downloads: string): Promise<void> {
       files,
       quantize: QUANTIZATION,
       template: TEMPLATE,
-      parameters: { num_ctx: LOCAL_MODEL.contextTokens, stop: ['<|im_end|>', '<|im_start|>'] },
+      parameters: { num_ctx: LOCAL_MODEL.contextTokens, num_thread: THREADS, stop: ['<|im_end|>', '<|im_start|>'] },
       stream: false,
     }),
   );

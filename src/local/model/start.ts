@@ -3,9 +3,10 @@ import type { Environment } from '../../files/folders.js';
 import { findProgram } from '../programs.js';
 import { installModel, MODEL_NAME } from './install.js';
 import { startOllama } from './ollama.js';
+import { takeTurns } from './turns.js';
 
 export interface LocalModel {
-  /** An OpenAI-compatible endpoint, which takes any key. It answers one request at a time, and queues the rest. */
+  /** An OpenAI-compatible endpoint, which takes any key. Requests wait their turn, with those of other processes. */
   baseUrl: string;
   model: string;
   stop(): Promise<void>;
@@ -26,5 +27,13 @@ export async function startLocalModel(
     await ollama.stop();
     throw new SetupError(`The local model did not load (${messageOf(error)}). Delete ${folder} to fetch it again.`);
   }
-  return { baseUrl: `${ollama.origin}/v1`, model: MODEL_NAME, stop: ollama.stop };
+  const front = await takeTurns(ollama.origin, `${folder}.turn`);
+  return {
+    baseUrl: `${front.origin}/v1`,
+    model: MODEL_NAME,
+    async stop() {
+      front.close();
+      await ollama.stop();
+    },
+  };
 }
