@@ -5,6 +5,8 @@ import { tryLock } from 'fs-native-extensions';
 
 /** A lock that the operating system frees when its holder dies, so it is never stale. */
 export interface Lock {
+  /** A child process that inherits this holds the lock too. */
+  descriptor: number;
   release(): void;
 }
 
@@ -16,7 +18,7 @@ function take(path: string, shared: boolean): Lock | null {
     if (open) closeSync(descriptor);
     open = false;
   };
-  if (tryLock(descriptor, { shared })) return { release };
+  if (tryLock(descriptor, { shared })) return { descriptor, release };
   release();
   return null;
 }
