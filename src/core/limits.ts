@@ -1,0 +1,36 @@
+// Temporal refuses a payload over 2 MB and a message over 4 MB. These limits keep every run inside both.
+
+/** A task, draft or reference. */
+export const MAX_TEXT_BYTES = 200_000;
+/** All the texts and settings of one run. */
+export const MAX_SPEC_BYTES = 700_000;
+/** A model's reply. Its thinking text is cut to the same size. */
+export const MAX_REPLY_BYTES = 300_000;
+export const MAX_GUIDANCE_BYTES = 10_000;
+export const MAX_PAYLOAD_BYTES = 1_800_000;
+/** The activities or child workflows that one workflow task starts. */
+export const MAX_WAVE_BYTES = 3_000_000;
+
+export function byteLength(text: string): number {
+  if (!/[\u0080-\uffff]/.test(text)) return text.length;
+  let bytes = text.length;
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    const isSurrogate = unit >= 0xd800 && unit <= 0xdfff;
+    if (unit >= 0x80) bytes += unit < 0x800 || isSurrogate ? 1 : 2;
+  }
+  return bytes;
+}
+
+export function payloadBytes(value: unknown): number {
+  return byteLength(JSON.stringify(value));
+}
+
+/** A typical count, for forecasts and pacing. Budgets use the byte length, which no count exceeds. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(byteLength(text) / 4);
+}
+
+export function kilobytes(bytes: number): string {
+  return `${Math.ceil(bytes / 1000)} KB`;
+}

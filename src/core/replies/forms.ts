@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { type Feedback, feedbackSchema } from '../settings/rubric.js';
+import { permutations } from '../tournament/orders.js';
+import { type Document, readDocument } from './document.js';
+import { jsonSpans, readJson } from './json.js';
+import { readRanking } from './ranking.js';
+import type { Reading } from './reading.js';
+
+export interface Ballot {
+  /** Labels, best first. */
+  ranking: string[];
+  reasoning: string;
+}
+
+const claimsSchema = z.object({ unsupported: z.array(z.object({ quote: z.string(), reason: z.string() })) });
+
+/** Each form that a reply can take: what the question says about it, and what the reply then means. */
+interface Forms {
+  text: { given: object; value: string };
+  document: { given: { withChanges?: boolean }; value: Document };
+  ballot: { given: { labels: string[] }; value: Ballot };
+  feedback: { given: { criteria: string[] }; value: Feedback };
+  claims: { given: object; value: z.infer<typeof claimsSchema> };
+}
+
+export type FormName = keyof Forms;
+export type Form<Name extends FormName = FormName> = { [N in Name]: { name: N } & Forms[N]['given'] }[Name];
+export type Answer<Name extends FormName = FormName> = Forms[Name]['value'];
+
+interface Protocol<Name extends FormName> {
+  /** Ends the prompt. Code adds it, so a replaced prompt still gets a readable reply. */
+  instruction(form: Form<Name>, constrained: boolean): string;
+  read(reply: string, form: Form<Name>): Reading<Answer<Name>>;
+  /** For constrained output. `tight` is for local grammar engines, which take keywords that hosted APIs refuse. */
+  schema?(form: Form<Name>, tight: boolean): object;
+}
+
+const object = (properties: Record<string, object>): object => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
+const string = (tight: boolean, maxLength: number): object => ({ type: 'string', ...(tight && { maxLength }) });
+const list = (items: object, tight: boolean): object => ({ type: 'array', items, ...(tight && { maxItems: 5 }) });
+
+const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
+  text: { instruction: () => '', read: (reply) => ({ value: reply }) },
+  document: {
+    instruction: ({ withChanges }) =>
+      `Put the whole finished text, and nothing else, between <document> and </document>. It must stand alone: no remarks on drafts, versions or edits.${withChanges ? ' Put your notes on what you changed between <changes> and </changes>, after it.' : ''}`,
+    read: readDocument,
+  },
+  ballot: {
+    instruction: ({ labels }, constrained) =>
+      constrained
+        ? `Answer in JSON with two keys: "reasoning", a brief comparison, and then "ranking", a list that holds each of ${labels.join(', ')} once, best first.`
+        : `End with one line that starts with the word RANKING and a colon, and then lists each of ${labels.join(', ')} once, best first, separated by commas. Ties are not allowed.`,
+    read(reply, { labels }) {
+      const reading = readRanking(reply, labels);
+      if ('fault' in reading) return reading;
+      const stated = jsonSpans(reply).findLast((span) => span.value?.ranking)?.value?.reasoning;
+      return { value: { ranking: reading.value, reasoning: typeof stated === 'string' ? stated : reply } };
+    },
+    schema: ({ labels }, tight) =>
+      object({
+        reasoning: string(tight, 600),
+        // A grammar cannot say "no repeats", but it can list every order of a few labels.
+        ranking:
+          tight && labels.length <= 5
+            ? { enum: permutations(labels) }
+            : { type: 'array', items: { type: 'string', enum: labels } },
+      }),
+  },
+  feedback: {
+    instruction: ({ criteria }) =>
+      `Answer with one JSON object. "scores" maps each of ${criteria.join(', ')} to a whole number from 1 to 5. "issues" is a list, which may be empty, of objects with the keys "criterion", "quote" and "fix".`,
+    read(reply, { criteria }) {
+      const scores = z.object(
+        Object.fromEntries(criteria.map((name) => [name, feedbackSchema.shape.scores.valueType])),
+      );
+      return readJson(reply, 'scores', feedbackSchema.extend({ scores }));
+    },
+    schema: ({ criteria }, tight) =>
+      object({
+        scores: object(Object.fromEntries(criteria.map((name) => [name, { type: 'integer', enum: [1, 2, 3, 4, 5] }]))),
+        issues: list(
+          object({ criterion: { type: 'string', enum: criteria }, quote: string(tight, 160), fix: string(tight, 240) }),
+          tight,
+        ),
+      }),
+  },
+  claims: {
+    instruction: () =>
+      'Answer with one JSON object. Its key "unsupported" holds a list, which may be empty, of objects with the keys "quote" and "reason".',
+    read: (reply) => readJson(reply, 'unsupported', claimsSchema),
+    schema: (_, tight) =>
+      object({ unsupported: list(object({ quote: string(tight, 160), reason: string(tight, 240) }), tight) }),
+  },
+};
+
+export function instructionFor<Name extends FormName>(form: Form<Name>, constrained: boolean): string {
+  return PROTOCOLS[form.name].instruction(form, constrained);
+}
+
+export function readReply<Name extends FormName>(reply: string, form: Form<Name>): Reading<Answer<Name>> {
+  return PROTOCOLS[form.name].read(reply, form);
+}
+
+export function responseSchemaFor<Name extends FormName>(form: Form<Name>, tight: boolean): object | undefined {
+  return PROTOCOLS[form.name].schema?.(form, tight);
+}

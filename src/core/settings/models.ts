@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { InputError } from '../errors.js';
+import { name } from './values.js';
+
+const panel = z.union([name, z.array(name).min(1)]);
+
+export const modelsSchema = z
+  .strictObject({
+    model: name.describe('The model of every role, as NAME or PROVIDER:NAME.'),
+    authorModel: name.describe('Writes first drafts and revisions.'),
+    criticModel: name.describe('Lists problems and gives rubric feedback.'),
+    synthesizerModel: name.describe('Merges the incumbent and its revision.'),
+    judgeModel: panel.describe('Ranks candidates. A list makes a mixed panel, dealt to the seats in turn.'),
+    checkerModel: name.describe("Checks claims against the given facts. Default: the first judge's model."),
+    evaluatorModel: panel.describe("Sits on the fresh panel of `evaluate` and `compare`. Default: the judges' models."),
+  })
+  .partial();
+
+export type Models = z.infer<typeof modelsSchema>;
+export type Role = 'author' | 'critic' | 'synthesizer' | 'judge' | 'checker' | 'evaluator';
+
+/** The models that can play a role; empty if none is named. */
+export function modelsOf(models: Models, role: Role): string[] {
+  const standIn = role === 'checker' || role === 'evaluator' ? models.judgeModel : undefined;
+  return [models[`${role}Model`] ?? standIn ?? models.model ?? []].flat();
+}
+
+export function namedModels(models: Models): string[] {
+  return [...new Set(modelsSchema.keyof().options.flatMap((key) => models[key] ?? []))];
+}
+
+/** Lays `change` over `base`. `model` means every role, so it also displaces the role models of `base`. */
+export function withModels<T extends Models>(base: T, change: Models): T {
+  const kept = { ...base };
+  if (change.model) for (const key of modelsSchema.keyof().options) delete kept[key];
+  return { ...kept, ...change };
+}
+
+/** The model in one seat of a role. Seats count from 0. */
+export function modelOf(models: Models, role: Role, seat = 0): string {
+  const panel = modelsOf(models, role);
+  const model = panel[seat % panel.length];
+  if (model === undefined) throw new InputError(`No model is named for the ${role}. Give --model NAME.`);
+  return model;
+}

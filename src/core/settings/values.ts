@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { parseDuration } from '../duration.js';
+import { byteLength, kilobytes, MAX_TEXT_BYTES } from '../limits.js';
+
+export const count = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.int().min(least).max(most);
+
+export const name = z.string().trim().min(1).max(300);
+
+export const text = z
+  .string()
+  .refine((value) => value.trim() !== '', 'it is empty. Give some text.')
+  .refine((value) => byteLength(value) <= MAX_TEXT_BYTES, {
+    error: (issue) =>
+      `it is ${kilobytes(byteLength(String(issue.input)))}, past the limit of ${kilobytes(MAX_TEXT_BYTES)}. Split it, and refine the parts as a batch.`,
+  });
+
+export const duration = z
+  .union([z.string(), z.number()])
+  .refine((value) => (parseDuration(value) ?? 0) > 0, 'expected a duration. Write it as 90s, 20m or 8h.');
