@@ -1,0 +1,99 @@
+import { estimateTokens } from '../core/limits.js';
+import { type Answer, type Form, type FormName, instructionFor } from '../core/replies/forms.js';
+import { modelOf } from '../core/settings/models.js';
+import type { RunSpec } from '../core/settings/settings.js';
+import { addUsage, costOf, NO_USAGE, type Usage } from '../core/usage.js';
+import { evaluate } from './evaluate.js';
+import type { Context, Question, Strategy } from './strategy.js';
+
+export interface Forecast {
+  strategy: string;
+  /** If the run stops as early as it can. */
+  least: Estimate;
+  likely: Estimate;
+  /** If it runs to its pass cap. Re-asks and repairs come on top; only a budget bounds those. */
+  most: Estimate;
+}
+
+export interface Estimate extends Usage {
+  passes: number;
+}
+
+/** Assumed sizes, in bytes: a document where the task sets no length, and a critique or a judge's reasoning. */
+const DOCUMENT_BYTES = 5000;
+const COMMENT_BYTES = 3000;
+const BYTES_PER_WORD = 7;
+
+/** Rehearses the start and one pass on filler text, so the forecast counts the real prompts and calls nothing. */
+export async function forecast(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
+  const rehearse = async <T>(pass: number, work: (context: Context) => Promise<T>): Promise<[T, Usage]> => {
+    const context = rehearsal(spec, pass);
+    return [await work(context), context.usage()];
+  };
+  const [first, start] = await rehearse(0, (context) => strategy.start(context));
+  const [second, pass] = await rehearse(1, (context) => strategy.pass(context, first.state));
+  const [, evaluation] = await rehearse(2, async (context) => {
+    if (spec.evaluate) await evaluate(context, first.best?.text ?? '', `${second.best?.text}.`);
+  });
+
+  const estimate = (wanted: number): Estimate => {
+    const passes = Math.min(wanted, spec.maxPasses);
+    return { passes, ...Array.from({ length: passes }, () => pass).reduce(addUsage, addUsage(start, evaluation)) };
+  };
+  const { least, likely } = strategy.passes?.(spec) ?? { least: spec.maxPasses, likely: spec.maxPasses };
+  return {
+    strategy: spec.strategy,
+    least: estimate(least),
+    likely: estimate(Math.max(least, likely)),
+    most: estimate(spec.maxPasses),
+  };
+}
+
+function rehearsal(spec: RunSpec, pass: number): Context {
+  let usage = NO_USAGE;
+  const documentBytes = spec.checks.maxWords
+    ? spec.checks.maxWords * BYTES_PER_WORD
+    : (spec.draft?.length ?? DOCUMENT_BYTES);
+  const ask = async <Name extends FormName>(question: Question<Name>): Promise<Answer<Name>> => {
+    const form = question.form as Form;
+    const answer = filler(form, `${pass}.${usage.calls} `.padEnd(documentBytes, 'text '));
+    const used = {
+      inputTokens: estimateTokens(question.prompt + instructionFor(form, false)),
+      outputTokens: estimateTokens(JSON.stringify(answer)),
+    };
+    const price = spec.prices[modelOf(spec, question.role, question.seat)];
+    usage = addUsage(usage, { calls: 1, ...used, cost: costOf(used, price) });
+    return answer as Answer<Name>;
+  };
+  return {
+    spec: { ...spec, thrifty: false },
+    pass,
+    ask,
+    tryAsk: ask,
+    check: async () => [],
+    shuffle: (items) => [...items],
+    keep: () => {},
+    warn: () => {},
+    guidanceCount: () => 0,
+    usage: () => usage,
+  };
+}
+
+function filler(form: Form, document: string): Answer {
+  const comment = ''.padEnd(COMMENT_BYTES, 'note ');
+  switch (form.name) {
+    case 'text':
+      return comment;
+    case 'document':
+      return { text: document };
+    case 'ballot':
+      return { ranking: form.labels, reasoning: comment };
+    case 'feedback':
+      return {
+        scores: Object.fromEntries(form.criteria.map((name) => [name, 3])),
+        issues: form.criteria.map((criterion) => ({ criterion, quote: 'text', fix: comment.slice(0, 200) })),
+      };
+    case 'claims':
+      return { unsupported: [] };
+  }
+}

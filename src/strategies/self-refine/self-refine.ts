@@ -1,0 +1,119 @@
+import { fingerprint, rubberStamp } from '../../core/diagnostics.js';
+import { quoted } from '../../core/quoting.js';
+import type { Draft, StopReason } from '../../core/record.js';
+import type { Feedback } from '../../core/settings/rubric.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { checked, draftOf, firstDraft, passes } from '../drafting.js';
+import { optional, render } from '../prompting.js';
+import type { Context, Step, Strategy } from '../strategy.js';
+import { askFeedback, listIssues, rubricOf, totalOf } from './feedback.js';
+import { FEEDBACK_PROMPT, REFINE_PROMPT } from './prompts.js';
+
+interface Round extends Draft {
+  /** Null if the draft could not be scored. */
+  total: number | null;
+  /** The model's issues, and one for each failed check. */
+  issues: Feedback['issues'];
+}
+
+interface State {
+  current: Round;
+  best: Round;
+  /** The rounds before the current one, which the editor sees. */
+  history: Round[];
+  /** Of every draft so far. */
+  fingerprints: number[];
+}
+
+const ROUNDS_SHOWN = 2;
+
+/** Self-Refine: one model drafts, scores the draft against a rubric, and edits it. */
+export const selfRefine: Strategy<State> = {
+  name: 'self-refine',
+  roles: () => ['author', 'critic'],
+  maxPasses: 3,
+  reasks: 2,
+  prompts: { feedback: FEEDBACK_PROMPT, refine: REFINE_PROMPT },
+  callsPerPass: () => 2,
+  passes: () => ({ least: 0, likely: 2 }),
+
+  async start(context) {
+    return assess(context, await firstDraft(context), null);
+  },
+
+  async pass(context, state) {
+    // Only a run that was extended or guided after it stopped has nothing to fix, and it needs a fresh look.
+    if (state.current.issues.length === 0) return assess(context, state.current, state);
+
+    const text = await refine(context, state);
+    const seenAt = state.fingerprints.lastIndexOf(fingerprint(text));
+    if (seenAt === -1) return assess(context, await checked(context, text, 'refinement'), state);
+    const stop = seenAt === state.fingerprints.length - 1 ? 'unchanged' : 'oscillation';
+    return { state, best: draftOf(state.best), summary: { outcome: stop }, stop };
+  },
+};
+
+async function refine({ spec, ask }: Context, { current, history }: State): Promise<string> {
+  const round = (text: string, issues: Feedback['issues']): string =>
+    `${quoted('text', text)}\n${quoted('its_issues', listIssues(issues))}`;
+  const examples = spec.examples?.refine?.map(({ draft, issues, revision }) =>
+    optional('example', `${round(draft, issues)}\n${quoted('document', revision)}`),
+  );
+  const prompt = render(spec, 'refine', {
+    examples: examples?.join('') ?? '',
+    history: history.map(({ text, issues }) => optional('earlier_round', round(text, issues))).join(''),
+    draft: quoted('draft', current.text),
+    issues: quoted('issues', listIssues(current.issues)),
+  });
+  return (await ask({ role: 'author', step: 'refine', prompt, form: { name: 'document' }, asLongAs: current.text }))
+    .text;
+}
+
+async function assess(context: Context, draft: Draft, before: State | null): Promise<Step<State>> {
+  const feedback = await askFeedback(context, draft.text);
+  const fromChecks = draft.failures.map(({ check, message, quote = '' }) => ({
+    criterion: check,
+    quote,
+    fix: message,
+  }));
+  const current = {
+    ...draftOf(draft),
+    total: feedback && totalOf(feedback),
+    issues: [...fromChecks, ...(feedback?.issues ?? [])],
+  };
+  const state = {
+    current,
+    best: before && !outranks(current, before.best) ? before.best : current,
+    history: before ? [...before.history, before.current].slice(-ROUNDS_SHOWN) : [],
+    fingerprints: [...(before?.fingerprints ?? []), fingerprint(draft.text)],
+  };
+  const step = { state, best: draftOf(state.best), detail: { candidates: [{ name: 'draft', ...draftOf(draft) }] } };
+  if (!feedback) {
+    context.warn({
+      code: 'unreadable-feedback',
+      message:
+        'The critic gave no readable feedback, so the best draft so far is returned. Try a stronger --critic-model.',
+    });
+    return { ...step, summary: { outcome: 'not scored' }, stop: 'unreadable-feedback' };
+  }
+  context.warn(
+    rubberStamp({ round: state.fingerprints.length, issues: feedback.issues.length, failedChecks: fromChecks.length }),
+  );
+  return {
+    ...step,
+    summary: { scores: feedback.scores, total: totalOf(feedback) },
+    detail: { ...step.detail, feedback },
+    stop: stopReason(context.spec, current),
+  };
+}
+
+function outranks(a: Round, b: Round): boolean {
+  return passes(a) === passes(b) ? (a.total ?? 0) > (b.total ?? 0) : passes(a);
+}
+
+function stopReason(spec: RunSpec, round: Round): StopReason | undefined {
+  if (!passes(round)) return undefined;
+  const threshold = spec.threshold ?? (Object.keys(rubricOf(spec)).length * 5 * 19) / 20;
+  if ((round.total ?? 0) >= threshold) return 'threshold';
+  return round.issues.length === 0 ? 'no-issues' : undefined;
+}

@@ -1,0 +1,77 @@
+import type { CheckFailure } from '../core/checks/schema.js';
+import type { Draft, PassDetail, PassSummary, StopReason, Warning } from '../core/record.js';
+import type { Answer, Form, FormName } from '../core/replies/forms.js';
+import type { Role } from '../core/settings/models.js';
+import type { RunRequest, RunSpec } from '../core/settings/settings.js';
+import type { Usage } from '../core/usage.js';
+
+/**
+ * A refinement method. It runs inside a workflow, so it must be deterministic and do all its work through the context.
+ * The run gives it budgets, the pass cap, parking, steering and the audit record.
+ */
+export interface Strategy<State = unknown> {
+  name: string;
+  /** The roles that need a model. */
+  roles(request: RunRequest): Role[];
+  /** The default of `maxPasses`. */
+  maxPasses: number;
+  /** It can go on changing a text for ever, so a task that nothing bounds earns a warning. */
+  needsScope?: boolean;
+  /** The default of `reasks`, where it is not 3. */
+  reasks?: number;
+  /** Templates by name, with `{{placeholders}}`. A user can replace each. */
+  prompts?: Record<string, string>;
+  /** The fewest calls that a pass needs, so that none is begun which the call cap cannot finish. Default: 1. */
+  callsPerPass?(spec: RunSpec): number;
+  /** For forecasts: the fewest passes, and a usual number. Default: it runs to `maxPasses`. */
+  passes?(spec: RunSpec): { least: number; likely: number };
+  start(context: Context): Promise<Step<State>>;
+  pass(context: Context, state: State): Promise<Step<State>>;
+}
+
+export interface Step<State> {
+  /** Plain JSON. It crosses continue-as-new, so it should hold a few drafts and no transcripts. */
+  state: State;
+  /** The best text so far; null if there is none. */
+  best: Draft | null;
+  /** A result beside the text, as plain JSON. */
+  output?: unknown;
+  summary?: Omit<PassSummary, 'pass'>;
+  detail?: PassDetail;
+  stop?: StopReason;
+}
+
+export interface Question<Name extends FormName = FormName> {
+  role: Role;
+  /** From 0. It picks the model on a mixed panel. */
+  seat?: number;
+  /** Names the call in history. Default: the role. */
+  step?: string;
+  prompt: string;
+  form: Form<Name>;
+  /** A text that the reply will be about as long as. The reply cap grows to fit it. */
+  asLongAs?: string;
+  /** Default: the run's `reasks`. */
+  reasks?: number;
+}
+
+export interface Context {
+  readonly spec: RunSpec;
+  /** 0 in `start`. */
+  readonly pass: number;
+  /** One fresh call, asked again after an unusable reply. If no usable one comes, the run parks. */
+  ask<Name extends FormName>(question: Question<Name>): Promise<Answer<Name>>;
+  /** As `ask`, but gives null where that would park. */
+  tryAsk<Name extends FormName>(question: Question<Name>): Promise<Answer<Name> | null>;
+  /** Runs the task's code checks on a text. `name` labels the activity. */
+  check(text: string, name: string): Promise<CheckFailure[]>;
+  /** An order that depends only on the seed, the task, the pass and `purpose`. */
+  shuffle<T>(items: readonly T[], purpose: string): T[];
+  /** A draft to return if the run ends before any step has given one. */
+  keep(draft: Draft): void;
+  /** A later warning replaces an earlier one with the same code. */
+  warn(warning: Warning | null): void;
+  /** How many times the user has sent guidance. The run adds its text to every prompt. */
+  guidanceCount(): number;
+  usage(): Usage;
+}

@@ -1,0 +1,139 @@
+import { drift, lookAlike, positionBias } from '../../core/diagnostics.js';
+import { quoted } from '../../core/quoting.js';
+import type { CandidateRecord, Draft, JudgeRecord } from '../../core/record.js';
+import type { Document } from '../../core/replies/document.js';
+import { ENTRANTS, type Entrant } from '../../core/tournament/borda.js';
+import { type Contest, contenders, decide, isSettled, nextStreak } from '../../core/tournament/verdict.js';
+import { draftOf, failedChecks, firstDraft, passes, repaired } from '../drafting.js';
+import { ballotsOf, convenePanel } from '../panel.js';
+import { optional, render } from '../prompting.js';
+import type { Context, Step, Strategy } from '../strategy.js';
+import { TOURNAMENT_PROMPTS } from './prompts.js';
+
+interface State {
+  incumbent: Draft;
+  /** Passes in a row that the incumbent has won since the latest guidance. */
+  streak: number;
+  guidanceCount: number;
+  winners: Entrant[];
+  /** How often judges put the candidate in each position first. */
+  firstPlaces: number[];
+}
+
+type Field = Record<Entrant, CandidateRecord>;
+
+/** Autoreason: the incumbent A meets its revision B and their synthesis AB before a blind panel. */
+export const tournament: Strategy<State> = {
+  name: 'autoreason',
+  roles: () => ['author', 'critic', 'synthesizer', 'judge'],
+  maxPasses: 25,
+  needsScope: true,
+  prompts: TOURNAMENT_PROMPTS,
+  callsPerPass: ({ judges, thrifty }) => 3 + (thrifty ? Math.floor(judges / 2) + 1 : judges),
+  passes: ({ convergence }) => ({ least: convergence, likely: 12 }),
+
+  async start(context) {
+    const incumbent = await firstDraft(context);
+    return {
+      state: { incumbent, streak: 0, guidanceCount: 0, winners: [], firstPlaces: [0, 0, 0] },
+      best: incumbent,
+    };
+  },
+
+  async pass(context, state): Promise<Step<State>> {
+    const { spec } = context;
+    const guidanceCount = context.guidanceCount();
+
+    const A = { name: 'A', ...state.incumbent };
+    const critique = await criticise(context, A);
+    const B = await repaired(context, 'B', await revise(context, A, critique));
+    const AB = await repaired(context, 'AB', await synthesize(context, A, B));
+
+    const field = { A, B, AB };
+    const contest = contestOf(field, spec.margin);
+    const judges = await convenePanel(
+      context,
+      contenders(contest).map((name) => field[name]),
+      {
+        role: 'judge',
+        seats: spec.judges,
+        isSettled: spec.thrifty ? (ballots, remaining) => isSettled(contest, ballots, remaining) : undefined,
+      },
+    );
+    const verdict = decide(contest, ballotsOf(judges));
+    const { winner, scores, byDisqualification } = verdict;
+
+    const streak = nextStreak(guidanceCount === state.guidanceCount ? state.streak : 0, verdict);
+    const converged = streak >= spec.convergence;
+    const next = {
+      incumbent: draftOf(field[winner]),
+      // A converged run that is extended must earn its wins again.
+      streak: converged ? 0 : streak,
+      guidanceCount,
+      winners: [...state.winners, winner],
+      firstPlaces: countFirstPlaces(state.firstPlaces, judges),
+    };
+    const drifting = diagnose(context, next, field);
+    const partial = judges.length > 0 && judges.length < spec.judges;
+    return {
+      state: next,
+      best: next.incumbent,
+      summary: { winner, scores, ...(partial && { partial }), ...(byDisqualification && { byDisqualification }) },
+      detail: { critique, candidates: [A, B, AB], judges },
+      stop: converged ? 'converged' : drifting && spec.stopOnDrift ? 'drift' : undefined,
+    };
+  },
+};
+
+function criticise({ spec, ask }: Context, A: Draft): Promise<string> {
+  const prompt = render(spec, 'critic', {
+    reference: optional('ground_truth', spec.reference),
+    draft: quoted('draft', A.text),
+  });
+  return ask({ role: 'critic', prompt, form: { name: 'text' } });
+}
+
+function revise({ spec, ask }: Context, A: Draft, critique: string): Promise<Document> {
+  const values = { draft: quoted('draft', A.text), critique: quoted('critique', critique) + failedChecks(A) };
+  const prompt = render(spec, 'author', values);
+  return ask({ role: 'author', prompt, form: { name: 'document', withChanges: true }, asLongAs: A.text });
+}
+
+function synthesize({ spec, ask, shuffle }: Context, A: Draft, B: Draft): Promise<Document> {
+  const versions = shuffle([A, B], 'synthesizer').map(({ text }, place) =>
+    quoted('attempt', text, `name="${'PQ'[place]}"`),
+  );
+  const prompt = render(spec, 'synthesizer', { versions: versions.join('\n\n') });
+  return ask({
+    role: 'synthesizer',
+    prompt,
+    form: { name: 'document' },
+    asLongAs: A.text.length > B.text.length ? A.text : B.text,
+  });
+}
+
+function contestOf(field: Field, margin: number): Contest {
+  const twin = (name: Entrant): Entrant =>
+    ENTRANTS.find((other) => field[other].text.trim() === field[name].text.trim()) ?? name;
+  return {
+    standsAs: { A: 'A', B: twin('B'), AB: twin('AB') },
+    failing: ENTRANTS.filter((name) => !passes(field[twin(name)])),
+    margin,
+  };
+}
+
+function countFirstPlaces(counts: number[], judges: JudgeRecord[]): number[] {
+  const fullBallots = judges.filter(({ order }) => order.length === counts.length);
+  return counts.map(
+    (count, place) => count + fullBallots.filter(({ order, ranking }) => order[place] === ranking[0]).length,
+  );
+}
+
+/** Gives the warnings that apply, and says whether the run is drifting. */
+function diagnose({ warn }: Context, state: State, field: Field): boolean {
+  const drifting = drift(state.winners);
+  warn(drifting);
+  warn(lookAlike(ENTRANTS.map((name) => field[name].text)));
+  warn(positionBias(state.firstPlaces));
+  return drifting !== null;
+}
