@@ -1,0 +1,282 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  isCancellation,
+  makeContinueAsNewFunc,
+  rootCause,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { BatchHeader, BatchInput, BatchSpec, RowOrder } from '../../core/batch.js';
+import type { Park } from '../../core/calls.js';
+import { HEADER_MEMO, type RowOutcome } from '../../core/contract.js';
+import { Leases } from '../../core/leases.js';
+import { payloadBytes } from '../../core/limits.js';
+import { isFinished, type StopReason, withWarning } from '../../core/record.js';
+import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/steering.js';
+import { addUsage, NO_USAGE, NOTHING, usageSince } from '../../core/usage.js';
+import { local } from '../activities.js';
+import { Clock } from '../clock.js';
+import { Holds } from '../holds.js';
+import { addRows, allowance, onSteering, rowNeeds, rowParked } from '../signals.js';
+import { Publisher } from './publisher.js';
+import { RowQueue } from './queue.js';
+import { RowWindow } from './window.js';
+
+/**
+ * Continue-as-new must first drain the window, which idles its slots. So it waits well past the server's suggestion,
+ * and leaves the rows under way half of the server's limits of 50 MB and 51,200 events.
+ */
+const LONG_HISTORY = { bytes: 25_000_000, events: 15_000 };
+/** So many rows in a row that fail for want of usable replies, or of context, show a fault that is not the rows'. */
+const PARK_AFTER_UNMENDED = 5;
+/** These are about the provider, so they are worth saying once for the batch. */
+const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-)/;
+
+/** One run for each row, in a sliding window, under one budget. */
+export function autoreasonBatch(input: BatchInput): Promise<BatchHeader> {
+  return new Batch(input).execute();
+}
+
+/** Never runs unless someone wakes it. See `PAGE_WORKFLOW`. */
+export async function autoreasonBatchPage(_rows: RowOrder[]): Promise<void> {}
+
+class Batch {
+  private spec: BatchSpec;
+  private readonly header: BatchHeader;
+  private readonly guidance: string[];
+  private readonly holds = new Holds();
+  private readonly clock: Clock;
+  private readonly queue: RowQueue;
+  private readonly window: RowWindow;
+  private readonly leases: Leases;
+  private readonly publisher: Publisher;
+  private halt: StopReason | null = null;
+  /** A row has been refused an allowance, so no other is started. */
+  private isOutOfBudget = false;
+  private unmendedInARow = 0;
+
+  constructor(input: BatchInput) {
+    this.spec = input.spec;
+    this.guidance = input.guidance;
+    this.holds.paused = input.header.status === 'paused';
+    this.header = { ...input.header, status: this.holds.status, stopReason: null, error: undefined };
+    this.clock = new Clock(this.header.elapsedMs);
+    this.queue = new RowQueue(this.header, input.cursor);
+    this.window = new RowWindow(this.header);
+    this.leases = new Leases(() => ({ budget: this.spec, concurrency: this.header.concurrency }), this.header.charged);
+    this.publisher = new Publisher(
+      () => ({ header: this.snapshot(), saved: { spec: this.spec, guidance: this.guidance } }),
+      input.events,
+    );
+  }
+
+  async execute(): Promise<BatchHeader> {
+    this.listen();
+    this.clock.watch(
+      () => this.spec.maxTime,
+      () => this.stop('budget'),
+    );
+    let failure: unknown;
+    const ending = await this.slide().catch((error) => {
+      failure = error;
+      this.stop('stopped');
+    });
+    if (ending === 'long-history') return this.continueAsNew();
+    return CancellationScope.nonCancellable(() => this.finish(failure));
+  }
+
+  /** Keeps the window full until no row is left to start and none is under way. */
+  private async slide(): Promise<'ended' | 'long-history'> {
+    const { holds, window, queue, leases } = this;
+    const isLong = (): boolean =>
+      workflowInfo().historySize > LONG_HISTORY.bytes || workflowInfo().historyLength > LONG_HISTORY.events;
+    const hasWork = (): boolean => !this.halt && !queue.isEmpty && !this.isOutOfBudget && !leases.isSpent;
+    const mayStart = (): boolean => hasWork() && !holds.held && !isLong() && !window.rows.some((row) => row.need);
+    // Rows that wait for an allowance are waiting on the parked ones.
+    const isStuck = (): boolean =>
+      !this.halt && holds.parked !== null && window.rows.every((row) => row.parked || row.need);
+    const isDrained = (): boolean => window.size === 0 && (!hasWork() || (isLong() && !holds.parked));
+    for (;;) {
+      await condition(() => mayStart() || isStuck() || isDrained());
+      if (isDrained()) return hasWork() ? 'long-history' : 'ended';
+      if (isStuck()) {
+        await this.park(holds.parked as Park);
+        continue;
+      }
+      const row = await queue.peek();
+      const bytes = payloadBytes([this.spec, row]);
+      if (!window.hasRoom(row.key, bytes)) await condition(() => window.hasRoom(row.key, bytes) || !mayStart());
+      if (mayStart()) this.start(row, bytes);
+    }
+  }
+
+  private start({ key, own, again }: RowOrder, bytes: number): void {
+    const { header, leases } = this;
+    const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = this.spec;
+    const before = again?.progress.account ?? { usage: NO_USAGE, charged: NOTHING };
+    const row = { leased: leases.capped, guidance: this.guidance, allowance: leases.open(key, before.charged) };
+    const carried = again && {
+      ...again,
+      progress: { ...again.progress, guidance: [...new Set([...again.progress.guidance, ...this.guidance])] },
+    };
+    const startedAt = Date.now();
+    if (again) header.rows[again.succeeded ? 'succeeded' : 'failed']--;
+    this.queue.take();
+    this.publisher.changed();
+    this.window.start(key, { spec: { ...shared, ...own }, row, carried }, bytes, (outcome) => {
+      leases.close(key, outcome?.charged);
+      header.rowMs += Date.now() - startedAt;
+      if (outcome) header.usage = addUsage(header.usage, usageSince(before.usage, outcome.usage));
+      this.count(outcome);
+      this.lend();
+    });
+  }
+
+  private count(outcome: RowOutcome | undefined): void {
+    const { header } = this;
+    header.rows[outcome?.succeeded ? 'succeeded' : 'failed']++;
+    for (const warning of outcome?.warnings ?? []) {
+      if (SHARED_WARNINGS.test(warning.code)) header.warnings = withWarning(header.warnings, warning);
+    }
+    if (outcome?.succeeded) this.holds.mended();
+    this.unmendedInARow = outcome?.unmended ? this.unmendedInARow + 1 : 0;
+    if (outcome?.unmended && this.unmendedInARow >= PARK_AFTER_UNMENDED) {
+      const { cause, message } = outcome.unmended;
+      this.holds.parked ??= { cause, message: `${this.unmendedInARow} rows in a row have failed alike. ${message}` };
+    }
+    this.publisher.changed();
+  }
+
+  /** Serves the rows that wait for an allowance. If all wait and none fits, the youngest ends, and returns what it holds. */
+  private lend(): void {
+    const { rows } = this.window;
+    for (const row of rows) {
+      const granted = row.need && this.leases.raise(row.key, row.need);
+      if (!granted) continue;
+      row.need = undefined;
+      this.window.signal([row], allowance, granted);
+    }
+    const youngest = rows.at(-1);
+    if (!youngest || !rows.every((row) => row.need)) return;
+    youngest.need = undefined;
+    this.isOutOfBudget = true;
+    this.window.signal([youngest], allowance, null);
+  }
+
+  private async park(park: Park): Promise<void> {
+    const { holds, header } = this;
+    const releases = holds.releases;
+    Object.assign(header, { status: 'parked', parked: park });
+    this.publisher.event('park', park.message);
+    const { probeAfterMs } = await local.describeWorker([]);
+    if (holds.releases !== releases) return;
+    // Trying again after unusable replies would fail further rows, and pay for each.
+    const probes = !holds.paused && park.cause !== 'replies' && park.cause !== 'context';
+    if ((await holds.untilProbeIsDue(probes ? probeAfterMs : undefined)) && !holds.paused) this.release('probe');
+  }
+
+  private release(by: 'resume' | 'probe', detail?: string, ...resumption: unknown[]): void {
+    this.holds.release(by);
+    this.unmendedInARow = 0;
+    Object.assign(this.header, { status: this.holds.status, parked: undefined });
+    for (const row of this.window.rows) row.parked = undefined;
+    this.window.signal(this.window.rows, 'resume', ...resumption);
+    this.publisher.event(by, detail);
+  }
+
+  private stop(reason: 'stopped' | 'budget'): void {
+    this.halt ??= reason;
+    this.holds.release('resume');
+    this.window.signal(this.window.rows, 'stop', reason);
+  }
+
+  private listen(): void {
+    const { header, window, publisher, holds } = this;
+    onSteering(() => isFinished(header.status), {
+      pause: () => {
+        holds.paused = true;
+        if (header.status === 'running') header.status = 'paused';
+        window.signal(window.rows, 'pause');
+        publisher.event('pause');
+      },
+      resume: (resumption = {}) => {
+        this.spec = resumedSpec(this.spec, resumption);
+        this.release('resume', describeChange(resumption.models ?? {}), resumption);
+      },
+      stop: () => {
+        publisher.event('stop');
+        this.stop('stopped');
+      },
+      guide: (text) => {
+        this.guidance.push(text);
+        window.signal(window.rows, 'guide', text);
+        publisher.event('guide', text);
+      },
+      extend: (extension) => {
+        this.spec = extendedSpec(this.spec, extension, this.spec.maxPasses);
+        this.isOutOfBudget = false;
+        if (extension.passes || extension.maxPasses)
+          window.signal(window.rows, 'extend', { maxPasses: this.spec.maxPasses });
+        publisher.event('extend', describeExtension(extension));
+        this.lend();
+      },
+    });
+    setHandler(addRows, ({ end, total, concurrency }) => {
+      if (isFinished(header.status)) return;
+      header.queue.end = Math.max(header.queue.end, end);
+      header.rows.total = total;
+      header.concurrency = concurrency;
+      publisher.changed();
+    });
+    setHandler(rowParked, (id, park) => {
+      const row = window.find(id);
+      if (!row || this.halt) return;
+      row.parked = park;
+      holds.parked ??= park;
+    });
+    setHandler(rowNeeds, (id, need) => {
+      const row = window.find(id);
+      if (row) row.need = need;
+      this.lend();
+    });
+  }
+
+  private snapshot(): BatchHeader {
+    const { header } = this;
+    header.sequence++;
+    header.updatedAt = new Date().toISOString();
+    header.active = this.window.rows.map(({ key }) => key);
+    header.charged = this.leases.charged;
+    header.elapsedMs = this.clock.elapsedMs;
+    return { ...header, rows: { ...header.rows }, queue: { ...header.queue } };
+  }
+
+  private async finish(failure: unknown): Promise<BatchHeader> {
+    const { header } = this;
+    await condition(() => this.window.size === 0);
+    const error = failure && !isCancellation(failure) ? rootCause(failure) : undefined;
+    const stopReason = this.halt ?? (this.isOutOfBudget || !this.queue.isEmpty ? 'budget' : 'done');
+    Object.assign(header, error ? { status: 'failed', error } : { status: 'completed', stopReason }, {
+      parked: undefined,
+    });
+    await this.queue.drop();
+    await this.publisher.close();
+    if (error) throw ApplicationFailure.nonRetryable(error, 'BatchFailed');
+    if (failure) throw failure;
+    return header;
+  }
+
+  private async continueAsNew(): Promise<BatchHeader> {
+    await this.publisher.close();
+    if (this.halt) return this.finish(undefined);
+    const { spec, header, guidance, queue } = this;
+    return makeContinueAsNewFunc<typeof autoreasonBatch>({ memo: { [HEADER_MEMO]: header } })({
+      spec,
+      header,
+      guidance,
+      cursor: queue.cursor,
+    });
+  }
+}

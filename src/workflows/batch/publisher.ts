@@ -1,0 +1,64 @@
+import { CancellationScope, condition, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
+import type { BatchCheckpoint } from '../../core/batch.js';
+import { HEADER_MEMO } from '../../core/contract.js';
+import type { RunEvent } from '../../core/record.js';
+import { uiDetails } from '../../core/ui-text.js';
+import { local } from '../activities.js';
+
+/** Counts are published no more often than this, since rows may end many times a second. Events go out at once. */
+const QUIET_MS = 1000;
+
+/** Publishes a batch's header to the store, to history and to the memo. */
+export class Publisher {
+  private isStale = true;
+  private isClosing = false;
+  private readonly loop: Promise<void>;
+
+  constructor(
+    private readonly snapshot: () => Required<Omit<BatchCheckpoint, 'events'>>,
+    private readonly events: RunEvent[] = [],
+  ) {
+    this.loop = CancellationScope.nonCancellable(() => this.run());
+  }
+
+  changed(): void {
+    this.isStale = true;
+  }
+
+  event(type: RunEvent['type'], detail?: string): void {
+    this.events.push({ at: new Date().toISOString(), pass: 0, type, ...(detail && { detail }) });
+  }
+
+  /** Publishes what is left, with the settings. */
+  async close(): Promise<void> {
+    this.isClosing = true;
+    await this.loop;
+    do await CancellationScope.nonCancellable(() => this.publish(true));
+    while (this.events.length > 0);
+  }
+
+  private async run(): Promise<void> {
+    const isUrgent = (): boolean => this.isClosing || this.events.length > 0;
+    for (let first = true; ; first = false) {
+      await condition(() => this.isStale || isUrgent());
+      if (this.isClosing) return;
+      await this.publish(first || this.events.length > 0);
+      await condition(isUrgent, QUIET_MS);
+    }
+  }
+
+  private async publish(withSettings: boolean): Promise<void> {
+    this.isStale = false;
+    const { header, saved } = this.snapshot();
+    await local.saveCheckpoint({ header, events: this.events.splice(0), ...(withSettings && { saved }) }, []);
+    upsertMemo({ [HEADER_MEMO]: header });
+    const { total, succeeded, failed } = header.rows;
+    setCurrentDetails(
+      uiDetails(header, [
+        `${succeeded} of ${total} rows succeeded`,
+        `${failed} failed`,
+        `${header.active.length} under way`,
+      ]),
+    );
+  }
+}

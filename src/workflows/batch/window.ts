@@ -1,0 +1,92 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  ChildWorkflowFailure,
+  type ChildWorkflowHandle,
+  type SignalDefinition,
+  startChild,
+} from '@temporalio/workflow';
+import type { BatchHeader } from '../../core/batch.js';
+import type { Park } from '../../core/calls.js';
+import { HEADER_MEMO, type RowOutcome, RUN_WORKFLOW, type RunInput } from '../../core/contract.js';
+import { rowRunId } from '../../core/ids.js';
+import { MAX_WAVE_BYTES } from '../../core/limits.js';
+import { newRunHeader } from '../../core/record.js';
+import { uiSummary } from '../../core/ui-text.js';
+import type { Amount } from '../../core/usage.js';
+
+type RowWorkflow = (input: RunInput) => Promise<RowOutcome>;
+
+export interface ActiveRow {
+  key: number;
+  handle: Promise<ChildWorkflowHandle<RowWorkflow>>;
+  parked?: Park;
+  /** The allowance that it is waiting for. */
+  need?: Amount;
+}
+
+/** The rows under way, each an attached child workflow. A row's slot is freed however it ends. */
+export class RowWindow {
+  private readonly byId = new Map<string, ActiveRow>();
+  private bytesStarting = 0;
+
+  constructor(private readonly header: BatchHeader) {}
+
+  /** Oldest first. */
+  get rows(): ActiveRow[] {
+    return [...this.byId.values()];
+  }
+
+  get size(): number {
+    return this.byId.size;
+  }
+
+  find(id: string): ActiveRow | undefined {
+    return this.byId.get(id);
+  }
+
+  hasRoom(key: number, bytes: number): boolean {
+    const fitsWave = this.bytesStarting === 0 || this.bytesStarting + bytes <= MAX_WAVE_BYTES;
+    return this.size < this.header.concurrency && fitsWave && !this.byId.has(rowRunId(this.header.id, key));
+  }
+
+  /** `onEnd` gets nothing if the row was terminated, or could not start. */
+  start(key: number, input: RunInput, bytes: number, onEnd: (outcome: RowOutcome | undefined) => void): void {
+    const id = rowRunId(this.header.id, key);
+    const header =
+      input.carried?.header ?? newRunHeader(input.spec, { id, taskQueue: this.header.taskQueue, fingerprint: {} });
+    // A cancelled batch stops its rows by signal, so that each keeps its best draft.
+    const handle = CancellationScope.nonCancellable(() =>
+      startChild<RowWorkflow>(RUN_WORKFLOW, {
+        workflowId: id,
+        args: [input.carried ? input : { ...input, header }],
+        memo: { [HEADER_MEMO]: header },
+        staticSummary: uiSummary(`row ${key}`, header.title),
+      }),
+    );
+    this.byId.set(id, { key, handle });
+    this.bytesStarting += bytes;
+    void handle
+      .finally(() => {
+        this.bytesStarting -= bytes;
+      })
+      .then((child) => child.result())
+      .catch(outcomeInFailure)
+      .then((outcome) => {
+        this.byId.delete(id);
+        onEnd(outcome);
+      });
+  }
+
+  /** A row that has just ended misses the signal, and needs none. */
+  signal<Args extends unknown[]>(rows: ActiveRow[], signal: SignalDefinition<Args> | string, ...args: Args): void {
+    for (const { handle } of rows) {
+      CancellationScope.nonCancellable(async () => (await handle).signal(signal, ...args)).catch(() => {});
+    }
+  }
+}
+
+function outcomeInFailure(error: unknown): RowOutcome | undefined {
+  const cause = error instanceof ChildWorkflowFailure ? error.cause : undefined;
+  return cause instanceof ApplicationFailure ? (cause.details?.[0] as RowOutcome | undefined) : undefined;
+}

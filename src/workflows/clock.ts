@@ -1,0 +1,28 @@
+import { condition } from '@temporalio/workflow';
+import { parseDuration } from '../core/duration.js';
+
+/** A job's wall-clock time, across its executions. */
+export class Clock {
+  private readonly startedAt = Date.now();
+
+  constructor(private readonly elapsedBefore: number) {}
+
+  get elapsedMs(): number {
+    return this.elapsedBefore + Date.now() - this.startedAt;
+  }
+
+  /** Calls `onTimeUp` once the cap is reached. The cap is read again whenever it changes, since `extend` raises it. */
+  watch(cap: () => string | number | undefined, onTimeUp: () => void): void {
+    const run = async (): Promise<void> => {
+      for (;;) {
+        const seen = cap();
+        const changed = (): boolean => cap() !== seen;
+        const leftMs = (parseDuration(seen ?? 0) ?? 0) - this.elapsedMs;
+        if (seen === undefined) await condition(changed);
+        else if (leftMs <= 0 || !(await condition(changed, leftMs))) return onTimeUp();
+      }
+    };
+    // It is rejected only by cancellation, which the workflow's own path handles.
+    run().catch(() => {});
+  }
+}

@@ -1,0 +1,96 @@
+import { ActivityFailure, sleep, TimeoutFailure } from '@temporalio/workflow';
+import { type CallRequest, type CallResult, callTitle } from '../../core/calls.js';
+import { reserveFor } from '../../core/ledger.js';
+import { estimateTokens, kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
+import type { Amount } from '../../core/usage.js';
+import { models } from '../activities.js';
+import { RunFailure } from './endings.js';
+import type { Journal } from './journal.js';
+import { obstacleIn, type Parking } from './parking.js';
+import type { Purse } from './purse.js';
+import type { RunState } from './state.js';
+
+/** Gets one reply from a model, through pauses, parks and lost calls, and within the budget. */
+export class Caller {
+  private activitiesStarted = 0;
+
+  constructor(
+    private readonly run: RunState,
+    private readonly journal: Journal,
+    private readonly parking: Parking,
+    private readonly purse: Purse,
+  ) {}
+
+  /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
+  async call(compose: () => CallRequest): Promise<CallResult> {
+    const { holds, ledger } = this.run;
+    let outageMs: number | undefined;
+    for (;;) {
+      await this.parking.untilFree();
+      if (holds.held) continue;
+      const request = { ...compose(), outageMs };
+      const bytes = checkedSize(request);
+      const reserve = reserveFor(request.prompt, request.maxTokens, request.price);
+      if (!(await this.purse.admit(reserve, bytes))) continue;
+
+      const releases = holds.releases;
+      let result: CallResult;
+      try {
+        result = await this.start(request).finally(() => this.purse.ended(bytes));
+      } catch (error) {
+        outageMs = await this.recover(error, request, reserve, releases);
+        continue;
+      }
+      ledger.settle(reserve, result.usage, result.cost, estimateTokens(request.prompt + result.reply));
+      this.journal.call({ request, result });
+      for (const warning of result.warnings ?? []) this.journal.warn(warning);
+      if (!result.obstacle) return result;
+      await this.parking.overcome(result.obstacle, releases);
+    }
+  }
+
+  private start(request: CallRequest): Promise<CallResult> {
+    const summary = callTitle(request);
+    const { taskQueue } = this.run.worker.routes[request.model] ?? {};
+    // The id is the only name of a pending activity that a client can read without a worker.
+    const activityId = `${summary} #${++this.activitiesStarted}`;
+    return models({ activityId, summary, taskQueue }).callModel(request);
+  }
+
+  /** Books a call that gave no reply, and waits until it may be tried again. Gives how long it has been failing. */
+  private async recover(
+    error: unknown,
+    request: CallRequest,
+    reserve: Amount,
+    releases: number,
+  ): Promise<number | undefined> {
+    const { ledger } = this.run;
+    const obstacle = obstacleIn(error);
+    const timeout = error instanceof ActivityFailure && error.cause instanceof TimeoutFailure ? error.cause : null;
+    if (timeout?.timeoutType === 'SCHEDULE_TO_START') {
+      ledger.release(reserve);
+      this.parking.lookAtWorker();
+      return request.outageMs;
+    }
+    if (obstacle && obstacle.action !== 'lost') {
+      ledger.release(reserve);
+      await this.parking.overcome(obstacle, releases);
+      return undefined;
+    }
+    ledger.lose(reserve);
+    const why = obstacle?.message ?? (timeout ? 'its worker died' : 'the run ended');
+    this.journal.event('lost', `${callTitle(request)}: ${why}`);
+    if (!obstacle && !timeout) throw error;
+    if (obstacle?.park) await this.parking.park(obstacle.park, releases);
+    else if (obstacle?.retryInMs) await sleep(obstacle.retryInMs, { summary: `backoff before ${callTitle(request)}` });
+    return obstacle?.park ? undefined : (obstacle?.outageMs ?? request.outageMs);
+  }
+}
+
+function checkedSize(request: CallRequest): number {
+  const bytes = payloadBytes(request);
+  if (bytes <= MAX_PAYLOAD_BYTES) return bytes;
+  throw new RunFailure(
+    `The prompt of ${callTitle(request)} is ${kilobytes(bytes)}, past the limit of ${kilobytes(MAX_PAYLOAD_BYTES)}. Use a shorter document, or fewer candidates.`,
+  );
+}

@@ -1,0 +1,50 @@
+import type { CheckRequest } from '../../core/contract.js';
+import { hash, seededRandom, shuffled } from '../../core/random.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import type { Context, Question } from '../../strategies/strategy.js';
+import { tools } from '../activities.js';
+import type { Asker } from './asker.js';
+import type { Journal } from './journal.js';
+import type { Parking } from './parking.js';
+import type { RunState } from './state.js';
+
+/** The run's services, as a strategy sees them during one pass. */
+export function contextOf(run: RunState, journal: Journal, parking: Parking, asker: Asker): Context {
+  const { spec, progress } = run;
+  const pass = progress.next;
+  const taskHash = hash(spec.task);
+  return {
+    spec,
+    pass,
+    ask: ((question: Question) => asker.ask(question, 'park')) as Context['ask'],
+    tryAsk: ((question: Question) => asker.ask(question, 'null')) as Context['tryAsk'],
+    async check(text, name) {
+      const { claims, ...checks } = spec.checks;
+      if (Object.keys(checks).length === 0) return [];
+      return parking.persist(() =>
+        tools(`pass ${pass} · checks of ${name}`).checkDraft({ text, checks, given: givenOf(run) }),
+      );
+    },
+    shuffle: (items, purpose) => shuffled(items, seededRandom(spec.seed, taskHash, pass, purpose)),
+    keep(draft) {
+      if (pass === 0) progress.best = draft;
+    },
+    warn: (warning) => journal.warn(warning),
+    guidanceCount: () => progress.guidance.length,
+    usage: () => progress.account.usage,
+  };
+}
+
+/** Only what the checks in use need, since it goes into history with each of them. */
+function givenOf({ spec, progress }: RunState): CheckRequest['given'] {
+  const { task, draft, checks } = spec;
+  const isCustom = checks.functions !== undefined;
+  return {
+    input: checks.preserve || isCustom ? (draft ?? task) : '',
+    facts: checks.noNewFigures || isCustom ? factsOf(spec, progress.guidance) : '',
+  };
+}
+
+function factsOf({ task, draft, reference, scope = {} }: RunSpec, guidance: string[]): string {
+  return [task, draft, reference, ...Object.values(scope).flat(), ...guidance].filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,19 @@
+import type { Park } from '../../core/calls.js';
+import type { StopReason } from '../../core/record.js';
+
+/** Ends a run early with its best draft. */
+export class Halt extends Error {
+  constructor(readonly reason: StopReason) {
+    super(reason);
+  }
+}
+
+/** Ends a run as failed. Its best draft and its paid answers are kept, so `resume` can try again. */
+export class RunFailure extends Error {
+  constructor(
+    message: string,
+    readonly unmended?: Park,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,74 @@
+import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
+import { HEADER_MEMO } from '../../core/contract.js';
+import { type CallRecord, type Checkpoint, type RunEvent, type Warning, withWarning } from '../../core/record.js';
+import { uiDetails, uiPasses } from '../../core/ui-text.js';
+import { local } from '../activities.js';
+import type { RunState } from './state.js';
+
+/** Enough for a reader to mend; the pass's record has them all. */
+const FAILED_CHECKS_IN_HEADER = 20;
+
+/** Gathers what happens in a run, and publishes it in checkpoints: to the store, to history and to the memo. */
+export class Journal {
+  private calls: CallRecord[] = [];
+  private saving: Promise<unknown> = Promise.resolve();
+  private pendingSaves = 0;
+
+  constructor(
+    private readonly run: RunState,
+    private events: RunEvent[] = [],
+  ) {}
+
+  get isSaving(): boolean {
+    return this.pendingSaves > 0;
+  }
+
+  get hasEvents(): boolean {
+    return this.events.length > 0;
+  }
+
+  call(record: CallRecord): void {
+    if (this.run.worker.keepsStore) this.calls.push(record);
+  }
+
+  event(type: RunEvent['type'], detail?: string): void {
+    this.events.push({ at: new Date().toISOString(), pass: this.run.progress.next, type, ...(detail && { detail }) });
+  }
+
+  warn(warning: Warning | null): void {
+    if (warning) this.run.header.warnings = withWarning(this.run.header.warnings, warning);
+  }
+
+  /** Checkpoints are saved in the order in which they are taken, and cancellation does not stop one. */
+  checkpoint(parts: Pick<Checkpoint, 'pass' | 'evaluation' | 'saved'> = {}): Promise<Checkpoint> {
+    const { header, progress, spec } = this.run;
+    header.sequence++;
+    header.updatedAt = new Date().toISOString();
+    header.usage = progress.account.usage;
+    header.maxPasses = spec.maxPasses;
+    header.hasText = progress.best !== null;
+    header.failedChecks = progress.best?.failures.slice(0, FAILED_CHECKS_IN_HEADER) ?? [];
+    const { task, draft, reference, prompts, ...settings } = spec;
+    const checkpoint: Checkpoint = {
+      header: { ...header },
+      text: progress.best?.text ?? null,
+      output: progress.output,
+      ...(this.hasEvents && { settings }),
+      events: this.events.splice(0),
+      ...parts,
+    };
+    const calls = this.calls.splice(0);
+    this.pendingSaves++;
+    const previous = this.saving;
+    const saved = CancellationScope.nonCancellable(async () => {
+      await previous;
+      await local.saveCheckpoint(checkpoint, calls, checkpoint.header.sequence === 1 ? spec : undefined);
+      upsertMemo({ [HEADER_MEMO]: checkpoint.header });
+      setCurrentDetails(uiDetails(checkpoint.header, uiPasses(checkpoint.header)));
+      this.pendingSaves--;
+      return checkpoint;
+    });
+    this.saving = saved;
+    return saved;
+  }
+}

@@ -1,0 +1,25 @@
+import { fingerprint, lengthTrend, oscillation } from '../../core/diagnostics.js';
+import type { PassRecord } from '../../core/record.js';
+import { countWords } from '../../core/words.js';
+import type { Step } from '../../strategies/strategy.js';
+import type { Journal } from './journal.js';
+import type { RunState } from './state.js';
+
+/** Takes a finished step into the run's progress, and gives its record. */
+export function recordStep({ spec, header, progress }: RunState, journal: Journal, step: Step<unknown>): PassRecord {
+  const pass = progress.next++;
+  const text = step.best?.text ?? '';
+  const words = countWords(text);
+  progress.state = step.state;
+  progress.best = step.best;
+  progress.output = step.output;
+  if (pass === 0 && spec.evaluate) progress.firstDraft = step.best?.text;
+  if (pass > 0 || step.summary) header.passes = [...header.passes, { pass, ...step.summary }];
+
+  if (step.best) {
+    progress.trail.push({ words, fingerprint: fingerprint(text) });
+    journal.warn(oscillation(progress.trail.map((entry) => entry.fingerprint)));
+    journal.warn(lengthTrend(progress.trail.map((entry) => entry.words)));
+  }
+  return { pass, ...step.summary, ...step.detail, words };
+}

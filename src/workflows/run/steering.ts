@@ -1,0 +1,43 @@
+import type { StopReason } from '../../core/record.js';
+import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/steering.js';
+import { onSteering } from '../signals.js';
+import type { Journal } from './journal.js';
+import type { Parking } from './parking.js';
+import type { RunState } from './state.js';
+
+/** Each signal takes effect at once, and goes into the record. */
+export function acceptSteering(
+  run: RunState,
+  journal: Journal,
+  parking: Parking,
+  halt: (reason: StopReason) => void,
+): void {
+  const isOver = (): boolean => run.header.stopReason !== null || run.header.status === 'failed';
+  const record = (...event: Parameters<Journal['event']>): void => {
+    journal.event(...event);
+    void journal.checkpoint();
+  };
+  onSteering(isOver, {
+    pause() {
+      run.holds.paused = true;
+      if (run.header.status === 'running') run.header.status = 'paused';
+      record('pause');
+    },
+    resume(resumption = {}) {
+      run.spec = resumedSpec(run.spec, resumption);
+      parking.release('resume', describeChange(resumption.models ?? {}));
+    },
+    stop(reason = 'stopped') {
+      journal.event('stop', reason === 'budget' ? "the batch's budget is spent" : undefined);
+      halt(reason);
+    },
+    guide(text) {
+      run.progress.guidance.push(text);
+      record('guide', text);
+    },
+    extend(extension) {
+      run.spec = extendedSpec(run.spec, extension, run.spec.maxPasses);
+      record('extend', describeExtension(extension));
+    },
+  });
+}

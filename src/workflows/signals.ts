@@ -1,0 +1,27 @@
+import { defineSignal, log, setHandler } from '@temporalio/workflow';
+import type { MoreRows } from '../core/batch.js';
+import type { Park } from '../core/calls.js';
+import type { Steering } from '../core/contract.js';
+import { STEERING_ARGUMENTS } from '../core/steering.js';
+import type { Amount } from '../core/usage.js';
+
+export const addRows = defineSignal<[MoreRows]>('addRows');
+export const rowParked = defineSignal<[id: string, park: Park]>('rowParked');
+/** `need` is the allowance, in all, without which the row cannot make its next call. */
+export const rowNeeds = defineSignal<[id: string, need: Amount]>('rowNeeds');
+/** The batch's answer: the row's allowance in all, or null if the budget is spent. */
+export const allowance = defineSignal<[Amount | null]>('allowance');
+
+/** Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would wedge the job. */
+export function onSteering(
+  isOver: () => boolean,
+  handlers: { [Name in keyof Steering]: (...args: Steering[Name]) => void },
+): void {
+  for (const name of Object.keys(handlers) as (keyof Steering)[]) {
+    setHandler(defineSignal<[unknown?]>(name), (argument) => {
+      const parsed = STEERING_ARGUMENTS[name].safeParse(argument ?? undefined);
+      if (!parsed.success) log.warn(`Ignored a malformed ${name} signal.`);
+      else if (!isOver()) (handlers[name] as (argument: unknown) => void)(parsed.data);
+    });
+  }
+}
