@@ -1,0 +1,83 @@
+import { type Command, resolveCommands } from '../config/commands.js';
+import { type Config, type ConfigFile, loadConfig } from '../config/config.js';
+import { type Limits, locateModel, resolveProviders } from '../config/providers.js';
+import type { RunActivities } from '../core/contract.js';
+import type { Environment } from '../files/folders.js';
+import { type CheckFunction, checkDraft } from './checks/check-draft.js';
+import { beating } from './heartbeat.js';
+import { callModel } from './model/call-model.js';
+import { Endpoints } from './model/endpoints.js';
+import { dropPages, readPage } from './pages.js';
+import { RunStore } from './store/store.js';
+
+export interface ActivityOptions {
+  /** A config file's path, or its content. Default: AUTOREASON_CONFIG, or ./autoreason.yaml if it exists. */
+  config?: string | ConfigFile;
+  /** Where keys and addresses are read. Default: this process's environment. */
+  env?: Environment;
+  /** The folder of the run store. Without it nothing is written, and history is the only record. */
+  home?: string;
+  /** Rate limits for every provider, over those in the config. */
+  limits?: Limits;
+  /** Functions that `checks.functions` may name. */
+  checks?: Record<string, CheckFunction>;
+  /** Run code that a model wrote with no sandbox. That code can then do all that this process can. */
+  unsafeNoSandbox?: boolean;
+  /** Hears of downloads and installs. Silent by default. */
+  log?: (line: string) => void;
+}
+
+/** What only our own worker sets. */
+export interface Serving {
+  /** Commands from the command line or a task file, beside the config's. */
+  commands?: Record<string, Command>;
+  /** The rate-limited activity queue of each provider that has one. */
+  providerQueues?: Record<string, string>;
+  probeAfterMs?: number;
+  /** Once it aborts, no further call is sent. */
+  draining?: AbortSignal;
+}
+
+/** The activities of runs and batches, to register on a worker of your own. */
+export function createActivities(options: ActivityOptions = {}): RunActivities {
+  return openActivities(loadConfig(options.config, options.env), options, {}).activities;
+}
+
+export function openActivities(
+  config: Config,
+  options: ActivityOptions,
+  serving: Serving,
+): { activities: RunActivities; close(): Promise<void> } {
+  const { env = process.env, home, log } = options;
+  const { providerQueues = {}, probeAfterMs, draining = new AbortController().signal } = serving;
+  const providers = resolveProviders(config.providers ?? {}, env, options.limits);
+  const endpoints = new Endpoints(providers, { env, log });
+  const store = home === undefined ? undefined : new RunStore(home);
+  const checkers = {
+    commands: { ...resolveCommands(config.commands, config.folder), ...serving.commands },
+    functions: options.checks ?? {},
+    env: Object.fromEntries(Object.entries(env).filter(([, value = '']) => endpoints.redact.reply(value) === value)),
+    unsafe: options.unsafeNoSandbox,
+    redact: endpoints.redact.reply,
+  };
+
+  const activities: RunActivities = {
+    async describeWorker(models) {
+      const routes = models.map((model) => {
+        const { name, constrained } = locateModel(model, providers).provider;
+        return [model, { constrained, taskQueue: providerQueues[name] }];
+      });
+      return { routes: Object.fromEntries(routes), keepsStore: store !== undefined, probeAfterMs };
+    },
+    callModel: (request) => callModel(request, endpoints, draining),
+    checkDraft: (request) =>
+      beating(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal })),
+    async saveCheckpoint(checkpoint, calls, spec) {
+      await store?.save(checkpoint, calls, spec ?? undefined);
+      return checkpoint;
+    },
+    readPage,
+    dropPages,
+  };
+  return { activities, close: () => endpoints.stopLocalModel() };
+}

@@ -1,0 +1,33 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { OBSTACLE, type Obstacle } from '../core/calls.js';
+import { InputError, SetupError } from '../core/errors.js';
+
+/** A quarter of the workflow's heartbeat time-out, so that a busy worker can miss a beat or two. */
+const BEAT_MS = 2500;
+
+/**
+ * Runs an activity's work with heartbeats from a timer, which is how a dead worker is noticed and how cancellation
+ * arrives. Something that the operator must mend parks the run.
+ */
+export async function beating<T>(work: (context: Context) => Promise<T>): Promise<T> {
+  const context = Context.current();
+  const timer = setInterval(() => context.heartbeat(context.info.heartbeatDetails), BEAT_MS);
+  try {
+    return await work(context);
+  } catch (error) {
+    if (!(error instanceof SetupError || error instanceof InputError)) throw error;
+    throw obstacleFailure({ action: 'park', cause: 'setup', message: error.message });
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+export function obstacleFailure(obstacle: Obstacle): ApplicationFailure {
+  return ApplicationFailure.create({
+    type: OBSTACLE,
+    message: obstacle.message,
+    nonRetryable: true,
+    details: [obstacle],
+    category: 'BENIGN',
+  });
+}

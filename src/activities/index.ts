@@ -1,0 +1,2 @@
+export type { CheckFunction } from './checks/check-draft.js';
+export { type ActivityOptions, createActivities } from './create-activities.js';

@@ -1,0 +1,67 @@
+import type { Refusal } from './refusal.js';
+
+export const ADJUSTABLE_FIELDS = ['max_completion_tokens', 'max_tokens', 'temperature', 'response_format'] as const;
+export type AdjustableField = (typeof ADJUSTABLE_FIELDS)[number];
+
+export type Decision =
+  /** Wait, and make the provider's other calls wait too. It never ends a run. */
+  | { action: 'cool-down' }
+  /** Wait longer each time, and park if it does not clear. */
+  | { action: 'back-off' }
+  /** Change the request and send it again at once. */
+  | { action: 'adjust'; field: AdjustableField }
+  | { action: 'park'; cause: 'key' | 'credit' | 'model' | 'setup' }
+  | { action: 'fail'; cause: 'too-large' | 'content' };
+
+const TOO_LARGE =
+  /context[ _-]?(length|window|size)|maximum context|(prompt|input|request|message)s? (is )?too (long|large)|input token count.*exceeds|too many (input )?tokens|reduce the length|longer than the max/i;
+const SPENT =
+  /spend(ing)? (limit|cap)|usage limits?|credit balance|(insufficient|out of|no|more) (credit|fund|balance)|billing hard limit|budget (has been )?exceeded|exceeded.{0,20}budget/i;
+const BAD_KEY = /api[ _-]?key.{0,30}(not valid|invalid|expired)|(invalid|incorrect|valid) api[ _-]?key/i;
+const UNKNOWN_MODEL =
+  /(invalid|unknown|unsupported|no such|not a valid) model|model\b.{0,120}(not found|does not exist|decommissioned|no longer)/i;
+
+/**
+ * What to do about each way in which a provider refuses a call. The first rule that matches decides.
+ * Statuses and codes come first. Wording only tells apart the refusals that share a status and have no code.
+ * An answered call that is unusable is not decided here: the workflow asks again.
+ */
+export function decide({ status, codes, param, message, waitMs, isPage }: Refusal): Decision {
+  const coded = (...wanted: string[]): boolean => wanted.some((code) => codes.includes(code));
+  const isBadRequest = status === 400 || status === 422;
+
+  if (coded('insufficient_quota', 'billing_hard_limit_reached', 'billing_not_active', 'budget_exceeded')) {
+    return { action: 'park', cause: 'credit' };
+  }
+  if (status === 429 && /^(\S+: )*request too large/i.test(message)) return { action: 'fail', cause: 'too-large' };
+  if (status === 429 || (status === 402 && waitMs !== null)) return { action: 'cool-down' };
+  if (status === 402) return { action: 'park', cause: 'credit' };
+  if (status === 413 || coded('context_length_exceeded')) return { action: 'fail', cause: 'too-large' };
+  // A page at a path that does not exist is a wrong address. Any other comes from a proxy, and passes.
+  if (isPage && ![401, 404, 405].includes(status)) return { action: 'back-off' };
+  if (status === 401 || status === 403 || coded('invalid_api_key', 'api_key_invalid'))
+    return { action: 'park', cause: 'key' };
+  if (status === 404 || coded('model_not_found')) return { action: 'park', cause: 'model' };
+  if (status < 300 && coded('rate_limit_exceeded', 'rate_limit_error', 'resource_exhausted'))
+    return { action: 'cool-down' };
+  if (status < 300 || status === 408 || status === 409 || status === 425 || status >= 498)
+    return { action: 'back-off' };
+
+  if (isBadRequest) {
+    if (SPENT.test(message)) return { action: 'park', cause: 'credit' };
+    if (BAD_KEY.test(message)) return { action: 'park', cause: 'key' };
+    if (TOO_LARGE.test(message)) return { action: 'fail', cause: 'too-large' };
+    const field = fieldNamed(param ?? '') ?? fieldNamed(message);
+    if (field) return { action: 'adjust', field };
+    if (UNKNOWN_MODEL.test(message)) return { action: 'park', cause: 'model' };
+    if (coded('content_filter', 'content_policy_violation', 'invalid_prompt'))
+      return { action: 'fail', cause: 'content' };
+  }
+  return { action: 'park', cause: 'setup' };
+}
+
+/** The first one named, since "use X instead" comes after the field at fault. */
+function fieldNamed(text: string): AdjustableField | undefined {
+  const [named] = /max_completion_tokens|max_tokens|temperature|response_format|json_schema/i.exec(text) ?? [];
+  return named && named.toLowerCase() === 'json_schema' ? 'response_format' : (named?.toLowerCase() as AdjustableField);
+}

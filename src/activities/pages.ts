@@ -1,0 +1,33 @@
+import { ApplicationFailure, getClient } from '@temporalio/activity';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import type { RowOrder } from '../core/batch.js';
+import { firstPayload } from './payloads.js';
+
+export async function readPage(workflowId: string): Promise<RowOrder[]> {
+  const client = getClient();
+  const history = await client.workflow
+    .getHandle(workflowId)
+    .fetchHistory()
+    .catch((error) => {
+      if (!(error instanceof WorkflowNotFoundError) && error?.code !== 5) throw error;
+      throw ApplicationFailure.nonRetryable(
+        `The page ${workflowId} has been deleted. Run the batch command again.`,
+        'PageMissing',
+      );
+    });
+  return firstPayload(client, history.events?.[0]?.workflowExecutionStartedEventAttributes?.input);
+}
+
+export async function dropPages(workflowIds: string[]): Promise<void> {
+  const { workflow } = getClient();
+  await Promise.all(
+    workflowIds.map((id) =>
+      workflow
+        .getHandle(id)
+        .terminate('Its batch has no further use for it.')
+        .catch((error) => {
+          if (!(error instanceof WorkflowNotFoundError)) throw error;
+        }),
+    ),
+  );
+}

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { TIERS } from '../core/model-tiers.js';
+import { priceSchema } from '../core/settings/budget.js';
+import { settingsSchema } from '../core/settings/settings.js';
+import { duration } from '../core/settings/values.js';
+import { validate } from '../core/validate.js';
+import type { Environment } from '../files/folders.js';
+import { readTextFile } from '../files/text.js';
+import { commandsSchema } from './commands.js';
+import { providerSchema } from './providers.js';
+import { parseSettings, readPrompts } from './settings-file.js';
+import { verifiersSchema } from './verifiers.js';
+
+export const CONFIG_FILE = 'autoreason.yaml';
+
+const operatorSchema = z
+  .strictObject({
+    providers: z
+      .record(z.string().regex(/^[\w-]+$/), providerSchema)
+      .describe('Endpoints, and changes to the presets.'),
+    prices: z.record(z.string(), priceSchema).describe('By model, as you name it. These outrank the built-in prices.'),
+    tiers: z.record(z.string(), z.enum(TIERS)).describe('By model, for the advisor.'),
+    commands: commandsSchema.describe('Commands that `checks.commands` may name.'),
+    verifiers: verifiersSchema,
+    codec: z.string().describe('A module whose default export is a Temporal payload codec.'),
+    probeAfter: duration.describe('On a shared queue, when a parked run first tries again by itself. Default: 10m.'),
+  })
+  .partial();
+
+export const configSchema = settingsSchema.extend(operatorSchema.shape);
+
+export type ConfigFile = z.infer<typeof configSchema>;
+
+export interface Config extends z.infer<typeof operatorSchema> {
+  /** The file that it came from, if any. */
+  path?: string;
+  /** What its relative paths start from. */
+  folder: string;
+  /** Defaults for every run. */
+  settings: z.infer<typeof settingsSchema>;
+}
+
+/** From a path or an object; by default from AUTOREASON_CONFIG, or autoreason.yaml in the current folder if it is there. */
+export function loadConfig(source: string | ConfigFile | undefined, env: Environment = process.env): Config {
+  const given = source ?? (env.AUTOREASON_CONFIG || (existsSync(CONFIG_FILE) ? CONFIG_FILE : {}));
+  const isFile = typeof given === 'string';
+  const raw = isFile ? parseSettings(readTextFile(given), given) : given;
+  const { providers, prices, tiers, commands, verifiers, codec, probeAfter, ...settings } = validate(
+    configSchema,
+    raw,
+    isFile ? given : 'The config',
+  );
+  const path = isFile ? resolve(given) : undefined;
+  const folder = path ? dirname(path) : process.cwd();
+  if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder);
+  if (env.AUTOREASON_MODEL?.trim()) settings.model = env.AUTOREASON_MODEL.trim();
+  return { path, folder, settings, providers, prices, tiers, commands, verifiers, codec, probeAfter };
+}

@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import { parseDuration } from '../core/duration.js';
+import { InputError } from '../core/errors.js';
+import { count, duration } from '../core/settings/values.js';
+import type { Environment } from '../files/folders.js';
+
+const variable = z
+  .string()
+  .regex(
+    /^[A-Za-z_][A-Za-z0-9_]*$/,
+    'expected the name of an environment variable. Put the key itself in that variable.',
+  );
+
+export const limitsSchema = z
+  .strictObject({
+    requestsPerMinute: z.number().positive().describe('Calls are spaced evenly. On a fleet it holds across workers.'),
+    tokensPerMinute: count(1).describe('For each worker. A call counts as its prompt and its reply cap until it ends.'),
+    maxConcurrent: count(1).describe('Calls at once, for each worker. Default: it adapts to what the provider takes.'),
+  })
+  .partial();
+
+export type Limits = z.infer<typeof limitsSchema>;
+
+export const providerSchema = z
+  .strictObject({
+    baseUrl: z.url({ protocol: /^https?$/ }).describe('The address before /chat/completions.'),
+    apiKeyEnv: variable.describe('The environment variable that holds the key. Leave it out for a keyless server.'),
+    headers: z.record(z.string(), z.string()).describe('Further headers, for this provider alone.'),
+    headersEnv: z.record(z.string(), variable).describe('Secret headers, each from an environment variable.'),
+    ...limitsSchema.shape,
+    constrained: z
+      .boolean()
+      .describe('Hold ballots and feedback to a grammar from the first attempt. For small models.'),
+    callTimeout: duration.describe('The deadline of one call. Default: 30m.'),
+    parkAfter: duration.describe('How long an outage may last before the run parks. Default: 30m.'),
+    detectTruncation: z
+      .boolean()
+      .describe('Park if far fewer prompt tokens are reported than were sent. Default: true.'),
+  })
+  .partial();
+
+export type ProviderSettings = z.infer<typeof providerSchema>;
+
+export const DEFAULT_PROVIDER = 'openai';
+export const LOCAL_PROVIDER = 'local';
+
+const PRESETS: Record<string, ProviderSettings> = {
+  openai: { baseUrl: 'https://api.openai.com/v1', apiKeyEnv: 'OPENAI_API_KEY' },
+  openrouter: { baseUrl: 'https://openrouter.ai/api/v1', apiKeyEnv: 'OPENROUTER_API_KEY' },
+  anthropic: { baseUrl: 'https://api.anthropic.com/v1', apiKeyEnv: 'ANTHROPIC_API_KEY' },
+  gemini: { baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai', apiKeyEnv: 'GEMINI_API_KEY' },
+  ollama: { baseUrl: 'http://127.0.0.1:11434/v1', constrained: true },
+  // Its address is known only once it has started.
+  local: { baseUrl: 'http://127.0.0.1', constrained: true, maxConcurrent: 1 },
+};
+
+/** A provider as a worker calls it. It holds secrets, so it never leaves the worker. */
+export interface Provider extends Limits {
+  name: string;
+  baseUrl: string;
+  keyVariable?: string;
+  /** A variable that must be set, and is not. */
+  missingVariable?: string;
+  headers: Record<string, string>;
+  secrets: string[];
+  constrained: boolean;
+  callTimeoutMs: number;
+  parkAfterMs: number;
+  detectTruncation: boolean;
+}
+
+export type Providers = ReadonlyMap<string, Provider>;
+
+export function resolveProviders(
+  configured: Record<string, ProviderSettings>,
+  env: Environment,
+  limits: Limits = {},
+): Providers {
+  const names = new Set([...Object.keys(PRESETS), ...Object.keys(configured)]);
+  return new Map([...names].map((name) => [name, resolveProvider(name, { ...configured[name], ...limits }, env)]));
+}
+
+function resolveProvider(name: string, own: ProviderSettings, env: Environment): Provider {
+  const fromEnv = name === DEFAULT_PROVIDER && env.OPENAI_BASE_URL ? { baseUrl: env.OPENAI_BASE_URL } : {};
+  const settings = { ...PRESETS[name], ...own, ...fromEnv };
+  const { baseUrl, apiKeyEnv, headersEnv = {} } = settings;
+  if (!baseUrl) throw new InputError(`The provider "${name}" has no baseUrl. Add one in the config file.`);
+  if (!providerSchema.shape.baseUrl.safeParse(baseUrl).success) {
+    throw new InputError('OPENAI_BASE_URL is not an address. Write it as http://host:port/v1.');
+  }
+  const read = (variable: string): string | undefined => env[variable]?.trim() || undefined;
+  const key = apiKeyEnv && read(apiKeyEnv);
+  const isPresetAddress = baseUrl === PRESETS[name]?.baseUrl;
+  const needed = [
+    ...(apiKeyEnv && (own.apiKeyEnv || isPresetAddress) ? [apiKeyEnv] : []),
+    ...Object.values(headersEnv),
+  ];
+  const secretHeaders = Object.entries(headersEnv).map(([header, variable]) => [header, read(variable) ?? ''] as const);
+  const account = name === DEFAULT_PROVIDER && isPresetAddress ? openAiAccount(env) : {};
+  return {
+    name,
+    baseUrl,
+    keyVariable: apiKeyEnv,
+    missingVariable: needed.find((variable) => !read(variable)),
+    headers: {
+      ...account,
+      ...(key && { authorization: `Bearer ${key}` }),
+      ...settings.headers,
+      ...Object.fromEntries(secretHeaders),
+    },
+    secrets: [key, ...secretHeaders.map(([, value]) => value.replace(/^bearer /i, ''))].flatMap(
+      (secret) => secret || [],
+    ),
+    requestsPerMinute: settings.requestsPerMinute,
+    tokensPerMinute: settings.tokensPerMinute,
+    maxConcurrent: settings.maxConcurrent,
+    constrained: settings.constrained ?? false,
+    callTimeoutMs: parseDuration(settings.callTimeout ?? '30m') ?? 0,
+    parkAfterMs: parseDuration(settings.parkAfter ?? '30m') ?? 0,
+    detectTruncation: settings.detectTruncation ?? true,
+  };
+}
+
+function openAiAccount({ OPENAI_ORG_ID, OPENAI_PROJECT_ID }: Environment): Record<string, string> {
+  return {
+    ...(OPENAI_ORG_ID && { 'openai-organization': OPENAI_ORG_ID }),
+    ...(OPENAI_PROJECT_ID && { 'openai-project': OPENAI_PROJECT_ID }),
+  };
+}
+
+/** `PROVIDER:NAME` if PROVIDER is known. Anything else, such as `llama3.1:8b`, goes whole to the default provider. */
+export function locateModel(reference: string, providers: Providers): { provider: Provider; model: string } {
+  const [prefix = '', ...rest] = reference.split(':');
+  const named = rest.length > 0 || prefix === LOCAL_PROVIDER ? providers.get(prefix) : undefined;
+  if (named) return { provider: named, model: rest.join(':') };
+  return { provider: providers.get(DEFAULT_PROVIDER) as Provider, model: reference };
+}
+
+export function missingKeyMessage({ name, missingVariable }: Provider): string {
+  const other = name === DEFAULT_PROVIDER ? ', or OPENAI_BASE_URL for another endpoint' : '';
+  return `The provider ${name} needs a key, and ${missingVariable} is not set. Set it${other}.`;
+}

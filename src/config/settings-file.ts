@@ -1,0 +1,41 @@
+import { resolve } from 'node:path';
+import { parse } from 'yaml';
+import { InputError, messageOf } from '../core/errors.js';
+import { MAX_TEXT_BYTES } from '../core/limits.js';
+import { readTextFile } from '../files/text.js';
+
+/** UTF-16 takes up to twice the bytes of the text that it holds; the exact limit is applied after decoding. */
+export const MAX_TEXT_FILE_BYTES = 2 * MAX_TEXT_BYTES + 2;
+
+/** A YAML mapping. Its top-level keys may be spelled as flags are (`max-passes`) or with underscores. */
+export function parseSettings(yaml: string, source: string): Record<string, unknown> {
+  let value: unknown;
+  try {
+    value = parse(yaml, { logLevel: 'error' }) ?? {};
+  } catch (error) {
+    // The rest of the message quotes the file, which may hold a key.
+    throw new InputError(
+      `${source} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}. Mend that line.`,
+    );
+  }
+  if (typeof value !== 'object' || Array.isArray(value)) {
+    throw new InputError(`${source} must hold settings. Write one "key: value" on each line.`);
+  }
+  const camelCase = (key: string): string => key.replace(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  const entries = Object.entries(value as object).filter(([key, setting]) => setting !== null && key !== '$schema');
+  return Object.fromEntries(entries.map(([key, setting]) => [camelCase(key), setting]));
+}
+
+/** Reads the files that a `prompts` setting names, relative to `folder`. */
+export function readPrompts(
+  paths: Record<string, string> | undefined,
+  folder: string,
+): Record<string, string> | undefined {
+  if (!paths) return undefined;
+  return Object.fromEntries(
+    Object.entries(paths).map(([name, path]) => [
+      name,
+      readTextFile(resolve(folder, path), MAX_TEXT_FILE_BYTES).trim(),
+    ]),
+  );
+}

@@ -1,0 +1,57 @@
+import { dirname, extname, resolve } from 'node:path';
+import { z } from 'zod';
+import { type RunRequest, settingsSchema } from '../core/settings/settings.js';
+import { text } from '../core/settings/values.js';
+import { validate } from '../core/validate.js';
+import { readTextFile } from '../files/text.js';
+import { type Command, commandsSchema, resolveCommands } from './commands.js';
+import { MAX_TEXT_FILE_BYTES, parseSettings, readPrompts } from './settings-file.js';
+
+export const taskFileSchema = settingsSchema.extend({
+  task: text.optional().describe('The task, in a YAML file. In Markdown it is the text below the front matter.'),
+  draft: z.string().optional().describe('The path of a document to start from.'),
+  reference: z.string().optional().describe('The path of ground truth, which only the critic sees.'),
+  commands: commandsSchema.optional().describe('Commands that `checks.commands` may name. Local runs only.'),
+});
+
+export interface TaskFile {
+  request: Partial<RunRequest>;
+  /** Whoever runs a task file is the operator, so these go to that command's own worker. */
+  commands: Record<string, Command>;
+}
+
+/** A block between rules counts as front matter only if it starts like YAML, since Markdown may open with a rule. */
+const FRONT_MATTER = /^\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:[\w$"'-]+:|---))([\s\S]*?)^(?:---|\.\.\.)[ \t]*$/my;
+
+export function readTaskFile(path: string): TaskFile {
+  const content = readTextFile(path, MAX_TEXT_FILE_BYTES);
+  const folder = dirname(resolve(path));
+  return ['.yaml', '.yml'].includes(extname(path).toLowerCase())
+    ? taskOf(parseSettings(content, path), '', path, folder)
+    : parseTask(content, path, folder);
+}
+
+/** Text or Markdown, with settings in its front matter. Paths in it are relative to `folder`. */
+export function parseTask(content: string, source: string, folder: string): TaskFile {
+  FRONT_MATTER.lastIndex = 0;
+  const [whole = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
+  return taskOf(parseSettings(yaml, `The front matter of ${source}`), content.slice(whole.length), source, folder);
+}
+
+export function readDocumentFile(path: string): string {
+  return readTextFile(path, MAX_TEXT_FILE_BYTES).trimEnd();
+}
+
+function taskOf(settings: object, body: string, source: string, folder: string): TaskFile {
+  const { task, draft, reference, prompts, commands, ...rest } = validate(taskFileSchema, settings, source);
+  return {
+    request: {
+      ...rest,
+      task: body.trim() || task?.trim(),
+      draft: draft && readDocumentFile(resolve(folder, draft)),
+      reference: reference && readDocumentFile(resolve(folder, reference)),
+      prompts: readPrompts(prompts, folder),
+    },
+    commands: resolveCommands(commands, folder),
+  };
+}
