@@ -1,0 +1,95 @@
+import type { Header } from '../core/batch.js';
+import type { RunResult } from '../core/record.js';
+import type { RunRequest } from '../core/settings/settings.js';
+import type { Forecast } from '../strategies/forecast.js';
+import { BatchHandle } from './batch/batch-handle.js';
+import type { BatchForecast } from './batch/forecast.js';
+import type { BatchOptions, BatchRequest } from './batch/start-batch.js';
+import type { Finding } from './doctor.js';
+import { EmbeddedServer } from './embedded-server.js';
+import { listJobs } from './listing.js';
+import type { StartOptions } from './preparing.js';
+import type { PruneOptions } from './prune.js';
+import { RunHandle } from './run-handle.js';
+import { type ClientOptions, Session } from './session.js';
+
+/**
+ * Starts, steers and reads runs and batches. It connects on first need: to TEMPORAL_ADDRESS, or else to the embedded
+ * server, which it starts. Locally each job gets a worker in this process, so use a batch for many tasks.
+ * Call `close` when done.
+ */
+export class Autoreason {
+  /** @internal */
+  readonly session: Session;
+
+  readonly server: EmbeddedServer;
+
+  constructor(options: ClientOptions = {}) {
+    this.session = new Session(options);
+    this.server = new EmbeddedServer(this.session);
+  }
+
+  /** Starts a run and waits for it. It throws for bad input; a run that fails or parks says so in `status`. */
+  async run(request: RunRequest, options?: StartOptions): Promise<RunResult> {
+    return (await this.start(request, options)).result();
+  }
+
+  async start(request: RunRequest, options: StartOptions = {}): Promise<RunHandle> {
+    const { startRun } = await import('./start-run.js');
+    return startRun(this.session, request, options);
+  }
+
+  async startBatch(request: BatchRequest, options: BatchOptions = {}): Promise<BatchHandle> {
+    const { startBatch } = await import('./batch/start-batch.js');
+    return startBatch(this.session, request, options);
+  }
+
+  /** The calls, tokens and cost that a run may take. It calls nothing. */
+  async forecast(request: RunRequest): Promise<Forecast> {
+    const [{ prepare }, { forecast }, { strategyNamed }] = await Promise.all([
+      import('./preparing.js'),
+      import('../strategies/forecast.js'),
+      import('../strategies/spec.js'),
+    ]);
+    const { spec } = await prepare(this.session, request);
+    return forecast(spec, strategyNamed(spec.strategy, this.session.options.strategies));
+  }
+
+  /** The same for a batch, with each row's task. It checks the whole input. */
+  async forecastBatch(request: BatchRequest): Promise<BatchForecast> {
+    const [{ planBatch }, { forecastBatch }] = await Promise.all([
+      import('./batch/start-batch.js'),
+      import('./batch/forecast.js'),
+    ]);
+    return forecastBatch(this.session, await planBatch(this.session, request));
+  }
+
+  /** A run, a batch, or a batch's row by its `runId`. `kind` tells which. */
+  get(id: string): Promise<RunHandle | BatchHandle> {
+    return openJob(this.session, id);
+  }
+
+  /** Runs and batches, newest first. */
+  list(): Promise<Header[]> {
+    return listJobs(this.session);
+  }
+
+  /** Deletes finished jobs for good, from the store and from Temporal. Gives their ids. */
+  async prune(options: PruneOptions): Promise<string[]> {
+    return (await import('./prune.js')).pruneJobs(this.session, options);
+  }
+
+  /** Checks the set-up. The config's models, and those given, each get one call of a few tokens. */
+  async doctor(models: string[] = []): Promise<Finding[]> {
+    return (await import('./doctor.js')).examine(this.session, models);
+  }
+
+  /** Stops this client's workers and connection. A job that one of them served is interrupted, and loses nothing. */
+  close(): Promise<void> {
+    return this.session.close();
+  }
+}
+
+export async function openJob(session: Session, id: string): Promise<RunHandle | BatchHandle> {
+  return (await session.require(id)).kind === 'run' ? new RunHandle(session, id) : new BatchHandle(session, id);
+}

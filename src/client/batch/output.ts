@@ -1,0 +1,85 @@
+import { appendFile, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { BatchHeader } from '../../core/batch.js';
+import {
+  fileNamer,
+  JSON_LINES,
+  type LineFormat,
+  type OutputRow,
+  outputKind,
+  tableFormat,
+} from '../../files/output/rows.js';
+import { writeStreamed } from '../../files/output/streamed.js';
+import type { Session } from '../session.js';
+import { Manifest, type StoredRow } from './manifest.js';
+import { RowStates } from './rows.js';
+
+/** Writes a batch's results in input order: as they come, so that they can be read at once, and whole at the end. */
+export class BatchOutput {
+  private readonly manifest: Manifest;
+  /** Absent for a folder. */
+  private readonly format?: LineFormat;
+  private live?: { rows: AsyncGenerator<StoredRow>; next?: StoredRow; name: ReturnType<typeof fileNamer> };
+
+  constructor(
+    private readonly session: Session,
+    id: string,
+    private readonly path: string,
+  ) {
+    this.manifest = new Manifest(session, id);
+    const kind = outputKind(path);
+    const columns = this.manifest.input() ?? { columns: [], headers: [] };
+    if (kind !== 'folder') this.format = kind === 'jsonl' ? JSON_LINES : tableFormat(kind, columns);
+  }
+
+  /** Adds the rows that have ended, up to the first that is still to come. */
+  async advance(states: RowStates): Promise<void> {
+    if (!this.live) {
+      this.live = { rows: this.manifest.rows(), name: fileNamer() };
+      await (this.format ? writeStreamed(this.path, [this.format.head]) : mkdir(this.path, { recursive: true }));
+    }
+    const { live } = this;
+    for (;;) {
+      live.next ??= (await live.rows.next()).value;
+      if (!live.next) return;
+      await states.fetch([live.next.key]);
+      if (states.isPending(live.next.key)) return;
+      const row = { ...live.next, result: states.result(live.next) };
+      live.next = undefined;
+      await (this.format ? appendFile(this.path, this.format.line(row)) : this.writeFile(row, live.name(row)));
+    }
+  }
+
+  async finish(header: BatchHeader): Promise<void> {
+    await this.live?.rows.return(undefined);
+    const { format } = this;
+    if (format) return writeStreamed(this.path, this.lines(format, header));
+    await mkdir(this.path, { recursive: true });
+    const name = fileNamer();
+    for await (const row of outputRows(this.session, header)) await this.writeFile(row, name(row));
+  }
+
+  private async *lines(format: LineFormat, header: BatchHeader): AsyncGenerator<string> {
+    // Excel reads UTF-8 only after a byte-order mark, which trips some scripts; so it is there only if it is needed.
+    if (format.head && (await this.exceedsAscii(format, header))) yield '\ufeff';
+    yield format.head;
+    for await (const row of outputRows(this.session, header)) yield format.line(row);
+  }
+
+  private async exceedsAscii(format: LineFormat, header: BatchHeader): Promise<boolean> {
+    for await (const row of outputRows(this.session, header)) {
+      if (/[\u0080-\uffff]/.test(format.head + format.line(row))) return true;
+    }
+    return false;
+  }
+
+  private async writeFile({ result }: OutputRow, name: string): Promise<void> {
+    if (typeof result?.text === 'string') await writeStreamed(join(this.path, name), [`${result.text}\n`], false);
+  }
+}
+
+/** Every row of the input, from the store. */
+export async function* outputRows(session: Session, header: BatchHeader): AsyncGenerator<OutputRow> {
+  const states = new RowStates(session, header);
+  for await (const row of new Manifest(session, header.id).rows()) yield { ...row, result: states.result(row) };
+}

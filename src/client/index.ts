@@ -1,0 +1,13 @@
+export type { CheckFunction } from '../activities/checks/check-draft.js';
+export type { BatchHeader } from '../core/batch.js';
+export { InputError, SetupError } from '../core/errors.js';
+export type { BatchRecord, BatchResult, RowResult, RunRecord } from '../core/export.js';
+export type { RunHeader, RunResult } from '../core/record.js';
+export type { RunRequest, Settings } from '../core/settings/settings.js';
+export { Autoreason } from './autoreason.js';
+export type { BatchHandle } from './batch/batch-handle.js';
+export type { BatchOptions, BatchRequest } from './batch/start-batch.js';
+export type { StartOptions } from './preparing.js';
+export type { RunHandle } from './run-handle.js';
+export type { ClientOptions } from './session.js';
+export type { JobUpdate } from './watching.js';

@@ -1,0 +1,63 @@
+import { isGrpcServiceError } from '@temporalio/client';
+import type { Header } from '../core/batch.js';
+import { InputError } from '../core/errors.js';
+import { jobIdOf } from '../core/ids.js';
+import { isFinished } from '../core/record.js';
+import { listJobs } from './listing.js';
+import type { Session } from './session.js';
+import { lookUp } from './sync.js';
+
+export interface PruneOptions {
+  ids?: string[];
+  /** Only jobs that ended longer ago than this. */
+  olderThanMs?: number;
+  /** Only say which would go. */
+  dryRun?: boolean;
+}
+
+const NOT_FOUND = 5;
+
+export async function pruneJobs(session: Session, { ids = [], olderThanMs, dryRun }: PruneOptions): Promise<string[]> {
+  if (ids.length === 0 && olderThanMs === undefined)
+    throw new InputError('Say what to delete: give ids, or --older-than 30d.');
+  const named: Header[] = [];
+  for (const id of ids) {
+    const header = await session.require(id);
+    if (jobIdOf(id) !== id) throw new InputError(`${id} is a row. Prune its whole batch, ${jobIdOf(id)}.`);
+    if (!isFinished(header.status))
+      throw new InputError(`${id} has not finished. End it first with "autoreason stop ${id}".`);
+    named.push(header);
+  }
+  const isOld = ({ updatedAt }: Header): boolean =>
+    olderThanMs === undefined || Date.now() - Date.parse(updatedAt) >= olderThanMs;
+  const doomed = (ids.length > 0 ? named : await listJobs(session)).filter(
+    (header) => isFinished(header.status) && isOld(header),
+  );
+  if (dryRun) return doomed.map(({ id }) => id);
+  const pruned: string[] = [];
+  for (const header of doomed) if (await remove(session, header)) pruned.push(header.id);
+  return pruned;
+}
+
+/** False if the job has been extended since its header was read. */
+async function remove(session: Session, { id, kind, sequence }: Header): Promise<boolean> {
+  const { client, namespace } = await session.cluster();
+  const sighting = await lookUp(client, id);
+  if (sighting && sighting.header.sequence > sequence) return false;
+  const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
+  const query = `WorkflowId = ${quoted(id)}${kind === 'batch' ? ` OR WorkflowId STARTS_WITH ${quoted(`${id}/`)}` : ''}`;
+  // The list lags behind, so the latest execution is named as well.
+  const executions = new Map(sighting ? [[sighting.description.runId, id]] : []);
+  for await (const { workflowId, runId } of client.workflow.list({ query })) {
+    if (jobIdOf(workflowId) === id) executions.set(runId, workflowId);
+  }
+  for (const [runId, workflowId] of executions) {
+    await client.workflowService
+      .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId, runId } })
+      .catch((error) => {
+        if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw error;
+      });
+  }
+  await session.store.remove(id);
+  return true;
+}

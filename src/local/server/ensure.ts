@@ -1,0 +1,68 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { createConnection } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SetupError } from '../../core/errors.js';
+import { excerpt } from '../../core/quoting.js';
+import type { Environment } from '../../files/folders.js';
+import { isLocked, withLock } from '../../files/lock.js';
+import { launchServer } from './launch.js';
+import { runningServer, type ServerRecord, serverPlace } from './place.js';
+
+const START_TIMEOUT_MS = 90_000;
+/** A start can lose a port to another process between the look and the bind. */
+const LAUNCHES = 3;
+
+/** The home's server, started if it is not running. The caller should hold the users' lock, or it may exit as idle. */
+export function ensureServer(home: string, env: Environment, log: (line: string) => void): Promise<ServerRecord> {
+  const place = serverPlace(home);
+  mkdirSync(place.folder, { recursive: true, mode: 0o700 });
+  return withLock(place.startLock, async () => {
+    const deadline = Date.now() + START_TIMEOUT_MS;
+    for (let launches = 0; Date.now() < deadline; await sleep(50)) {
+      const server = runningServer(home);
+      if (server && (await isListening(server.port))) return server;
+      if (isLocked(place.ownerLock)) continue;
+      if (launches++ === LAUNCHES) break;
+      await launchServer(home, env, log);
+    }
+    const lastWords = excerpt(readFileSync(place.log, 'utf8').slice(-300), 300);
+    throw new SetupError(
+      `The embedded Temporal server did not start: ${lastWords || 'it printed nothing'}. See ${place.log}. If its version has changed, set AUTOREASON_TEMPORAL_BIN to the old one, or move ${place.folder} away; finished runs stay readable.`,
+    );
+  });
+}
+
+/** False if none was running. */
+export function stopServer(home: string): Promise<boolean> {
+  const place = serverPlace(home);
+  return withLock(place.startLock, async () => {
+    const server = runningServer(home);
+    if (!server) return false;
+    const killAt = Date.now() + 10_000;
+    signal(server.pid, 'SIGTERM');
+    while (isLocked(place.ownerLock)) {
+      if (Date.now() > killAt) signal(server.pid, 'SIGKILL');
+      await sleep(50);
+    }
+    return true;
+  });
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
+}
+
+function isListening(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = createConnection(port, '127.0.0.1');
+    socket.on('error', () => resolve(false));
+    socket.on('connect', () => {
+      socket.destroy();
+      resolve(true);
+    });
+  });
+}

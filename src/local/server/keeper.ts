@@ -1,0 +1,55 @@
+// A process of its own: it runs the Temporal server, and ends it once nobody has used it for a while.
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { writeJsonFile } from '../../files/json-file.js';
+import { acquireLock } from '../../files/lock.js';
+import { type ServerRecord, serverPlace } from './place.js';
+
+export interface KeeperOrders extends Omit<ServerRecord, 'pid'> {
+  home: string;
+  binary: string;
+  idleMs: number;
+}
+
+const LOOK_EVERY_MS = 1000;
+
+const DYNAMIC_CONFIG = {
+  'system.enableActivityEagerExecution': true,
+  // The default keeps 128,000 workflows in memory, so a long batch would grow without end.
+  'history.hostLevelCacheMaxSize': 1000,
+  'history.cacheMaxSize': 1000,
+  // One machine needs no partitions, and each costs pollers and writes.
+  'matching.numTaskqueueReadPartitions': 1,
+  'matching.numTaskqueueWritePartitions': 1,
+};
+
+const { home, binary, idleMs, ...record } = JSON.parse(process.argv[2] ?? '') as KeeperOrders;
+const place = serverPlace(home);
+const owner = await acquireLock(place.ownerLock, 1000);
+if (!owner) process.exit(0);
+
+const server = spawn(
+  binary,
+  [
+    ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(record.port), '--ui-port', String(record.uiPort)],
+    ...['--db-filename', place.database, '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
+    ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
+  ],
+  // The server inherits the lock, so no second one can start even if this process is killed.
+  { stdio: ['ignore', 'inherit', 'inherit', owner.descriptor], windowsHide: true },
+);
+server.on('exit', () => process.exit(0));
+process.on('SIGTERM', () => server.kill());
+await writeJsonFile(place.record, { ...record, pid: server.pid });
+process.send?.('started');
+
+for (let usedAt = Date.now(); existsSync(place.record); await sleep(LOOK_EVERY_MS)) {
+  const alone = await acquireLock(place.usersLock, 0);
+  if (!alone) usedAt = Date.now();
+  // The lock is kept while the server ends, so a newcomer waits and then starts a fresh one.
+  else if (Date.now() - usedAt >= idleMs) break;
+  alone?.release();
+}
+server.kill();
+setTimeout(() => server.kill('SIGKILL'), 10_000);

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { readJsonFile } from '../../files/json-file.js';
+import { isLocked } from '../../files/lock.js';
+
+/** What is recorded beside the database. */
+export interface ServerRecord {
+  /** Of the Temporal process. */
+  pid: number;
+  port: number;
+  uiPort: number;
+  /** As `temporal --version` prints it. The database may not survive a change of it. */
+  version: string;
+}
+
+export interface ServerPlace {
+  folder: string;
+  database: string;
+  record: string;
+  log: string;
+  /** Held by the running server, because two would start happily on one database, and then runs hang. */
+  ownerLock: string;
+  /** Held by whoever is starting or stopping the server. */
+  startLock: string;
+  /** Shared by all who use the server, which exits some time after the last has gone. */
+  usersLock: string;
+}
+
+export function serverPlace(home: string): ServerPlace {
+  const folder = join(home, 'server');
+  const file = (name: string): string => join(folder, name);
+  return {
+    folder,
+    database: file('temporal.db'),
+    record: file('server.json'),
+    log: file('server.log'),
+    ownerLock: file('owner.lock'),
+    startLock: file('start.lock'),
+    usersLock: file('users.lock'),
+  };
+}
+
+export function runningServer(home: string): ServerRecord | null {
+  const place = serverPlace(home);
+  return isLocked(place.ownerLock) ? readJsonFile<ServerRecord>(place.record) : null;
+}
+
+export const EMBEDDED_NAMESPACE = 'autoreason';
+
+export function addressesOf({ port, uiPort }: ServerRecord): { address: string; uiUrl: string } {
+  return { address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${uiPort}` };
+}

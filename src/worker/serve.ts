@@ -1,0 +1,98 @@
+import { NativeConnection, type WorkerOptions as TemporalOptions, Worker } from '@temporalio/worker';
+import { type ActivityOptions, openActivities } from '../activities/create-activities.js';
+import type { Command } from '../config/commands.js';
+import type { Config } from '../config/config.js';
+import { resolveProviders } from '../config/providers.js';
+import { parseDuration } from '../core/duration.js';
+import { builtFile } from '../files/package-files.js';
+import type { Cluster } from './cluster.js';
+import { TUNING } from './tuning.js';
+
+export interface RunningWorker {
+  /** Settles when the worker has ended, and rejects if it broke. */
+  done: Promise<void>;
+  /** False once it is draining or has ended. */
+  isServing(): boolean;
+  /** Takes no more work, and gives calls in flight the drain time to end. */
+  stop(): Promise<void>;
+}
+
+export interface ServeOptions extends Omit<ActivityOptions, 'config'> {
+  config: Config;
+  taskQueue: string;
+  /** Other workers may serve the same queue. */
+  shared: boolean;
+  /** Milliseconds that calls in flight get to end after `stop`. */
+  drainMs: number;
+  commands?: Record<string, Command>;
+  /** Run no model call and no check: only let workflows take in their signals. */
+  workflowsOnly?: boolean;
+  /** A module that exports your own workflows as well as ours. It is bundled at start. Default: the shipped bundle. */
+  workflowsPath?: string;
+}
+
+const DEFAULT_PROBE = '10m';
+
+/** Serves a task queue, and on a shared one also a rate-limited activity queue for each provider with a request limit. */
+export async function serve(cluster: Cluster, options: ServeOptions): Promise<RunningWorker> {
+  const { config, taskQueue, shared, workflowsPath, env = process.env } = options;
+  const draining = new AbortController();
+  const providers = [...resolveProviders(config.providers ?? {}, env, options.limits).values()];
+  const limited = shared ? providers.filter(({ requestsPerMinute }) => requestsPerMinute) : [];
+  const queueOf = (provider: string): string => `${taskQueue}.${provider}`;
+  const { activities, close } = openActivities(
+    config,
+    { ...options, config: undefined },
+    {
+      commands: options.commands,
+      providerQueues: Object.fromEntries(limited.map(({ name }) => [name, queueOf(name)])),
+      probeAfterMs: shared ? (parseDuration(config.probeAfter ?? DEFAULT_PROBE) ?? undefined) : undefined,
+      draining: draining.signal,
+    },
+  );
+
+  const connection = await NativeConnection.connect(cluster.connectionOptions);
+  const common = {
+    ...TUNING,
+    connection,
+    namespace: cluster.namespace,
+    dataConverter: cluster.dataConverter,
+    shutdownGraceTime: options.drainMs,
+  };
+  const queues: TemporalOptions[] = [
+    {
+      ...common,
+      taskQueue,
+      activities,
+      enableNonLocalActivities: !options.workflowsOnly,
+      ...(workflowsPath ? { workflowsPath } : { workflowBundle: { codePath: builtFile('workflow-bundle.js') } }),
+    },
+    ...limited.map(({ name, requestsPerMinute = 0 }) => ({
+      ...common,
+      taskQueue: queueOf(name),
+      activities: { callModel: activities.callModel },
+      maxConcurrentActivityTaskPolls: 4,
+      maxTaskQueueActivitiesPerSecond: (requestsPerMinute / 60) * 0.98,
+    })),
+  ];
+  const workers = await Promise.all(queues.map((queue) => Worker.create(queue)));
+  const drain = (): void => {
+    draining.abort();
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  const runs = workers.map((worker) => worker.run().finally(drain));
+  const done = Promise.allSettled(runs).then(async () => {
+    await Promise.all([connection.close(), close()]);
+    await Promise.all(runs);
+  });
+  // Whoever stops the worker, or waits on it, meets the error.
+  done.catch(() => {});
+  return {
+    done,
+    isServing: () => !draining.signal.aborted,
+    stop() {
+      drain();
+      return done;
+    },
+  };
+}

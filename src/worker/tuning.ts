@@ -1,0 +1,15 @@
+import type { WorkerOptions } from '@temporalio/worker';
+
+/** A call mostly waits on its provider, so a worker takes many at once. docs/benchmarks.md has the measurements. */
+export const TUNING = {
+  maxConcurrentActivityTaskExecutions: 1000,
+  maxConcurrentWorkflowTaskExecutions: 40,
+  maxConcurrentWorkflowTaskPolls: 20,
+  maxConcurrentActivityTaskPolls: 20,
+  maxEagerActivityReservationsPerWorkflowTask: 8,
+  // A run that falls out of the cache must replay its history, so this exceeds the usual number under way.
+  maxCachedWorkflows: 400,
+  // After a kill, the next workflow task waits this long for the dead worker.
+  stickyQueueScheduleToStartTimeout: '1s',
+  maxHeartbeatThrottleInterval: '2s',
+} satisfies Partial<WorkerOptions>;
