@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import type { Autoreason } from '../../client/autoreason.js';
+import type { BatchOptions, BatchRequest } from '../../client/batch/start-batch.js';
+import { InputError } from '../../core/errors.js';
+import { excerpt } from '../../core/quoting.js';
+import { methodFlags, number, startingFlags } from '../flags.js';
+import type { TaskFlags } from '../request.js';
+import { EXIT, print, say } from '../terminal.js';
+import { withClient } from '../with-client.js';
+
+export type BatchFlags = TaskFlags &
+  Pick<BatchRequest, 'template' | 'draftColumn' | 'sheet' | 'delimiter' | 'encoding'> &
+  Pick<BatchOptions, 'concurrency' | 'pilot' | 'retryFailed' | 'rerunChanged'>;
+
+export function rowFlags(command: Command): Command {
+  return command
+    .optionsGroup('Rows:')
+    .option(
+      '--template <text|file>',
+      "each row's task, with {{column}} for a cell; a file may have settings in its front matter",
+    )
+    .option('--draft-column <name>', 'the documents to start from (default: draft)')
+    .option('--sheet <name>', 'of a workbook')
+    .option('--delimiter <character>', 'of a CSV file (default: detected)')
+    .option('--encoding <name>', 'of the input (default: detected)')
+    .option('--concurrency <n>', 'rows under way at once (default: 8)', number)
+    .option('--retry-failed', 'when run again, try the failed rows again')
+    .option('--rerun-changed', 'when run again, run the changed rows afresh');
+}
+
+export function batch(program: Command): void {
+  const command = program
+    .command('batch')
+    .description('one run for each row of a table, or each file of a folder')
+    .argument('<input>', 'a folder, or a CSV, TSV, JSON, JSON Lines or xlsx file');
+  rowFlags(command).option('--pilot <n>', 'run a sample of n rows, and forecast the rest', number);
+  startingFlags(methodFlags(command)).action(async (input: string, flags: BatchFlags) => {
+    const { request, options } = await readBatch(input, flags);
+    await withClient(flags, async (client) => {
+      if (flags.dryRun) return dryRun(client, request, flags);
+      const [{ follow }, { describePilot }] = await Promise.all([import('../follow.js'), import('../forecasts.js')]);
+      const job = await client.startBatch(request, options);
+      const status = await follow(job, flags);
+      const isOver = !flags.detach && (status === EXIT.result || status === EXIT.failed);
+      const rest = flags.pilot !== undefined && isOver ? await job.forecastRest() : null;
+      if (rest) say(describePilot(rest));
+      return status;
+    });
+  });
+}
+
+export async function readBatch(
+  input: string,
+  flags: BatchFlags,
+): Promise<{ request: BatchRequest; options: BatchOptions }> {
+  const [{ layered }, { readTaskFile }, { assertRowOutput }] = await Promise.all([
+    import('../request.js'),
+    import('../../config/task-file.js'),
+    import('../../files/output/rows.js'),
+  ]);
+  const { draftColumn, sheet, delimiter, encoding, concurrency, pilot, retryFailed, rerunChanged, out } = flags;
+  const isPath =
+    flags.template !== undefined && (existsSync(flags.template) || /^[^\s{]+\.(md|txt|ya?ml)$/i.test(flags.template));
+  const file = isPath ? readTaskFile(flags.template as string) : undefined;
+  const {
+    request: { task, draft, ...settings },
+    options,
+  } = layered(file, flags);
+  if (draft !== undefined)
+    throw new InputError(`${flags.template} names one draft for every row. Remove it, and use --draft-column.`);
+  const template = file ? task : flags.template;
+  if (template?.trim() === '') throw new InputError('The template is empty. Give some text, or leave --template out.');
+  if (out !== undefined) assertRowOutput(out, [isPath ? flags.template : undefined, flags.reference, flags.config]);
+  return {
+    request: { ...settings, input, template, draftColumn, sheet, delimiter, encoding },
+    options: { ...options, concurrency, pilot, retryFailed, rerunChanged, out },
+  };
+}
+
+export async function dryRun(client: Autoreason, request: BatchRequest, { json }: BatchFlags): Promise<number> {
+  const { describeForecast } = await import('../forecasts.js');
+  const forecast = await client.forecastBatch(request);
+  const { rows } = forecast;
+  if (json) {
+    for (const { row, task } of rows) await print(`${JSON.stringify({ row, task })}\n`);
+    say(describeForecast(forecast).trimEnd());
+  } else {
+    const first = rows
+      .slice(0, 5)
+      .map(({ row, task, draft }) => `row ${row}: ${excerpt(task, 90)}${draft ? ' (with a draft)' : ''}\n`);
+    await print(`${rows.length} rows, all valid.\n${first.join('')}${describeForecast(forecast)}`);
+  }
+  return EXIT.result;
+}

@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { advise } from './advise.js';
+import { batch } from './batch.js';
+import { doctor } from './doctor.js';
+import { exportJob } from './export.js';
+import { list } from './list.js';
+import { prune } from './prune.js';
+import { run } from './run.js';
+import { server, ui } from './server.js';
+import { show } from './show.js';
+import { extend, guide, pause, resume, stop } from './steer.js';
+import { worker } from './worker.js';
+
+/** In the order of --help. Each loads heavy modules only in its action, so that --help starts quickly. */
+export const COMMANDS: ((program: Command) => void)[] = [
+  run,
+  batch,
+  advise,
+
+  resume,
+  pause,
+  stop,
+  extend,
+  guide,
+
+  list,
+  show,
+  exportJob,
+
+  worker,
+  ui,
+  server,
+  doctor,
+  prune,
+];

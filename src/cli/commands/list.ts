@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import type { Header } from '../../core/batch.js';
+import { excerpt } from '../../core/quoting.js';
+import { formatCost } from '../../core/usage.js';
+import { type Flags, readingFlags } from '../flags.js';
+import { EXIT, print, printJson, say, table } from '../terminal.js';
+import { withClient } from '../with-client.js';
+
+export function list(program: Command): void {
+  readingFlags(program.command('list').description('list runs and batches, newest first')).action((flags: Flags) =>
+    withClient(flags, async (client) => {
+      const jobs = await client.list();
+      if (flags.json) await printJson(jobs.map(summaryOf));
+      else if (jobs.length === 0) say('There are no runs yet. Start one with "autoreason run".');
+      else
+        await print(table([['ID', 'STATUS', 'STRATEGY', 'PROGRESS', 'COST', 'STARTED', 'TASK'], ...jobs.map(lineOf)]));
+      return EXIT.result;
+    }),
+  );
+}
+
+function summaryOf(header: Header): object {
+  const { id, kind, strategy, status, stopReason, title, usage, warnings, parked, error, startedAt, updatedAt } =
+    header;
+  const progress = header.kind === 'run' ? { passes: header.passes } : { rows: header.rows };
+  return {
+    id,
+    kind,
+    strategy,
+    status,
+    stopReason,
+    title,
+    ...progress,
+    usage,
+    warnings,
+    parked,
+    error,
+    startedAt,
+    updatedAt,
+  };
+}
+
+function lineOf(header: Header): string[] {
+  const { id, status, stopReason, strategy, usage, startedAt, title, warnings } = header;
+  const progress =
+    header.kind === 'run'
+      ? `pass ${header.passes.at(-1)?.pass ?? 0}`
+      : `${header.rows.succeeded + header.rows.failed} of ${header.rows.total} rows`;
+  const started = new Date(Date.parse(startedAt) - new Date(startedAt).getTimezoneOffset() * 60_000);
+  return [
+    id,
+    stopReason ? `${status} (${stopReason})` : status,
+    warnings.some(({ code }) => code === 'simulated') ? `${strategy} (simulated)` : strategy,
+    progress,
+    usage.cost === null ? 'unknown' : formatCost(usage.cost),
+    started.toISOString().slice(0, 16).replace('T', ' '),
+    excerpt(title, 40),
+  ];
+}

@@ -1,0 +1,89 @@
+import type { Command } from 'commander';
+import type { BatchHandle } from '../../client/batch/batch-handle.js';
+import type { RunHandle } from '../../client/run-handle.js';
+import { InputError } from '../../core/errors.js';
+import type { BatchResult } from '../../core/export.js';
+import { excerpt, printable } from '../../core/quoting.js';
+import { describePass, isFinished, type RunResult, succeeded } from '../../core/record.js';
+import { formatUsage } from '../../core/usage.js';
+import { type Flags, number, readingFlags } from '../flags.js';
+import { EXIT, print, printJson, say } from '../terminal.js';
+import { withClient } from '../with-client.js';
+
+type ShowFlags = Flags<{ pass?: number }>;
+
+const FAILED_ROWS_SHOWN = 20;
+
+export function show(program: Command): void {
+  readingFlags(program.command('show').description('show how a job stands, and its best text').argument('<id>'))
+    .option(
+      '--pass <n>',
+      'show one pass in full: critique, candidates, ballots and calls; 0 is the first draft',
+      number,
+    )
+    .option('--out <path>', "write a run's best text, or a batch's results so far")
+    .action((id: string, flags: ShowFlags) =>
+      withClient(flags, async (client) => {
+        const job = await client.get(id);
+        if (job.kind === 'batch') await showBatch(job, flags);
+        else if (flags.pass === undefined) await showRun(job, flags);
+        else await showPass(job, flags.pass, flags);
+        return EXIT.result;
+      }),
+    );
+}
+
+async function showRun(run: RunHandle, { json, out }: ShowFlags): Promise<void> {
+  const result = await run.current();
+  if (out !== undefined && result.text !== null) {
+    const [{ assertWritable }, { writeStreamed }] = await Promise.all([
+      import('../../files/output/destination.js'),
+      import('../../files/output/streamed.js'),
+    ]);
+    assertWritable(out, 'file', []);
+    await writeStreamed(out, [`${json && out.endsWith('.json') ? JSON.stringify(result, null, 2) : result.text}\n`]);
+  }
+  if (json) return printJson(result);
+  const passes = result.passes.map((pass) => `pass ${pass.pass}: ${describePass(pass)}`);
+  const failures = (result.failedChecks ?? []).map(({ message }) => `The text fails a check: ${message}`);
+  say(standing(result, [...passes, ...failures]));
+  if (result.text === null) say('It has no text.');
+  else if (out === undefined) await print(`${result.text}\n`);
+}
+
+async function showPass(run: RunHandle, pass: number, { json }: ShowFlags): Promise<void> {
+  const { describeWholePass, wholePass } = await import('../pass-view.js');
+  const whole = wholePass(await run.record(), pass);
+  await (json ? printJson(whole) : print(describeWholePass(whole)));
+}
+
+async function showBatch(batch: BatchHandle, { json, out, pass }: ShowFlags): Promise<void> {
+  if (pass !== undefined)
+    throw new InputError(`${batch.id} is a batch, which has no passes. Name a row, such as ${batch.id}/1.`);
+  if (out !== undefined) await batch.writeTo(out);
+  const result = await batch.current();
+  if (json) return printJson(result);
+  const { total, succeeded: good, failed } = result.rows;
+  const lines = [`${good} of ${total} rows succeeded, and ${failed} failed`];
+  for await (const row of failed > 0 ? batch.rows() : []) {
+    if (succeeded(row)) continue;
+    lines.push(
+      `row ${row.row} (${row.runId}): ${excerpt(row.error ?? row.failedChecks?.[0]?.message ?? `no result (${row.stopReason})`, 200)}`,
+    );
+    if (lines.length > Math.min(failed, FAILED_ROWS_SHOWN)) break;
+  }
+  await print(`${printable(standing(result, lines))}\n`);
+}
+
+function standing(job: RunResult | BatchResult, lines: string[]): string {
+  const { id, strategy, status, stopReason, usage, warnings, parked, error } = job;
+  return [
+    `${id} · ${strategy} · ${status}${stopReason ? ` (${stopReason})` : ''} · ${formatUsage(usage)}`,
+    ...lines,
+    ...warnings.map(({ message }) => `warning: ${message}`),
+    parked?.message ?? error,
+    status !== 'running' && (!isFinished(status) || error) && `Go on with: autoreason resume ${id}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

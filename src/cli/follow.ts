@@ -1,0 +1,121 @@
+import { resolve } from 'node:path';
+import type { BatchHandle } from '../client/batch/batch-handle.js';
+import type { RunHandle } from '../client/run-handle.js';
+import type { JobUpdate } from '../client/watching.js';
+import type { BatchResult } from '../core/export.js';
+import { isFinished, type RunResult, succeeded } from '../core/record.js';
+import { formatUsage } from '../core/usage.js';
+import { writeStreamed } from '../files/output/streamed.js';
+import type { CommonFlags } from './flags.js';
+import { showProgress } from './progress.js';
+import { EXIT, print, printJson, say } from './terminal.js';
+
+/** Waits for a job with progress on standard error, puts out its result, and gives the exit status. */
+export async function follow(job: RunHandle | BatchHandle, flags: CommonFlags): Promise<number> {
+  if (flags.detach) return announce(job, flags);
+  if (job.kind === 'run') {
+    const result = await waitFor(job);
+    await putOutRun(result, flags);
+    return concludeRun(result);
+  }
+  const result = await waitFor(job);
+  await putOutBatch(job, result, flags);
+  return concludeBatch(result);
+}
+
+/** What a command does once it has left a job to run in the background. */
+export async function announce(job: RunHandle | BatchHandle, { json, out }: CommonFlags): Promise<number> {
+  if (out !== undefined && job.kind === 'run')
+    say(`Nothing is written to ${out} until: autoreason resume ${job.id} --out ${out}`);
+  await (json ? printJson(await job.current()) : print(`${job.id}\n`));
+  say(`See how it stands with "autoreason show ${job.id}", or wait for it with "autoreason resume ${job.id}".`);
+  return EXIT.result;
+}
+
+export async function waitFor<Result>(
+  job: Pick<RunHandle | BatchHandle, 'header' | 'uiAddress'> & {
+    result(onUpdate: (update: JobUpdate) => void): Promise<Result>;
+  },
+): Promise<Result> {
+  const isOver = isFinished((await job.header()).status);
+  const progress = await showProgress(isOver ? undefined : await job.uiAddress());
+  try {
+    return await job.result(progress.update);
+  } finally {
+    progress.end();
+  }
+}
+
+/** With --out the text goes to that file, as JSON if the file is named so; --json always prints. */
+export async function putOutRun(
+  result: RunResult,
+  { json, out }: CommonFlags,
+  asJson: unknown = result,
+): Promise<void> {
+  const text = result.text === null || !isFinished(result.status) ? null : `${result.text}\n`;
+  const content = json && out?.endsWith('.json') ? `${JSON.stringify(asJson, null, 2)}\n` : text;
+  if (out !== undefined && content !== null) await writeStreamed(out, [content]);
+  if (json) await printJson(asJson);
+  else if (out === undefined && text !== null) await print(text);
+}
+
+async function putOutBatch(batch: BatchHandle, result: BatchResult, { json, out }: CommonFlags): Promise<void> {
+  const written = batch.outputPath();
+  if (out !== undefined && resolve(out) !== resolve(written ?? '')) await batch.writeTo(out);
+  if (out !== undefined || written !== undefined) {
+    if (json) await printJson(result);
+    return;
+  }
+  if (result.status === 'interrupted') return;
+  for await (const row of batch.rows()) await print(`${JSON.stringify(row)}\n`);
+}
+
+/** The exit status of a job that has not finished; null if it has. */
+function concludeOpen({ id, status, parked }: RunResult | BatchResult): number | null {
+  if (isFinished(status)) return null;
+  if (parked) {
+    say(`Parked: ${parked.message}\nAll its work is kept. After the mend, go on with: autoreason resume ${id}`);
+    return EXIT.parked;
+  }
+  say(`Interrupted. Nothing is lost; go on with: autoreason resume ${id}`);
+  return EXIT.interrupted;
+}
+
+export function concludeRun(result: RunResult): number {
+  const { id, stopReason, usage, error, text, failedChecks = [], evaluation } = result;
+  const open = concludeOpen(result);
+  if (open !== null) return open;
+  say(
+    error
+      ? `Failed: ${error}\nIts work is kept. Try again with: autoreason resume ${id}`
+      : `Ended: ${stopReason} · ${formatUsage(usage)}`,
+  );
+  if (evaluation) {
+    const verdict = { first: 'the first draft', result: 'the result', neither: 'neither' }[evaluation.better];
+    say(
+      `A fresh panel prefers ${verdict} (result ${evaluation.scores.result}, first draft ${evaluation.scores.first}).`,
+    );
+  }
+  for (const { message } of failedChecks) say(`The result fails a check: ${message}`);
+  if (!error && text === null) say('There is no result.');
+  if (stopReason === 'budget') say(`Go on under a higher cap with, for one: autoreason extend ${id} --max-calls N`);
+  return succeeded(result) ? EXIT.result : EXIT.failed;
+}
+
+export function concludeBatch(result: BatchResult): number {
+  const { id, rows, stopReason, usage, error } = result;
+  const unrun = rows.total - rows.succeeded - rows.failed;
+  say(
+    `${rows.succeeded} of ${rows.total} rows succeeded · ${rows.failed} failed · ${unrun} not ended · ${formatUsage(usage)}`,
+  );
+  const open = concludeOpen(result);
+  if (open !== null) return open;
+  if (error) say(`Failed: ${error}`);
+  if (stopReason === 'budget')
+    say(`The budget is spent. Go on under a higher cap with, for one: autoreason extend ${id} --max-calls N`);
+  else if (rows.failed > 0)
+    say(
+      `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
+    );
+  return error || rows.failed > 0 || (stopReason === 'budget' && unrun > 0) ? EXIT.failed : EXIT.result;
+}

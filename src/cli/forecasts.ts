@@ -1,0 +1,25 @@
+import type { PilotForecast } from '../client/batch/forecast.js';
+import { formatDuration } from '../core/duration.js';
+import { formatCost } from '../core/usage.js';
+import type { Forecast } from '../strategies/forecast.js';
+import { table } from './terminal.js';
+
+export function describeForecast(forecast: Forecast): string {
+  const rows = (['least', 'likely', 'most'] as const).map((end) => {
+    const { passes, calls, inputTokens, outputTokens, cost } = forecast[end];
+    return [end, ...[passes, calls, inputTokens, outputTokens].map(String), formatCost(cost)];
+  });
+  const caveat = 'Token counts are estimates, and re-asks and repairs come on top. Only a budget is a hard cap.';
+  return `Forecast for ${forecast.strategy}. Nothing was called.\n${table([['', 'passes', 'calls', 'tokens in', 'tokens out', 'cost'], ...rows])}${caveat}\n`;
+}
+
+export function describePilot({ sampled, remaining, calls, tokens, cost, ms }: PilotForecast): string {
+  const price = cost
+    ? `${formatCost(cost.likely)} (${formatCost(cost.low)} to ${formatCost(cost.high)})`
+    : formatCost(null);
+  const finish = new Date(Date.now() + ms).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  return [
+    `Forecast from ${sampled} rows for the other ${remaining}: ${calls} calls · ${tokens} tokens · ${price} · about ${formatDuration(ms)}, to finish at ${finish} if started now.`,
+    'The same command without --pilot runs the rest, and keeps this work.',
+  ].join('\n');
+}

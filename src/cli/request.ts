@@ -1,0 +1,102 @@
+import { readdirSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import type { StartOptions } from '../client/preparing.js';
+import { MAX_TEXT_FILE_BYTES, readPrompts } from '../config/settings-file.js';
+import { parseTask, readDocumentFile, readTaskFile, type TaskFile } from '../config/task-file.js';
+import { InputError } from '../core/errors.js';
+import {
+  mergeSettings,
+  type RunRequest,
+  type Settings,
+  settingsSchema,
+  withoutUndefined,
+} from '../core/settings/settings.js';
+import { text } from '../core/settings/values.js';
+import { validate } from '../core/validate.js';
+import { packageFile } from '../files/package-files.js';
+import { decodeText, tooLarge } from '../files/text.js';
+import type { Flags } from './flags.js';
+
+export type TaskFlags = Flags<{
+  task?: string;
+  draft?: string;
+  reference?: string;
+  preset?: string;
+  prompt?: string[];
+}>;
+
+export interface Asked<Request> {
+  request: Request;
+  options: StartOptions;
+}
+
+/** The settings among a command's flags. A fault names the flag. */
+export function settingsIn(flags: TaskFlags): Settings {
+  const settings: Record<string, unknown> = {};
+  for (const [key, schema] of Object.entries(settingsSchema.shape)) {
+    const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    if (flags[key] !== undefined) settings[key] = validate(schema, flags[key], flag);
+  }
+  const paths = flags.prompt?.map((pair) => {
+    const [, name, path] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
+    if (!name || !path)
+      throw new InputError(`--prompt ${pair} names no prompt. Write it as NAME=FILE, such as critic=mine.txt.`);
+    return [name, path];
+  });
+  return withoutUndefined({ ...settings, prompts: readPrompts(paths && Object.fromEntries(paths), process.cwd()) });
+}
+
+/** A preset, under a task file, under the flags. The task may be missing. */
+export function layered(file: TaskFile | undefined, flags: TaskFlags): Asked<Partial<RunRequest>> {
+  const preset = flags.preset === undefined ? undefined : readPreset(flags.preset);
+  const documents = {
+    draft: flags.draft === undefined ? undefined : documentAt(flags.draft),
+    reference: flags.reference === undefined ? undefined : documentAt(flags.reference),
+  };
+  const request = mergeSettings<Partial<RunRequest>>(
+    { ...preset?.request, task: undefined } as Settings,
+    file?.request ?? {},
+    { ...settingsIn(flags), ...documents },
+  );
+  const { id, detach, taskQueue, ownWorker } = flags;
+  return {
+    request,
+    options: { id, detach, taskQueue, ownWorker, worker: { commands: { ...preset?.commands, ...file?.commands } } },
+  };
+}
+
+/** The one task of a command: from a file, standard input or --task. */
+export async function readRequest(path: string | undefined, flags: TaskFlags): Promise<Asked<RunRequest>> {
+  const file = path === undefined ? undefined : path === '-' ? await taskOnStdin() : readTaskFile(path);
+  if (file?.request.task && flags.task !== undefined)
+    throw new InputError(`Both ${path} and --task give a task. Use one of them.`);
+  const piped = file || flags.task !== undefined || process.stdin.isTTY ? undefined : await taskOnStdin();
+  const { request, options } = layered(file ?? piped, flags);
+  const task = flags.task?.trim() ?? request.task;
+  if (!task) throw new InputError('The task is empty. Give it as a file, on standard input, or with --task TEXT.');
+  return { request: { ...request, task: validate(text, task, 'The task') }, options };
+}
+
+function documentAt(path: string): string {
+  return validate(text, readDocumentFile(path), path);
+}
+
+async function taskOnStdin(): Promise<TaskFile> {
+  async function* bounded(): AsyncGenerator<Buffer> {
+    let bytes = 0;
+    for await (const chunk of process.stdin) {
+      bytes += chunk.length;
+      if (bytes > MAX_TEXT_FILE_BYTES) throw tooLarge('Standard input', MAX_TEXT_FILE_BYTES);
+      yield chunk;
+    }
+  }
+  return parseTask(decodeText(await buffer(bounded()), 'Standard input'), 'standard input', process.cwd());
+}
+
+function readPreset(name: string): TaskFile {
+  const names = readdirSync(packageFile('presets'))
+    .filter((file) => file.endsWith('.md'))
+    .map((file) => file.slice(0, -3));
+  if (!names.includes(name)) throw new InputError(`There is no preset "${name}". Choose from ${names.join(', ')}.`);
+  return readTaskFile(packageFile(`presets/${name}.md`));
+}

@@ -1,0 +1,46 @@
+import type { Autoreason } from '../client/autoreason.js';
+import type { ClientOptions } from '../client/session.js';
+import { InputError } from '../core/errors.js';
+import type { CommonFlags } from './flags.js';
+import { EXIT, say } from './terminal.js';
+
+export function clientOptions(flags: CommonFlags): ClientOptions {
+  const { config, unsafeNoSandbox, requestsPerMinute, tokensPerMinute, maxConcurrent } = flags;
+  const limits = Object.entries({ requestsPerMinute, tokensPerMinute, maxConcurrent }).filter(
+    ([, limit]) => limit !== undefined,
+  );
+  if (limits.some(([name, limit = 0]) => limit <= 0 || (name !== 'requestsPerMinute' && limit < 1))) {
+    throw new InputError(
+      'A rate limit of zero would let no call through. Give a higher number, or leave the flag out.',
+    );
+  }
+  return { config, unsafeNoSandbox, limits: Object.fromEntries(limits), log: say };
+}
+
+/** Runs a command's work with a client, which Ctrl-C closes. The work gives the exit status. */
+export async function withClient(
+  flags: CommonFlags,
+  work: (client: Autoreason) => Promise<number | undefined>,
+): Promise<void> {
+  const { Autoreason } = await import('../client/autoreason.js');
+  const client = new Autoreason(clientOptions(flags));
+  let interrupted = false;
+  const interrupt = (): void => {
+    // Before a job has a worker or a watcher there is nothing to wind down, and nothing to lose.
+    if (interrupted || !client.session.isAtWork) {
+      const id = client.session.latestJob;
+      say(id ? `Interrupted. Nothing is lost; go on with: autoreason resume ${id}` : 'Interrupted.');
+      process.exit(EXIT.interrupted);
+    }
+    interrupted = true;
+    void client.close();
+  };
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  for (const signal of signals) process.on(signal, interrupt);
+  try {
+    process.exitCode = await work(client);
+  } finally {
+    await client.close();
+    for (const signal of signals) process.off(signal, interrupt);
+  }
+}

@@ -1,0 +1,43 @@
+import type { IncomingHttpHeaders } from 'node:http';
+
+/** One request to the scripted model, as far as its wire form shows. */
+export interface ScriptedCall {
+  /** From 0, in the order of arrival. */
+  index: number;
+  /** What the prompt asks for. `author` is a first draft, a revision or a repair; `critic` is any free text. */
+  role: 'author' | 'synthesizer' | 'critic' | 'judge' | 'feedback' | 'checker';
+  model: string;
+  prompt: string;
+  /** The draft that the prompt shows, if it shows one. */
+  draft?: string;
+  /** What a judge or a synthesizer is shown, in order. */
+  candidates: { label: string; text: string }[];
+  body: Record<string, unknown>;
+  headers: IncomingHttpHeaders;
+}
+
+export function readCall(index: number, body: Record<string, unknown>, headers: IncomingHttpHeaders): ScriptedCall {
+  const prompt = (body.messages as { content: string }[]).map(({ content }) => content).join('\n');
+  const blocks = prompt.matchAll(/^<((?:candidate|attempt)(?:-\d+)?) (?:label|name)="(\w+)">\n([\s\S]*?)\n<\/\1>$/gm);
+  const candidates = [...blocks].map(([, , label = '', text = '']) => ({ label, text }));
+  const draft = /^<(draft(?:-\d+)?)>\n([\s\S]*?)\n<\/\1>$/m.exec(prompt)?.[2];
+  return {
+    index,
+    role: roleOf(prompt.slice(prompt.lastIndexOf('\n') + 1), candidates.length),
+    model: String(body.model),
+    prompt,
+    draft,
+    candidates,
+    body,
+    headers,
+  };
+}
+
+/** Every prompt ends with the form that the reply must take. */
+function roleOf(instruction: string, candidates: number): ScriptedCall['role'] {
+  if (/ranking/i.test(instruction)) return 'judge';
+  if (instruction.includes('"scores"')) return 'feedback';
+  if (instruction.includes('"unsupported"')) return 'checker';
+  if (instruction.includes('<document>')) return candidates > 0 ? 'synthesizer' : 'author';
+  return 'critic';
+}

@@ -1,0 +1,118 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { estimateTokens } from '../core/limits.js';
+import { defaultReply } from './default-script.js';
+import { readCall, type ScriptedCall } from './scripted-call.js';
+
+export type ScriptedReply =
+  /** The default reply. */
+  | undefined
+  /** The message's content. */
+  | string
+  /** A completion with some parts changed. `usage: null` leaves the usage out. */
+  | { content?: string | null; finishReason?: string | null; usage?: object | null; message?: object }
+  /** Any HTTP answer. A body that is no string is sent as JSON. */
+  | { status: number; headers?: Record<string, string>; body?: unknown }
+  /** A broken connection: before any answer, or halfway through it. */
+  | { cut: 'before' | 'midway' };
+
+export interface ScriptedModelOptions {
+  /** Decides each reply, and may take its time. `usual` is what the default would be. */
+  script?: (call: ScriptedCall, usual: string) => ScriptedReply | Promise<ScriptedReply>;
+  /** Milliseconds before each reply. Default: 0. */
+  latencyMs?: number;
+  /** By default, revisions win this many passes, and then the incumbent holds. Default: 2. */
+  peak?: number;
+  /** The least size of the default documents. Default: one line. */
+  documentBytes?: number;
+  /** Keep every call in `calls`. Default: true; turn it off for long soaks. */
+  record?: boolean;
+  /** Default: any free one. */
+  port?: number;
+}
+
+export interface ScriptedModel {
+  /** For OPENAI_BASE_URL. It listens on loopback, and takes any key and any model name. */
+  baseUrl: string;
+  calls: ScriptedCall[];
+  close(): Promise<void>;
+}
+
+/** An OpenAI-compatible server for tests. Its replies are marked as simulated, and every run that uses it says so. */
+export async function startScriptedModel(options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
+  const { script, latencyMs = 0, peak = 2, documentBytes = 0, record = true } = options;
+  const calls: ScriptedCall[] = [];
+  let received = 0;
+  const server = createServer(async (request, response) => {
+    try {
+      if (!request.url?.endsWith('/chat/completions'))
+        return send(response, 404, { error: { message: 'No such path.' } });
+      const call = readCall(received++, (await json(request)) as Record<string, unknown>, request.headers);
+      if (record) calls.push(call);
+      const usual = defaultReply(call, peak, documentBytes);
+      const [reply] = await Promise.all([script?.(call, usual), latencyMs > 0 && sleep(latencyMs)]);
+      answer(response, call, typeof reply === 'string' ? { content: reply } : (reply ?? {}), usual);
+    } catch (error) {
+      send(response, 400, { error: { message: `The script failed: ${error}` } });
+    }
+  });
+  // Node's default of 5 s would race with a client that is reusing the connection, and lose it a call.
+  server.keepAliveTimeout = 120_000;
+  await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening');
+  return {
+    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    calls,
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
+
+function answer(
+  response: ServerResponse,
+  call: ScriptedCall,
+  reply: Extract<ScriptedReply, object>,
+  usual: string,
+): void {
+  if ('status' in reply) {
+    send(response, reply.status, reply.body ?? '', reply.headers);
+  } else if (!('cut' in reply)) {
+    send(response, 200, completion(call, reply, usual));
+  } else if (reply.cut === 'before') {
+    response.destroy();
+  } else {
+    const body = JSON.stringify(completion(call, {}, usual));
+    response
+      .writeHead(200, { 'content-length': Buffer.byteLength(body) })
+      .write(body.slice(0, body.length / 2), () => response.destroy());
+  }
+}
+
+function completion(
+  call: ScriptedCall,
+  reply: Exclude<Extract<ScriptedReply, object>, { status: number } | { cut: string }>,
+  usual: string,
+): object {
+  const { content = usual, finishReason = 'stop', message } = reply;
+  const [input, output] = [estimateTokens(call.prompt), estimateTokens(content ?? '')];
+  const { usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output } } = reply;
+  return {
+    id: `simulated-${call.index}`,
+    object: 'chat.completion',
+    created: Math.floor(Date.now() / 1000),
+    model: call.model,
+    system_fingerprint: 'simulated',
+    choices: [{ index: 0, finish_reason: finishReason, message: { role: 'assistant', content, ...message } }],
+    ...(usage && { usage }),
+  };
+}
+
+function send(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}): void {
+  response
+    .writeHead(status, { 'content-type': 'application/json', ...headers })
+    .end(typeof body === 'string' ? body : JSON.stringify(body));
+}
