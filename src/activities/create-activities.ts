@@ -9,6 +9,7 @@ import { callModel } from './model/call-model.js';
 import { Endpoints } from './model/endpoints.js';
 import { dropPages, readPage } from './pages.js';
 import { RunStore } from './store/store.js';
+import { type VerifierOptions, verifiersOf } from './verifiers/registry.js';
 
 export interface ActivityOptions {
   /** A config file's path, or its content. Default: AUTOREASON_CONFIG, or ./autoreason.yaml if it exists. */
@@ -21,6 +22,8 @@ export interface ActivityOptions {
   limits?: Limits;
   /** Functions that `checks.functions` may name. */
   checks?: Record<string, CheckFunction>;
+  /** Functions that `verifier` may name, beside the config's verifiers. */
+  verifiers?: VerifierOptions['functions'];
   /** Run code that a model wrote with no sandbox. That code can then do all that this process can. */
   unsafeNoSandbox?: boolean;
   /** Hears of downloads and installs. Silent by default. */
@@ -60,6 +63,7 @@ export function openActivities(
     unsafe: options.unsafeNoSandbox,
     redact: endpoints.redact.reply,
   };
+  const verifiers = verifiersOf(config, options);
 
   const activities: RunActivities = {
     async describeWorker(models) {
@@ -72,6 +76,12 @@ export function openActivities(
     callModel: (request) => callModel(request, endpoints, draining),
     checkDraft: (request) =>
       beating(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal })),
+    describeVerifier: (name) => beating(() => verifiers.prepare(name).then(() => verifiers.describe(name))),
+    verify: (name, input) =>
+      beating(async ({ cancellationSignal }) => {
+        const verification = await verifiers.run(name, input, cancellationSignal);
+        return { ...verification, evidence: endpoints.redact.reply(verification.evidence) };
+      }),
     async saveCheckpoint(checkpoint, calls, spec) {
       await store?.save(checkpoint, calls, spec ?? undefined);
       return checkpoint;

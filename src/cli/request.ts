@@ -11,7 +11,7 @@ import {
   settingsSchema,
   withoutUndefined,
 } from '../core/settings/settings.js';
-import { text } from '../core/settings/values.js';
+import { count, text } from '../core/settings/values.js';
 import { validate } from '../core/validate.js';
 import { packageFile } from '../files/package-files.js';
 import { decodeText, tooLarge } from '../files/text.js';
@@ -37,6 +37,7 @@ export function settingsIn(flags: TaskFlags): Settings {
     const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     if (flags[key] !== undefined) settings[key] = validate(schema, flags[key], flag);
   }
+  if (flags.maxHops !== undefined) settings.maxPasses = validate(count(1, 1000), flags.maxHops, '--max-hops');
   const paths = flags.prompt?.map((pair) => {
     const [, name, path] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
     if (!name || !path)

@@ -98,7 +98,7 @@ export async function hostJob(session: Session, id: string, workflowsOnly = fals
 }
 
 export function assertDetachable({ options }: Session): void {
-  if (!options.checks && !options.codec) return;
+  if (!options.checks && !options.verifiers && !options.codec) return;
   throw new InputError(
     'Functions cannot follow a detached job into its own process. Keep it attached, or use a worker of your own.',
   );

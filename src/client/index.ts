@@ -1,13 +1,17 @@
 export type { CheckFunction } from '../activities/checks/check-draft.js';
+export type { VerifyFunction } from '../activities/verifiers/function.js';
 export type { BatchHeader } from '../core/batch.js';
 export { InputError, SetupError } from '../core/errors.js';
 export type { BatchRecord, BatchResult, RowResult, RunRecord } from '../core/export.js';
 export type { RunHeader, RunResult } from '../core/record.js';
 export type { RunRequest, Settings } from '../core/settings/settings.js';
+export { type Hop, type Trace, traceOf } from '../core/trace.js';
+export type { Verification } from '../core/verification.js';
 export { Autoreason } from './autoreason.js';
 export type { BatchHandle } from './batch/batch-handle.js';
 export type { BatchOptions, BatchRequest } from './batch/start-batch.js';
 export type { StartOptions } from './preparing.js';
+export { Reasoner, type ReasonerOptions } from './reasoner.js';
 export type { RunHandle } from './run-handle.js';
 export type { ClientOptions } from './session.js';
 export type { JobUpdate } from './watching.js';

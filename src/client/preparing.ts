@@ -3,7 +3,7 @@ import { lookUpPrices } from '../config/prices.js';
 import { locateModel, missingKeyMessage, resolveProviders } from '../config/providers.js';
 import { advise } from '../core/advisor.js';
 import { SHARED_QUEUE } from '../core/contract.js';
-import { InputError } from '../core/errors.js';
+import { InputError, SetupError } from '../core/errors.js';
 import type { Warning } from '../core/record.js';
 import { scopeWarnings } from '../core/scope-warnings.js';
 import { modelsOf, namedModels } from '../core/settings/models.js';
@@ -91,6 +91,11 @@ export function queueFor(
   return taskQueue || (usesCluster(env) ? SHARED_QUEUE : ownQueue(id));
 }
 
+/** Nothing has been started or spent, which is what InputError tells a caller. */
+function refuse(error: unknown): never {
+  throw error instanceof SetupError ? new InputError(error.message) : error;
+}
+
 /** Refuses a new job that its own worker could not serve. Of a shared queue's workers nothing is known here. */
 export async function assertServable(
   session: Session,
@@ -109,7 +114,8 @@ export async function assertServable(
   }
   if (options.detach) assertDetachable(session);
   const providers = resolveProviders(config.providers ?? {}, session.env);
-  for (const model of modelsInPlay(spec, strategyNamed(spec.strategy, session.options.strategies))) {
+  const strategy = strategyNamed(spec.strategy, session.options.strategies);
+  for (const model of modelsInPlay(spec, strategy)) {
     const { provider } = locateModel(model, providers);
     if (provider.missingVariable) throw new InputError(missingKeyMessage(provider));
   }
@@ -123,5 +129,12 @@ export async function assertServable(
   if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
   if (spec.checks.commands?.some((name) => commands[name]?.sandbox) && !session.options.unsafeNoSandbox) {
     await (await import('../activities/sandbox/run.js')).requireSandbox({ env: session.env, log: session.log });
+  }
+  const verifier = strategy.verifier?.(spec);
+  if (verifier !== undefined) {
+    const { verifiersOf } = await import('../activities/verifiers/registry.js');
+    await verifiersOf(config, { ...session.options, env: session.env })
+      .prepare(verifier)
+      .catch(refuse);
   }
 }

@@ -7,6 +7,7 @@ import type { Budget, Price } from './settings/budget.js';
 import type { Models } from './settings/models.js';
 import type { RunSpec } from './settings/settings.js';
 import type { Amount, Usage } from './usage.js';
+import type { Verification, VerifierInfo } from './verification.js';
 
 export const RUN_WORKFLOW = 'autoreasonRun';
 /** The memo key under which a workflow keeps its header. */
@@ -81,6 +82,9 @@ export interface RunActivities {
   describeWorker(models: string[]): Promise<WorkerFacts>;
   callModel(request: CallRequest): Promise<CallResult>;
   checkDraft(request: CheckRequest): Promise<CheckFailure[]>;
+  /** It parks the run if the worker lacks the verifier, or something that the verifier needs. */
+  describeVerifier(name: string): Promise<VerifierInfo>;
+  verify(name: string, input: string): Promise<Verification>;
   /**
    * A local activity, whose arguments stay out of history and whose result goes in. So it returns the checkpoint, which
    * a client with no shared disk reads from there, and not the calls and the spec, which history holds already.

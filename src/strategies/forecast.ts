@@ -23,6 +23,8 @@ export interface Estimate extends Usage {
 const DOCUMENT_BYTES = 5000;
 const COMMENT_BYTES = 3000;
 const BYTES_PER_WORD = 7;
+/** Stands for a hypothesis, a check or its output. */
+const NOTE = ''.padEnd(400, 'note ');
 
 /** Rehearses the start and one pass on filler text, so the forecast counts the real prompts and calls nothing. */
 export async function forecast(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
@@ -71,8 +73,11 @@ function rehearsal(spec: RunSpec, pass: number): Context {
     ask,
     tryAsk: ask,
     check: async () => [],
+    describeVerifier: async (name) => ({ name, instructions: NOTE, language: 'text', search: false }),
+    verify: async () => ({ status: 'FAILED', evidence: NOTE }),
     shuffle: (items) => [...items],
     keep: () => {},
+    keepOutput: () => {},
     warn: () => {},
     guidanceCount: () => 0,
     usage: () => usage,
@@ -95,5 +100,7 @@ function filler(form: Form, document: string): Answer {
       };
     case 'claims':
       return { unsupported: [] };
+    case 'step':
+      return { hypothesis: NOTE, block: { info: form.languages[0] ?? '', text: NOTE } };
   }
 }

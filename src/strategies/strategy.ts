@@ -4,6 +4,7 @@ import type { Answer, Form, FormName } from '../core/replies/forms.js';
 import type { Role } from '../core/settings/models.js';
 import type { RunRequest, RunSpec } from '../core/settings/settings.js';
 import type { Usage } from '../core/usage.js';
+import type { Verification, VerifierInfo } from '../core/verification.js';
 
 /**
  * A refinement method. It runs inside a workflow, so it must be deterministic and do all its work through the context.
@@ -13,6 +14,8 @@ export interface Strategy<State = unknown> {
   name: string;
   /** The roles that need a model. */
   roles(request: RunRequest): Role[];
+  /** The verifier that it will use, so that a run whose worker lacks it is refused before anything is spent. */
+  verifier?(spec: RunSpec): string;
   /** The default of `maxPasses`. */
   maxPasses: number;
   /** It can go on changing a text for ever, so a task that nothing bounds earns a warning. */
@@ -65,10 +68,16 @@ export interface Context {
   tryAsk<Name extends FormName>(question: Question<Name>): Promise<Answer<Name> | null>;
   /** Runs the task's code checks on a text. `name` labels the activity. */
   check(text: string, name: string): Promise<CheckFailure[]>;
+  /** What a model must be told about one of the worker's verifiers. If that cannot run, the run parks. */
+  describeVerifier(verifier: string): Promise<VerifierInfo>;
+  /** Has one of the worker's verifiers judge a text. */
+  verify(verifier: string, input: string): Promise<Verification>;
   /** An order that depends only on the seed, the task, the pass and `purpose`. */
   shuffle<T>(items: readonly T[], purpose: string): T[];
   /** A draft to return if the run ends before any step has given one. */
   keep(draft: Draft): void;
+  /** The output to return if the run ends within this step. It is made anew after each call, so it can count tokens. */
+  keepOutput(output: () => unknown): void;
   /** A later warning replaces an earlier one with the same code. */
   warn(warning: Warning | null): void;
   /** How many times the user has sent guidance. The run adds its text to every prompt. */

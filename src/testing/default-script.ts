@@ -35,5 +35,11 @@ export function defaultReply({ role, prompt, draft, candidates }: ScriptedCall, 
     }
     case 'checker':
       return '{"unsupported": []}';
+    case 'reasoner': {
+      const [language, print] = /marked javascript|the javascript content/.test(prompt)
+        ? ['javascript', 'console.log']
+        : ['python', 'print'];
+      return `Simulated hypothesis.\n\`\`\`${language}\n${print}(6 * 7)\n\`\`\`\nFINAL: Simulated answer 42`;
+    }
   }
 }

@@ -10,7 +10,7 @@ export const local = proxyLocalActivities<Pick<RunActivities, 'describeWorker' |
 });
 
 /** For work that is free, and so can be repeated after any fault. */
-export function tools(summary: string): Pick<RunActivities, 'checkDraft'> {
+export function tools(summary: string): Pick<RunActivities, 'checkDraft' | 'describeVerifier' | 'verify'> {
   return proxyActivities<RunActivities>({
     summary,
     startToCloseTimeout: '6h',

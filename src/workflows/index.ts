@@ -1,6 +1,7 @@
 import { createRunWorkflow, type RunWorkflow } from './run/run.js';
 
 export type { RunInput } from '../core/contract.js';
+export type { Verification, VerifierInfo } from '../core/verification.js';
 export { resolveSpec } from '../strategies/spec.js';
 export type { Context, Question, Step, Strategy } from '../strategies/strategy.js';
 export { autoreasonBatch, autoreasonBatchPage } from './batch/batch.js';

@@ -1,3 +1,4 @@
+import type { Config } from '../../config/config.js';
 import type { DeclaredVerifiers } from '../../config/verifiers.js';
 import { InputError, messageOf, SetupError } from '../../core/errors.js';
 import { capEvidence, type Verification, type VerifierInfo } from '../../core/verification.js';
@@ -31,6 +32,18 @@ export interface Verifiers {
   prepare(name: string): Promise<void>;
   /** Rejects only when `signal` fires, or with a SetupError that a person can mend. */
   run(name: string, input: string, signal?: AbortSignal): Promise<Verification>;
+}
+
+/** The verifiers of a worker with this config and these options. */
+export function verifiersOf(
+  config: Config,
+  options: Pick<VerifierOptions, 'env' | 'log'> & {
+    verifiers?: VerifierOptions['functions'];
+    unsafeNoSandbox?: boolean;
+  },
+): Verifiers {
+  const { verifiers: functions, unsafeNoSandbox: unsafe, env, log } = options;
+  return createVerifiers({ declared: config.verifiers, baseFolder: config.folder, functions, unsafe, env, log });
 }
 
 export function createVerifiers(options: VerifierOptions = {}): Verifiers {

@@ -5,6 +5,7 @@ import { doctor } from './doctor.js';
 import { exportJob } from './export.js';
 import { list } from './list.js';
 import { prune } from './prune.js';
+import { reason } from './reason.js';
 import { run } from './run.js';
 import { server, ui } from './server.js';
 import { show } from './show.js';
@@ -15,6 +16,7 @@ import { worker } from './worker.js';
 export const COMMANDS: ((program: Command) => void)[] = [
   run,
   batch,
+  reason,
   advise,
 
   resume,

@@ -5,6 +5,7 @@ import { type Document, readDocument } from './document.js';
 import { jsonSpans, readJson } from './json.js';
 import { readRanking } from './ranking.js';
 import type { Reading } from './reading.js';
+import { type ReasoningStep, readStep, type StepForm } from './step.js';
 
 export interface Ballot {
   /** Labels, best first. */
@@ -21,6 +22,7 @@ interface Forms {
   ballot: { given: { labels: string[] }; value: Ballot };
   feedback: { given: { criteria: string[] }; value: Feedback };
   claims: { given: object; value: z.infer<typeof claimsSchema> };
+  step: { given: StepForm; value: ReasoningStep };
 }
 
 export type FormName = keyof Forms;
@@ -96,6 +98,20 @@ const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
     read: (reply) => readJson(reply, 'unsupported', claimsSchema),
     schema: (_, tight) =>
       object({ unsupported: list(object({ quote: string(tight, 160), reason: string(tight, 240) }), tight) }),
+  },
+  step: {
+    instruction: ({ languages }, constrained) =>
+      constrained
+        ? `Answer in JSON. "hypothesis" is one or two sentences; ${languages.length > 1 ? `"language" is one of ${languages.join(', ')}; "block" is` : `"block" is the ${languages[0]}`} content of the block, or empty if there is nothing to check; "final" is the answer to the task, or empty if you do not know it yet.`
+        : `State your hypothesis in one or two sentences, then give exactly one fenced block, marked ${languages.join(' or ')}. When you know the answer, in this reply or a later one that then needs no block, add a line that starts with FINAL: and gives it.`,
+    read: readStep,
+    schema: ({ languages }, tight) =>
+      object({
+        hypothesis: string(tight, 300),
+        ...(languages.length > 1 && { language: { type: 'string', enum: languages } }),
+        block: string(tight, 1500),
+        final: string(tight, 400),
+      }),
   },
 };
 

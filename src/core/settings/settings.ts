@@ -51,6 +51,7 @@ export const settingsSchema = z
     chooseBy: z
       .enum(['panel', 'rubric'])
       .describe('How best-of-n chooses. Default: rubric if one is given, else panel.'),
+    verifier: name.describe('For reason: a verifier that the worker has. Default: python_interpreter.'),
     ...comparingShape,
     evaluate: z.boolean().describe('Have a fresh panel rank the result against the first draft.'),
     evaluators: count(1, 99).describe('Seats on that fresh panel. Default: 7.'),

@@ -13,11 +13,16 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
   const { spec, progress } = run;
   const pass = progress.next;
   const taskHash = hash(spec.task);
+  let keptOutput: (() => unknown) | undefined;
+  const ask = (question: Question, onFailure: 'park' | 'null'): Promise<unknown> =>
+    asker.ask(question, onFailure).finally(() => {
+      if (keptOutput) progress.output = keptOutput();
+    });
   return {
     spec,
     pass,
-    ask: ((question: Question) => asker.ask(question, 'park')) as Context['ask'],
-    tryAsk: ((question: Question) => asker.ask(question, 'null')) as Context['tryAsk'],
+    ask: ((question: Question) => ask(question, 'park')) as Context['ask'],
+    tryAsk: ((question: Question) => ask(question, 'null')) as Context['tryAsk'],
     async check(text, name) {
       const { claims, ...checks } = spec.checks;
       if (Object.keys(checks).length === 0) return [];
@@ -25,9 +30,15 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
         tools(`pass ${pass} · checks of ${name}`).checkDraft({ text, checks, given: givenOf(run) }),
       );
     },
+    describeVerifier: (name) => parking.persist(() => tools(`prepare ${name}`).describeVerifier(name)),
+    verify: (name, input) => parking.persist(() => tools(`pass ${pass} · ${name}`).verify(name, input)),
     shuffle: (items, purpose) => shuffled(items, seededRandom(spec.seed, taskHash, pass, purpose)),
     keep(draft) {
       if (pass === 0) progress.best = draft;
+    },
+    keepOutput(output) {
+      keptOutput = output;
+      progress.output = output();
     },
     warn: (warning) => journal.warn(warning),
     guidanceCount: () => progress.guidance.length,

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { number, startingFlags } from '../flags.js';
+import type { TaskFlags } from '../request.js';
+import { withClient } from '../with-client.js';
+
+export function reason(program: Command): void {
+  const command = program
+    .command('reason')
+    .description('solve a task hop by hop, with a program checking each hypothesis')
+    .argument('[file]', 'the task, as text or Markdown with settings in its front matter; - for standard input')
+    .option('--task <text>', 'the task itself')
+    .option('--verifier <name>', 'python_interpreter (default), javascript, or one that the config declares')
+    .option('--max-hops <n>', 'cap on hops (default: 8)', number);
+  startingFlags(command).action(async (file: string | undefined, flags: TaskFlags) => {
+    const [{ readRequest }, { followTrace }, { assertWritable }] = await Promise.all([
+      import('../request.js'),
+      import('../tracing.js'),
+      import('../../files/output/destination.js'),
+    ]);
+    const { request, options } = await readRequest(file, flags);
+    if (flags.out !== undefined) assertWritable(flags.out, 'file', [file, flags.config]);
+    await withClient(flags, (client) => followTrace(client, { ...request, strategy: 'reason' }, options, flags));
+  });
+}
