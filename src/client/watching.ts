@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, ServiceError } from '@temporalio/client';
 import type { Header } from '../core/batch.js';
@@ -27,6 +28,8 @@ export async function* watchJob(session: Session, id: string, after: number): As
   const { client } = await session.cluster();
   const host = session.hosts.get(jobIdOf(id));
   const stopped = new AbortController();
+  // The SDK adds a listener for each long poll, and removes none.
+  setMaxListeners(0, stopped.signal);
   // The end of the workflow cuts the current wait short.
   const ended = client.withAbortSignal(stopped.signal, () => client.workflow.getHandle(id).result()).catch(() => {});
   let wake: Promise<unknown> | undefined = ended;

@@ -1,18 +1,21 @@
+// Inside a workflow's sandbox, each read of a global costs as much as a hundred multiplications.
+const { imul } = Math;
+
 /** A 53-bit hash of any text. Stored runs depend on its values, so it must never change. */
 export function hash(text: string): number {
   let low = 0x811c9dc5;
   let high = 0x9e3779b9;
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
-    low = Math.imul(low ^ unit, 0x01000193);
-    high = Math.imul(high ^ unit, 0x85ebca6b) ^ (low >>> 15);
+    low = imul(low ^ unit, 0x01000193);
+    high = imul(high ^ unit, 0x85ebca6b) ^ (low >>> 15);
   }
   return (scramble(high) >>> 11) * 2 ** 32 + scramble(low ^ high);
 }
 
 function scramble(value: number): number {
-  const once = Math.imul(value ^ (value >>> 16), 0x7feb352d);
-  const twice = Math.imul(once ^ (once >>> 15), 0x846ca68b);
+  const once = imul(value ^ (value >>> 16), 0x7feb352d);
+  const twice = imul(once ^ (once >>> 15), 0x846ca68b);
   return (twice ^ (twice >>> 16)) >>> 0;
 }
 

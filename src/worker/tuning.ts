@@ -12,4 +12,7 @@ export const TUNING = {
   // After a kill, the next workflow task waits this long for the dead worker.
   stickyQueueScheduleToStartTimeout: '1s',
   maxHeartbeatThrottleInterval: '2s',
-} satisfies Partial<WorkerOptions>;
+  // At the default of 5 s, a machine that stalls amid a workflow task aborts the whole process. The SDK reads this
+  // option but does not declare it.
+  isolateExecutionTimeout: '10m',
+} satisfies Partial<WorkerOptions & { isolateExecutionTimeout: string }>;

@@ -7,11 +7,14 @@ export interface Document {
 }
 
 export function readDocument(reply: string): Reading<Document> {
-  const outer = withoutChanges(reply);
+  const outer = withoutChanges(reply, true);
   const opening = /<document>/i.exec(outer.rest);
   const closing = [...outer.rest.matchAll(/<\/document>/gi)].at(-1);
   if (opening && (!closing || closing.index < opening.index)) return { fault: 'its <document> tag is never closed' };
-  const inner = withoutChanges(outer.rest.slice(opening ? opening.index + opening[0].length : 0, closing?.index));
+  const inner = withoutChanges(
+    outer.rest.slice(opening ? opening.index + opening[0].length : 0, closing?.index),
+    false,
+  );
   if (/^\s*<changes>/i.test(inner.rest)) return { fault: 'its <changes> tag is never closed' };
   // Leading spaces on the first line of text may be code's indentation.
   const text = (inner.rest.includes('\n') ? inner.rest.replace(/^\s*\n/, '') : inner.rest.trimStart()).trimEnd();
@@ -20,16 +23,15 @@ export function readDocument(reply: string): Reading<Document> {
   return { value: changes ? { text, changes } : { text } };
 }
 
-/** Takes off a notes block that stands before or after the document. One amid the text is the document's own. */
-function withoutChanges(reply: string): { rest: string; changes: string[] } {
+/** Takes off a notes block at either end or, given `outsideTags`, beyond the document's tags. Any other is the text's own. */
+function withoutChanges(reply: string, outsideTags: boolean): { rest: string; changes: string[] } {
   const blocks = changeBlocks(reply);
   const first = blocks[0];
   const last = blocks.at(-1);
-  const isOutside = (side: string, edge: RegExp, across: RegExp): boolean =>
-    side.trim() === '' || (!edge.test(side) && across.test(reply));
-  const leading = first && isOutside(reply.slice(0, first.start), /<document>/i, /<document>/i) ? first : undefined;
-  const trailing =
-    last && last !== leading && isOutside(reply.slice(last.end), /<\/document>/i, /<\/document>/i) ? last : undefined;
+  const isOutside = (side: string, tag: RegExp): boolean =>
+    side.trim() === '' || (outsideTags && !tag.test(side) && tag.test(reply));
+  const leading = first && isOutside(reply.slice(0, first.start), /<document>/i) ? first : undefined;
+  const trailing = last && last !== leading && isOutside(reply.slice(last.end), /<\/document>/i) ? last : undefined;
   return {
     rest: reply.slice(leading?.end ?? 0, trailing?.start),
     changes: [leading, trailing].flatMap((block) => block?.notes || []),

@@ -59,7 +59,7 @@ function verdictAt(reply: string, index: number, labels: readonly string[]): str
     .slice(index, index + REACH)
     .split('\n')
     .map(plain);
-  const marker = /^ranking(?: *\([^)]{0,40}\))?(?: is)? *(?:[:：=–—-] *|$)/i.exec(line);
+  const marker = /^ranking(?: *\([^)]{0,40}\))?(?: is\b *:? *| *[:：=–—-] *| *$)/i.exec(line);
   if (!marker) return null;
   const rest = line.slice(marker[0].length);
   const below = following.filter((text) => text !== '');

@@ -25,7 +25,7 @@ interface Attempt {
 /** Turns a strategy's question into calls, asking again after each unusable reply. */
 export class Asker {
   /** The answers of the current pass. If the run ends within it, they are saved, and not paid for again. */
-  private answered: [key: string, answer: Answer][] = [];
+  private answered: { key: () => string; answer: Answer }[] = [];
 
   constructor(
     private readonly run: RunState,
@@ -34,7 +34,10 @@ export class Asker {
   ) {}
 
   get unfinished(): Record<string, Answer> {
-    return { ...this.run.progress.unfinished, ...Object.fromEntries(this.answered) };
+    return {
+      ...this.run.progress.unfinished,
+      ...Object.fromEntries(this.answered.map(({ key, answer }) => [key(), answer])),
+    };
   }
 
   passEnded(): void {
@@ -43,16 +46,15 @@ export class Asker {
   }
 
   async ask(question: Question, onFailure: 'park' | 'null'): Promise<Answer | null> {
-    const { unfinished } = this.run.progress;
-    const saved = this.keyOf(question);
-    const answer = unfinished[saved] ?? (await this.askModel(question, onFailure));
-    delete unfinished[saved];
-    if (answer !== null) this.answered.push([saved, answer]);
+    const { unfinished, guidance } = this.run.progress;
+    const prefix = `${question.step ?? question.role}/${guidance.length}`;
+    // Hashing a long prompt takes time, and most runs never need the key.
+    const key = (): string => `${prefix}/${hash(question.prompt)}`;
+    const saved = Object.keys(unfinished).length > 0 ? unfinished[key()] : undefined;
+    if (saved !== undefined) delete unfinished[key()];
+    const answer = saved ?? (await this.askModel(question, onFailure));
+    if (answer !== null) this.answered.push({ key, answer });
     return answer;
-  }
-
-  private keyOf({ role, step = role, prompt }: Question): string {
-    return `${step}/${this.run.progress.guidance.length}/${hash(prompt)}`;
   }
 
   private async askModel(question: Question, onFailure: 'park' | 'null'): Promise<Answer | null> {

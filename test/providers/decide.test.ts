@@ -1,0 +1,94 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { decide } from '../../src/activities/model/decide.js';
+import { refusalOf } from '../../src/activities/model/refusal.js';
+import { waitHint } from '../../src/activities/model/wait-hint.js';
+import { BACK_OFF, COOL_DOWN, PARK, TOO_LARGE } from './faults.js';
+
+const read = ({ status, headers = {}, body = '' }) =>
+  refusalOf({ status, headers, body: typeof body === 'string' ? body : JSON.stringify(body) }, (text) => text);
+
+test.each(COOL_DOWN)('cools down for %s', (_, answer, waitMs) => {
+  expect([decide(read(answer)), read(answer).waitMs]).toEqual([{ action: 'cool-down' }, waitMs]);
+});
+
+test.each(BACK_OFF)('backs off for %s', (_, answer) => expect(decide(read(answer))).toEqual({ action: 'back-off' }));
+
+test.each(PARK)('parks for the %s: %j', (cause, answer) =>
+  expect(decide(read(answer))).toEqual({ action: 'park', cause }),
+);
+
+test.each(TOO_LARGE)('fails for %j', (answer) =>
+  expect(decide(read(answer))).toEqual({ action: 'fail', cause: 'too-large' }),
+);
+
+test('a wait can be a date, or the moment of a reset', () => {
+  const now = Date.parse('2026-03-01T10:00:00Z');
+  expect(waitHint({ 'retry-after': 'Sun, 01 Mar 2026 10:00:30 GMT' }, '', now)).toBe(30_000);
+  expect(waitHint({ 'retry-after': 'Sun, 01 Mar 2026 09:00:00 GMT' }, '', now)).toBe(0);
+  expect(waitHint({ 'x-ratelimit-reset': String(now + 5000) }, '', now)).toBe(5000);
+  expect(['-5', 'soon', 'NaN', '1 2', ''].map((value) => waitHint({ 'retry-after': value }, '', now))).toEqual(
+    Array(5).fill(null),
+  );
+});
+
+const pieces = [
+  'retryDelay":"',
+  'try again in ',
+  '1',
+  '99999999999',
+  '.',
+  'ms',
+  's',
+  'm',
+  'h',
+  '-',
+  'e9',
+  ' ',
+  '"',
+  '{"error":',
+  '}',
+  '[',
+  'null',
+];
+const soup = fc
+  .array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4 })), { maxLength: 12 })
+  .map((all) => all.join(''));
+const headers = fc.dictionary(
+  fc.constantFrom('retry-after', 'retry-after-ms', 'x-ratelimit-reset-tokens', 'date'),
+  soup,
+);
+
+test('a wait hint never throws, is always a usable wait, and is never invented', () => {
+  fc.assert(
+    fc.property(headers, soup, (given, body) => {
+      const ms = waitHint(given, body, 0);
+      if (ms !== null) expect(Number.isInteger(ms) && ms >= 0 && ms <= 86_400_000).toBe(true);
+      const withoutDigits = (text) => text.replace(/\d/g, '');
+      const digitless = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, withoutDigits(value)]));
+      expect(waitHint(digitless, withoutDigits(body), 0)).toBeNull();
+    }),
+    { seed: 5, numRuns: 3000 },
+  );
+  expect(waitHint({ 'retry-after': '1'.repeat(1e6) }, 'try again in 1'.repeat(1e5), 0)).toBeNull();
+});
+
+test('any answer gets a decision, and words never turn an outage or a rate limit into a park', () => {
+  const words = fc.constantFrom(
+    'invalid api key',
+    'spend limit',
+    '401',
+    'billing',
+    'context length',
+    'max_tokens',
+    'model not found',
+  );
+  fc.assert(
+    fc.property(fc.integer({ min: 200, max: 599 }), fc.oneof(soup, fc.json()), words, (status, body, message) => {
+      expect(decide(read({ status, body }))).toHaveProperty('action');
+      expect(decide(read({ status: 503, body: { error: { message } } })).action).toBe('back-off');
+      expect(decide(read({ status: 429, body: { error: { message } } })).action).toBe('cool-down');
+    }),
+    { seed: 6, numRuns: 2000 },
+  );
+});
