@@ -2,12 +2,16 @@ import { type Command, resolveCommands } from '../config/commands.js';
 import { type Config, type ConfigFile, loadConfig } from '../config/config.js';
 import { type Limits, locateModel, resolveProviders } from '../config/providers.js';
 import type { RunActivities } from '../core/contract.js';
+import { SetupError } from '../core/errors.js';
 import type { Environment } from '../files/folders.js';
 import { type CheckFunction, checkDraft } from './checks/check-draft.js';
 import { beating } from './heartbeat.js';
 import { callModel } from './model/call-model.js';
 import { Endpoints } from './model/endpoints.js';
 import { dropPages, readPage } from './pages.js';
+import { testProgram } from './programs/test-program.js';
+import { act } from './project/act.js';
+import { Project, type ProjectSettings } from './project/project.js';
 import { RunStore } from './store/store.js';
 import { type VerifierOptions, verifiersOf } from './verifiers/registry.js';
 
@@ -24,6 +28,8 @@ export interface ActivityOptions {
   checks?: Record<string, CheckFunction>;
   /** Functions that `verifier` may name, beside the config's verifiers. */
   verifiers?: VerifierOptions['functions'];
+  /** @internal Only a job's own worker has one. */
+  project?: ProjectSettings;
   /** Run code that a model wrote with no sandbox. That code can then do all that this process can. */
   unsafeNoSandbox?: boolean;
   /** Hears of downloads and installs. Silent by default. */
@@ -64,6 +70,7 @@ export function openActivities(
     redact: endpoints.redact.reply,
   };
   const verifiers = verifiersOf(config, options);
+  const sandbox = { env: checkers.env, unsafe: options.unsafeNoSandbox };
 
   const activities: RunActivities = {
     async describeWorker(models) {
@@ -81,6 +88,18 @@ export function openActivities(
       beating(async ({ cancellationSignal }) => {
         const verification = await verifiers.run(name, input, cancellationSignal);
         return { ...verification, evidence: endpoints.redact.reply(verification.evidence) };
+      }),
+    testProgram: (tests) =>
+      beating(async ({ cancellationSignal: signal }) => {
+        const faults = await testProgram(tests, checkers.commands, { ...sandbox, signal });
+        return faults.map((fault) => fault && endpoints.redact.reply(fault));
+      }),
+    actOnProject: (action, patch) =>
+      beating(async ({ cancellationSignal: signal }) => {
+        if (!options.project)
+          throw new SetupError('This worker holds no project. Start the run with "autoreason debug".');
+        const outcome = await act(new Project(options.project), action, patch, { ...sandbox, signal });
+        return { ...outcome, evidence: endpoints.redact.reply(outcome.evidence) };
       }),
     async saveCheckpoint(checkpoint, calls, spec) {
       await store?.save(checkpoint, calls, spec ?? undefined);

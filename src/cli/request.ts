@@ -4,6 +4,7 @@ import type { StartOptions } from '../client/preparing.js';
 import { MAX_TEXT_FILE_BYTES, readPrompts } from '../config/settings-file.js';
 import { parseTask, readDocumentFile, readTaskFile, type TaskFile } from '../config/task-file.js';
 import { InputError } from '../core/errors.js';
+import { hash } from '../core/random.js';
 import {
   mergeSettings,
   type RunRequest,
@@ -23,6 +24,7 @@ export type TaskFlags = Flags<{
   reference?: string;
   preset?: string;
   prompt?: string[];
+  test?: string;
 }>;
 
 export interface Asked<Request> {
@@ -72,10 +74,27 @@ export async function readRequest(path: string | undefined, flags: TaskFlags): P
   if (file?.request.task && flags.task !== undefined)
     throw new InputError(`Both ${path} and --task give a task. Use one of them.`);
   const piped = file || flags.task !== undefined || process.stdin.isTTY ? undefined : await taskOnStdin();
-  const { request, options } = layered(file ?? piped, flags);
+  const { request, options } = withTest(layered(file ?? piped, flags), flags.test);
   const task = flags.task?.trim() ?? request.task;
   if (!task) throw new InputError('The task is empty. Give it as a file, on standard input, or with --task TEXT.');
   return { request: { ...request, task: validate(text, task, 'The task') }, options };
+}
+
+/** The command stays with the job's own worker. Its name in the request tells one command from another under an id. */
+function withTest(asked: Asked<Partial<RunRequest>>, run: string | undefined): Asked<Partial<RunRequest>> {
+  if (run === undefined) return asked;
+  const { request, options } = asked;
+  if (!['code', 'auto', undefined].includes(request.strategy)) {
+    throw new InputError(
+      `${request.strategy} runs no tests. Use --strategy code, or declare a check under "commands".`,
+    );
+  }
+  const command = `test-${hash(validate(text, run, '--test'))}`;
+  const commands = { ...options.worker?.commands, [command]: { run, folder: process.cwd() } };
+  return {
+    request: { strategy: 'code', ...request, tests: { ...request.tests, command } },
+    options: { ...options, worker: { ...options.worker, commands } },
+  };
 }
 
 function documentAt(path: string): string {

@@ -1,5 +1,5 @@
 import type { Autoreason } from '../client/autoreason.js';
-import type { StartOptions } from '../client/preparing.js';
+import type { RunHandle } from '../client/run-handle.js';
 import type { RunResult } from '../core/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import { traceOf } from '../core/trace.js';
@@ -8,21 +8,28 @@ import { announce, concludeRun, putOutRun, waitFor } from './follow.js';
 import { describeForecast } from './forecasts.js';
 import { EXIT, print, printJson } from './terminal.js';
 
+interface Tracing {
+  start(): Promise<RunHandle>;
+  /** Hears of a completed run, once its result is out. */
+  onResult?(result: RunResult): Promise<void>;
+}
+
 /** Starts a run whose JSON is its trace, waits for it, and gives the exit status. */
 export async function followTrace(
   client: Autoreason,
   request: RunRequest,
-  options: StartOptions,
   flags: CommonFlags,
+  { start, onResult }: Tracing,
 ): Promise<number> {
   if (flags.dryRun) {
     const forecast = await client.forecast(request);
     await (flags.json ? printJson(forecast) : print(describeForecast(forecast)));
     return EXIT.result;
   }
-  const run = await client.start(request, options);
+  const run = await start();
   if (flags.detach) return announce(run, flags);
   const result = await waitFor<RunResult>(run);
-  await putOutRun(result, flags, traceOf(result, request.task));
+  await putOutRun({ ...result, text: result.text || null }, flags, traceOf(result, request.task));
+  if (result.status === 'completed') await onResult?.(result);
   return concludeRun(result);
 }

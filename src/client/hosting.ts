@@ -14,7 +14,8 @@ import { builtFile } from '../files/package-files.js';
 import { type ClientOptions, ownQueue, type Session } from './session.js';
 
 /** How a job's own worker is set up. It is saved for `resume`, and holds no key. */
-export interface WorkerSettings extends Pick<ClientOptions, 'config' | 'limits' | 'unsafeNoSandbox' | 'workflowsPath'> {
+export interface WorkerSettings
+  extends Pick<ClientOptions, 'config' | 'limits' | 'unsafeNoSandbox' | 'workflowsPath' | 'project'> {
   commands?: Record<string, Command>;
 }
 

@@ -45,7 +45,7 @@ export async function prepare(session: Session, given: RunRequest): Promise<Prep
   const request = mergeSettings(config.settings, validate(requestSchema, withoutUndefined(given), 'The request'));
   const unbounded = scopeWarnings(request);
   const warnings: Warning[] = [];
-  let { strategy } = request;
+  let { strategy = request.tests && 'code' } = request;
   if (strategy === 'auto') {
     const { tier, kind, rubric, maxCalls } = request;
     const model = modelsOf(request, 'author')[0];
@@ -57,6 +57,7 @@ export async function prepare(session: Session, given: RunRequest): Promise<Prep
       constrained: unbounded.length === 0,
       rubric: rubric !== undefined,
       maxCalls,
+      verifiable: request.verifiable ?? request.tests !== undefined,
     });
     strategy = advice.strategy;
     warnings.push({ code: 'advice', message: `Chose ${advice.strategy}. ${advice.reason}` });
@@ -70,6 +71,7 @@ export async function prepare(session: Session, given: RunRequest): Promise<Prep
     strategies: session.options.strategies,
     priceOf: (model) => new Map(Object.entries(prices)).get(model),
   });
+  strategyNamed(spec.strategy, session.options.strategies).assertRunnable?.(spec);
   if (spec.checks.jsonSchema) (await import('../core/checks/json-schema.js')).assertValidSchema(spec.checks.jsonSchema);
   if (strategyNamed(spec.strategy, session.options.strategies).needsScope) warnings.push(...unbounded);
   if (namedModels(spec).includes('local')) {
@@ -92,7 +94,7 @@ export function queueFor(
 }
 
 /** Nothing has been started or spent, which is what InputError tells a caller. */
-function refuse(error: unknown): never {
+export function refuse(error: unknown): never {
   throw error instanceof SetupError ? new InputError(error.message) : error;
 }
 
@@ -104,6 +106,9 @@ export async function assertServable(
   options: StartOptions,
 ): Promise<void> {
   const config = await session.config();
+  if (spec.strategy === 'debug' && !options.worker?.project) {
+    throw new InputError('The debug strategy needs a project. Use "autoreason debug --path DIR --test COMMAND".');
+  }
   if (!isOwnQueue) {
     const [unsent] = Object.keys(options.worker?.commands ?? {});
     if (unsent)
@@ -120,15 +125,20 @@ export async function assertServable(
     if (provider.missingVariable) throw new InputError(missingKeyMessage(provider));
   }
   const commands = { ...resolveCommands(config.commands, config.folder), ...options.worker?.commands };
-  const command = spec.checks.commands?.find((name) => !Object.hasOwn(commands, name));
+  const named = [...(spec.checks.commands ?? []), ...(spec.tests?.command ? [spec.tests.command] : [])];
+  const command = named.find((name) => !Object.hasOwn(commands, name));
   if (command)
     throw new InputError(
       `No command is named "${command}". Declare it under "commands", in the task file or the config.`,
     );
   const check = spec.checks.functions?.find((name) => !Object.hasOwn(session.options.checks ?? {}, name));
   if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
-  if (spec.checks.commands?.some((name) => commands[name]?.sandbox) && !session.options.unsafeNoSandbox) {
-    await (await import('../activities/sandbox/run.js')).requireSandbox({ env: session.env, log: session.log });
+  const runsCode =
+    ['code', 'debug'].includes(spec.strategy) || spec.checks.commands?.some((name) => commands[name]?.sandbox);
+  if (runsCode && !session.options.unsafeNoSandbox) {
+    await (await import('../activities/sandbox/run.js'))
+      .requireSandbox({ env: session.env, log: session.log })
+      .catch(refuse);
   }
   const verifier = strategy.verifier?.(spec);
   if (verifier !== undefined) {

@@ -24,7 +24,7 @@ export type Situation = {
 /** Model calls of a typical run. The figures for the tournament and for critique-and-revise are the paper's. */
 const LIKELY_CALLS = {
   single: { min: 1, max: 1 },
-  code: { min: 1, max: 7 },
+  code: { min: 1, max: 6 },
   'self-refine': { min: 2, max: 8 },
   'critique-revise': { min: 30, max: 31 },
   autoreason: { min: 60, max: 90 },

@@ -24,6 +24,8 @@ export interface VerifierInfo {
   search: boolean;
 }
 
+export const SILENT_PASS = 'It passed and printed nothing.';
+
 export const MAX_EVIDENCE_CHARS = 8000;
 
 /** Keeps both ends of a long text: the start shows what ran, and the end holds the answer or the error. */

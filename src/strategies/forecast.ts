@@ -34,13 +34,21 @@ export async function forecast(spec: RunSpec, strategy: Strategy): Promise<Forec
   };
   const [first, start] = await rehearse(0, (context) => strategy.start(context));
   const [second, pass] = await rehearse(1, (context) => strategy.pass(context, first.state));
+  // A first pass may do once what later ones build on, as the analysis of `code` does.
+  const [, later] = await rehearse(2, (context) => strategy.pass(context, second.state));
   const [, evaluation] = await rehearse(2, async (context) => {
     if (spec.evaluate) await evaluate(context, first.best?.text ?? '', `${second.best?.text}.`);
   });
 
   const estimate = (wanted: number): Estimate => {
     const passes = Math.min(wanted, spec.maxPasses);
-    return { passes, ...Array.from({ length: passes }, () => pass).reduce(addUsage, addUsage(start, evaluation)) };
+    return {
+      passes,
+      ...Array.from({ length: passes }, (_, index) => (index > 0 && later.calls < pass.calls ? later : pass)).reduce(
+        addUsage,
+        addUsage(start, evaluation),
+      ),
+    };
   };
   const { least, likely } = strategy.passes?.(spec) ?? { least: spec.maxPasses, likely: spec.maxPasses };
   return {
@@ -75,6 +83,8 @@ function rehearsal(spec: RunSpec, pass: number): Context {
     check: async () => [],
     describeVerifier: async (name) => ({ name, instructions: NOTE, language: 'text', search: false }),
     verify: async () => ({ status: 'FAILED', evidence: NOTE }),
+    test: async () => [NOTE],
+    actOnProject: async (_, patch) => ({ status: 'FAILED', evidence: NOTE, patch }),
     shuffle: (items) => [...items],
     keep: () => {},
     keepOutput: () => {},
@@ -100,6 +110,8 @@ function filler(form: Form, document: string): Answer {
       };
     case 'claims':
       return { unsupported: [] };
+    case 'program':
+      return document;
     case 'step':
       return { hypothesis: NOTE, block: { info: form.languages[0] ?? '', text: NOTE } };
   }

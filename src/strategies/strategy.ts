@@ -1,4 +1,5 @@
 import type { CheckFailure } from '../core/checks/schema.js';
+import type { ProgramTests, ProjectAction, ProjectOutcome } from '../core/contract.js';
 import type { Draft, PassDetail, PassSummary, StopReason, Warning } from '../core/record.js';
 import type { Answer, Form, FormName } from '../core/replies/forms.js';
 import type { Role } from '../core/settings/models.js';
@@ -16,6 +17,8 @@ export interface Strategy<State = unknown> {
   roles(request: RunRequest): Role[];
   /** The verifier that it will use, so that a run whose worker lacks it is refused before anything is spent. */
   verifier?(spec: RunSpec): string;
+  /** Throws InputError for settings that it cannot work with. The client calls it before a run starts. */
+  assertRunnable?(spec: RunSpec): void;
   /** The default of `maxPasses`. */
   maxPasses: number;
   /** It can go on changing a text for ever, so a task that nothing bounds earns a warning. */
@@ -72,6 +75,10 @@ export interface Context {
   describeVerifier(verifier: string): Promise<VerifierInfo>;
   /** Has one of the worker's verifiers judge a text. */
   verify(verifier: string, input: string): Promise<Verification>;
+  /** Runs a program in the sandbox. Gives why each test fails, or null where it passes. `name` labels the activity. */
+  test(tests: ProgramTests, name: string): Promise<(string | null)[]>;
+  /** Acts on the worker's project, as its snapshot stands with `patch` applied. */
+  actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;
   /** An order that depends only on the seed, the task, the pass and `purpose`. */
   shuffle<T>(items: readonly T[], purpose: string): T[];
   /** A draft to return if the run ends before any step has given one. */

@@ -35,6 +35,8 @@ export function defaultReply({ role, prompt, draft, candidates }: ScriptedCall, 
     }
     case 'checker':
       return '{"unsupported": []}';
+    case 'programmer':
+      return '```\n"Simulated program."\n```';
     case 'reasoner': {
       const [language, print] = /marked javascript|the javascript content/.test(prompt)
         ? ['javascript', 'console.log']

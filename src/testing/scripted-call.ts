@@ -5,7 +5,7 @@ export interface ScriptedCall {
   /** From 0, in the order of arrival. */
   index: number;
   /** What the prompt asks for. `author` is a first draft, a revision or a repair; `critic` is any free text. */
-  role: 'author' | 'synthesizer' | 'critic' | 'judge' | 'feedback' | 'checker' | 'reasoner';
+  role: 'author' | 'synthesizer' | 'critic' | 'judge' | 'feedback' | 'checker' | 'reasoner' | 'programmer';
   model: string;
   prompt: string;
   /** The draft that the prompt shows, if it shows one. */
@@ -36,6 +36,7 @@ export function readCall(index: number, body: Record<string, unknown>, headers: 
 /** Every prompt ends with the form that the reply must take. */
 function roleOf(instruction: string, candidates: number): ScriptedCall['role'] {
   if (/FINAL:|"hypothesis"/.test(instruction)) return 'reasoner';
+  if (instruction.includes('whole program')) return 'programmer';
   if (/ranking/i.test(instruction)) return 'judge';
   if (instruction.includes('"scores"')) return 'feedback';
   if (instruction.includes('"unsupported"')) return 'checker';

@@ -10,7 +10,9 @@ export const local = proxyLocalActivities<Pick<RunActivities, 'describeWorker' |
 });
 
 /** For work that is free, and so can be repeated after any fault. */
-export function tools(summary: string): Pick<RunActivities, 'checkDraft' | 'describeVerifier' | 'verify'> {
+export function tools(
+  summary: string,
+): Pick<RunActivities, 'checkDraft' | 'describeVerifier' | 'verify' | 'testProgram' | 'actOnProject'> {
   return proxyActivities<RunActivities>({
     summary,
     startToCloseTimeout: '6h',

@@ -49,6 +49,7 @@ describe('the loop', () => {
     ['a failed check', [python('assert 391 < 0'), 'FINAL: 391'], ['FAILED', 'INCONCLUSIVE']],
     ['a pass and then a failure', [python('print(391)'), python('1/0', 'FINAL: 391')], ['SUCCESS', 'FAILED']],
     ['an empty check', [python('', 'FINAL: 391')], ['INCONCLUSIVE']],
+    ['a check that does nothing', [python('# It is odd.', 'FINAL: It is odd.')], ['SUCCESS']],
     ['a check of something else', [python('print("hello")', 'FINAL: 391')], ['SUCCESS']],
     ['a check that printed another result', [python('print(17 * 23)', 'FINAL: 23')], ['SUCCESS']],
   ])('refuses an answer after %s', async (_, replies, expected) => {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandVerifierSettings } from '../../config/verifiers.js';
 import { SetupError } from '../../core/errors.js';
-import type { Verification } from '../../core/verification.js';
+import { SILENT_PASS, type Verification } from '../../core/verification.js';
 import type { Limits, SandboxResult } from '../sandbox/job.js';
 import { requireSandbox, runSandboxed } from '../sandbox/run.js';
 import { findRuntime } from '../sandbox/runtime.js';
@@ -73,13 +73,13 @@ export function commandVerifier(settings: CommandVerifierSettings, context: Veri
   };
 }
 
-function verdictOf(result: SandboxResult): Verification {
+export function verdictOf(result: SandboxResult): Verification {
   const evidence = (...notes: string[]): string =>
     [result.stdout.trimEnd(), result.stderr.trimEnd(), ...notes].filter(Boolean).join('\n');
   if (result.outcome === 'broken') return { status: 'INCONCLUSIVE', evidence: evidence('The check did not start.') };
   if (result.outcome === 'capped') {
     return { status: 'INCONCLUSIVE', evidence: evidence(`Stopped at the limit on ${CAP_NAMES[result.cap]}.`) };
   }
-  if (result.exitCode === 0) return { status: 'SUCCESS', evidence: evidence() || 'It passed and printed nothing.' };
+  if (result.exitCode === 0) return { status: 'SUCCESS', evidence: evidence() || SILENT_PASS };
   return { status: 'FAILED', evidence: evidence(`Exit status ${result.exitCode}.`) };
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { advise } from './advise.js';
 import { batch } from './batch.js';
+import { debug } from './debug.js';
 import { doctor } from './doctor.js';
 import { exportJob } from './export.js';
 import { list } from './list.js';
@@ -17,6 +18,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   run,
   batch,
   reason,
+  debug,
   advise,
 
   resume,

@@ -17,8 +17,11 @@ export function reason(program: Command): void {
       import('../tracing.js'),
       import('../../files/output/destination.js'),
     ]);
-    const { request, options } = await readRequest(file, flags);
+    const { request: given, options } = await readRequest(file, flags);
+    const request = { ...given, strategy: 'reason' };
     if (flags.out !== undefined) assertWritable(flags.out, 'file', [file, flags.config]);
-    await withClient(flags, (client) => followTrace(client, { ...request, strategy: 'reason' }, options, flags));
+    await withClient(flags, (client) =>
+      followTrace(client, request, flags, { start: () => client.start(request, options) }),
+    );
   });
 }

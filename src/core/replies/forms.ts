@@ -3,6 +3,7 @@ import { type Feedback, feedbackSchema } from '../settings/rubric.js';
 import { permutations } from '../tournament/orders.js';
 import { type Document, readDocument } from './document.js';
 import { jsonSpans, readJson } from './json.js';
+import { readProgram } from './program.js';
 import { readRanking } from './ranking.js';
 import type { Reading } from './reading.js';
 import { type ReasoningStep, readStep, type StepForm } from './step.js';
@@ -23,6 +24,7 @@ interface Forms {
   feedback: { given: { criteria: string[] }; value: Feedback };
   claims: { given: object; value: z.infer<typeof claimsSchema> };
   step: { given: StepForm; value: ReasoningStep };
+  program: { given: { language: string }; value: string };
 }
 
 export type FormName = keyof Forms;
@@ -98,6 +100,10 @@ const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
     read: (reply) => readJson(reply, 'unsupported', claimsSchema),
     schema: (_, tight) =>
       object({ unsupported: list(object({ quote: string(tight, 160), reason: string(tight, 240) }), tight) }),
+  },
+  program: {
+    instruction: ({ language }) => `Give the whole program in one fenced block, marked ${language}.`,
+    read: readProgram,
   },
   step: {
     instruction: ({ languages }, constrained) =>

@@ -6,6 +6,7 @@ import { budgetSchema, priceSchema } from './budget.js';
 import { comparingShape } from './comparing.js';
 import { modelsSchema, withModels } from './models.js';
 import { examplesSchema, rubricSchema } from './rubric.js';
+import { testsSchema } from './tests.js';
 import { count, name, text } from './values.js';
 
 const temperature = z.number().min(0).max(2);
@@ -25,6 +26,7 @@ export const settingsSchema = z
     strategy: name.describe('The method. Default: autoreason.'),
     tier: z.enum(TIERS).describe('For the strategy auto: how strong the author is. Default: looked up by its name.'),
     kind: z.enum(TASK_KINDS).describe('For the strategy auto: the kind of task. Default: open.'),
+    verifiable: z.boolean().describe('For the strategy auto: tests can judge the task. Default: whether it has tests.'),
     ...modelsSchema.shape,
     ...budgetSchema.shape,
     seed: z.int().describe('Fixes every shuffle. Default: 0.'),
@@ -52,6 +54,11 @@ export const settingsSchema = z
       .enum(['panel', 'rubric'])
       .describe('How best-of-n chooses. Default: rubric if one is given, else panel.'),
     verifier: name.describe('For reason: a verifier that the worker has. Default: python_interpreter.'),
+    tests: testsSchema.describe('For code: what the program must pass. Each test has ten seconds.'),
+    language: z
+      .string()
+      .regex(/^\w[\w+#-]{0,30}$/, 'Give one word, such as python')
+      .describe('For code. Default: python.'),
     ...comparingShape,
     evaluate: z.boolean().describe('Have a fresh panel rank the result against the first draft.'),
     evaluators: count(1, 99).describe('Seats on that fresh panel. Default: 7.'),

@@ -1,3 +1,4 @@
+import { payloadBytes } from '../../core/limits.js';
 import { excerpt, quoted } from '../../core/quoting.js';
 import type { PassDetail } from '../../core/record.js';
 import type { ReasoningStep } from '../../core/replies/step.js';
@@ -18,6 +19,11 @@ export const UNREADABLE: CheckedHop = {
 
 /** Older hops are shown as a line each, so that a prompt does not grow with every hop. */
 const HOPS_IN_FULL = 3;
+
+/** Whether a further hop might not fit a checkpoint, which holds the hops twice: as state, and in the trace. */
+export function isFull(hops: readonly CheckedHop[]): boolean {
+  return payloadBytes(hops) > 500_000;
+}
 
 export function hopOf({ hypothesis, block, final }: ReasoningStep, verification: Verification): CheckedHop {
   return {

@@ -6,7 +6,7 @@ import type { Verification, VerifierInfo } from '../../core/verification.js';
 import { render } from '../prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { citationsOf } from './citations.js';
-import { type CheckedHop, describeHops, hopOf, notesOf, notesOfHop, UNREADABLE } from './hops.js';
+import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from './hops.js';
 import { supportOf } from './support.js';
 
 interface State {
@@ -62,7 +62,9 @@ export const reason: Strategy<State> = {
     const state: State = { ...before, refusal: undefined };
     context.keepOutput(() => traceFor(context, state));
     const supportFor = (answer: string): Verification =>
-      (verifier.search ? citationsOf : supportOf)(answer, state.hops, context.spec.task);
+      verifier.search
+        ? citationsOf(answer, state.hops, context.spec.task)
+        : supportOf(answer, state.hops, context.spec.task, verifier.language);
 
     const step = await propose(context, before, NEXT[before.hops.at(-1)?.status ?? 'first']);
     let answer = step?.final;
@@ -92,7 +94,7 @@ export const reason: Strategy<State> = {
       ...stepOf(context, state),
       summary: { outcome: hop?.status ?? 'SUCCESS' },
       detail: notesOf({ ...(hop && notesOfHop(hop)), 'Proposed answer': answer, Support: support?.evidence }),
-      stop: isVerified ? 'verified' : undefined,
+      stop: isVerified ? 'verified' : isFull(state.hops) ? 'trace-full' : undefined,
     };
   },
 };

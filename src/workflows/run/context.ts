@@ -32,6 +32,9 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
     },
     describeVerifier: (name) => parking.persist(() => tools(`prepare ${name}`).describeVerifier(name)),
     verify: (name, input) => parking.persist(() => tools(`pass ${pass} · ${name}`).verify(name, input)),
+    test: (tests, name) => parking.persist(() => tools(`pass ${pass} · tests of ${name}`).testProgram(tests)),
+    actOnProject: (action, patch) =>
+      parking.persist(() => tools(`pass ${pass} · ${action.type}`).actOnProject(action, patch)),
     shuffle: (items, purpose) => shuffled(items, seededRandom(spec.seed, taskHash, pass, purpose)),
     keep(draft) {
       if (pass === 0) progress.best = draft;

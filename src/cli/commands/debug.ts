@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import type { DebugTarget } from '../../client/debugging.js';
+import { InputError } from '../../core/errors.js';
+import { collect, number, startingFlags } from '../flags.js';
+import type { TaskFlags } from '../request.js';
+import { say } from '../terminal.js';
+import { withClient } from '../with-client.js';
+
+type DebugFlags = TaskFlags & DebugTarget & { apply?: boolean };
+
+export function debug(program: Command): void {
+  const command = program
+    .command('debug')
+    .description("find the fault that fails a project's tests, on a copy, and print a patch")
+    .option('--path <folder>', 'the project', '.')
+    .requiredOption('--test <command>', 'a shell command that exits with 0 once the fault is mended')
+    .option('--task <text>', 'what you know of the fault')
+    .option('--apply', 'write the patch into the folder')
+    .option('--protect <pattern>', 'more files that the model may not edit; repeatable', collect)
+    .option('--allow <pattern>', 'protected files that it may edit; repeatable', collect)
+    .option('--test-timeout <duration>', 'for one run of the tests (default: 2m)')
+    .option('--max-hops <n>', 'cap on hops (default: 12)', number);
+  startingFlags(command).action(async (flags: DebugFlags) => {
+    const [{ layered }, { followTrace }, { applyPatchOf, debugRequest, startDebugging }, { assertWritable }] =
+      await Promise.all([
+        import('../request.js'),
+        import('../tracing.js'),
+        import('../../client/debugging.js'),
+        import('../../files/output/destination.js'),
+      ]);
+    if (flags.apply && flags.detach) {
+      throw new InputError('--apply needs the command to wait. Detach with an --id, and repeat it later with --apply.');
+    }
+    const { request: settings, options } = layered(undefined, flags);
+    const request = debugRequest(flags, { ...settings, task: flags.task });
+    if (flags.out !== undefined) assertWritable(flags.out, 'file', [flags.config]);
+    await withClient(flags, (client) =>
+      followTrace(client, request, flags, {
+        start: () => startDebugging(client, flags, request, options),
+        async onResult({ id, text }) {
+          if (text === '') say('The tests pass already, so there is nothing to mend.');
+          else if (text && flags.apply) say(`Applied to ${(await applyPatchOf(client, id, text)).join(', ')}.`);
+        },
+      }),
+    );
+  });
+}

@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { editsOf } from '../activities/project/patch.js';
+import { isPlainPath, Project, type ProjectSettings } from '../activities/project/project.js';
+import type { Protection } from '../activities/project/protection.js';
+import { copyFiles, dependenciesOf, listFiles } from '../activities/project/snapshot.js';
+import { isInside } from '../activities/sandbox/runtime.js';
+import { parseDuration } from '../core/duration.js';
+import { InputError, SetupError } from '../core/errors.js';
+import { checkedId, slug } from '../core/ids.js';
+import type { RunRequest } from '../core/settings/settings.js';
+import { duration } from '../core/settings/values.js';
+import { validate } from '../core/validate.js';
+import type { Autoreason } from './autoreason.js';
+import { workerSettings } from './hosting.js';
+import { queueFor, refuse, type StartOptions } from './preparing.js';
+import type { RunHandle } from './run-handle.js';
+import { ownQueue, type Session } from './session.js';
+
+export interface DebugTarget extends Protection {
+  path: string;
+  /** For one run of the tests. Default: 2m. */
+  testTimeout?: string;
+}
+
+export function debugRequest({ test }: DebugTarget, request: Partial<RunRequest>): RunRequest {
+  const task = [`Make this project's tests pass. They are run with: ${test}`, request.task]
+    .filter(Boolean)
+    .join('\n\n');
+  return { ...request, task, strategy: 'debug' };
+}
+
+/** Takes a snapshot into the job's folder and starts on it. Under a known id, it goes on with that job's snapshot. */
+export async function startDebugging(
+  client: Autoreason,
+  target: DebugTarget,
+  request: RunRequest,
+  options: StartOptions,
+): Promise<RunHandle> {
+  const { session } = client;
+  const { test, protect, allow, testTimeout = '2m' } = target;
+  if (!existsSync(target.path) || !statSync(target.path).isDirectory()) {
+    throw new InputError(`${target.path} is not a folder. Give the project's folder with --path.`);
+  }
+  if (!test.trim()) throw new InputError('The test command is empty. Give one with --test, such as "npm test".');
+  const path = realpathSync(target.path);
+  const seconds = (parseDuration(validate(duration, testTimeout, '--test-timeout')) ?? 0) / 1000;
+  const id = checkedId(options.id ?? `debug-${slug(basename(path))}-${randomBytes(3).toString('hex')}`);
+  if (queueFor(session, id, options) !== ownQueue(id)) {
+    throw new InputError(
+      'debug runs on the machine that holds the folder, so it cannot use a shared queue. Add --own-worker.',
+    );
+  }
+  const given = { path, test, protect, allow, seconds };
+  const start = (project: ProjectSettings): Promise<RunHandle> =>
+    client.start(request, { ...options, id, worker: { project } });
+
+  if (options.id !== undefined && (await session.find(id))) {
+    const { project } = await workerSettings(session, id);
+    if (project?.path === path) return start({ ...project, ...given });
+    throw new InputError(`The id ${id} is taken by a job on another folder. Choose another --id.`);
+  }
+  const folder = session.store.folderOf(id);
+  const snapshot = join(folder, 'snapshot');
+  try {
+    return await start({ ...given, snapshot, dependencies: await takeSnapshot(session, path, snapshot).catch(refuse) });
+  } catch (error) {
+    if (session.latestJob !== id && !session.store.header(id)) await rm(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** Gives the project's dependencies, which are not copied. */
+async function takeSnapshot({ env, home }: Session, path: string, snapshot: string): Promise<string[]> {
+  await rm(snapshot, { recursive: true, force: true });
+  await mkdir(snapshot, { recursive: true });
+  const records = realpathSync(home);
+  const isRecord = (name: string): boolean => !isInside(path, records) && isInside(join(path, name), records);
+  const names = (await listFiles(path, env)).filter((name) => !isRecord(name));
+  if (names.length === 0) throw new InputError(`${path} holds no file that git would not ignore. Check --path.`);
+  await copyFiles(path, names, snapshot);
+  return dependenciesOf(path, names);
+}
+
+/** Writes a run's patch into the user's folder, and gives the files' names. If one has changed since, none is written. */
+export async function applyPatchOf({ session }: Autoreason, id: string, patch: string): Promise<string[]> {
+  const { project: settings } = await workerSettings(session, id);
+  if (!settings) throw new InputError(`${id} was not started by debug on this machine, so it has no folder.`);
+  const { path } = settings;
+  const { original } = new Project(settings);
+  const edits = editsOf(patch, original);
+  const changed = [...edits].flatMap(([name, content]) => {
+    const file = join(path, name);
+    const now = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    return isPlainPath(path, name) && (now === original(name) || now === content) ? [] : name;
+  });
+  if (changed.length > 0) {
+    throw new SetupError(
+      `The patch was not applied, because ${changed.join(', ')} changed after the snapshot. Merge it by hand, or run debug again.`,
+    );
+  }
+  for (const [name, content] of edits) {
+    await mkdir(dirname(join(path, name)), { recursive: true });
+    await writeFile(join(path, name), content);
+  }
+  return [...edits.keys()];
+}

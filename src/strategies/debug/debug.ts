@@ -1,0 +1,98 @@
+import { quoted } from '../../core/quoting.js';
+import { newTrace, type Trace } from '../../core/trace.js';
+import type { Verification } from '../../core/verification.js';
+import { optional, render } from '../prompting.js';
+import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from '../reason/hops.js';
+import type { Context, Step, Strategy } from '../strategy.js';
+import { actionOf, BLOCK_KINDS } from './actions.js';
+
+interface State {
+  files: string;
+  /** What the tests said before any edit. */
+  failure: string;
+  hops: CheckedHop[];
+  /** The edits so far, as a patch on the snapshot. */
+  patch: string;
+  /** A patch with which the tests pass. It is empty if they need none. */
+  solution: string | null;
+}
+
+const PROMPTS = {
+  debug: `{{task}}
+
+You work on a copy of the project, with no network. Find the cause and mend it there; make no special case of a test. Each reply takes one action, chosen by the word that marks its fenced block:
+- read: the paths of files to read, one on each line. Add :FROM-TO for a range of lines.
+- python, javascript or sh: code to run in the project's folder, to test a hypothesis. What it writes is thrown away.
+- diff: a unified diff of one or more files. The tests are then run.
+- file: a path on the first line, and the file's whole new content below it. The tests are then run.
+Protected files cannot be edited. The work ends when an edit makes the tests pass, and in no other way.
+
+{{files}}
+
+{{failure}}
+
+{{hops}}{{patch}}Make the next hop. Repeat none that failed.`,
+};
+
+const NO_ACTION: Verification = {
+  status: 'INCONCLUSIVE',
+  evidence: `Nothing was run, and the tests still fail. Give a block marked ${BLOCK_KINDS.join(', ')}.`,
+};
+
+/** The loop of `reason` on a project. Only the user's tests can accept a patch. */
+export const debug: Strategy<State> = {
+  name: 'debug',
+  roles: () => ['author'],
+  maxPasses: 12,
+  reasks: 2,
+  prompts: PROMPTS,
+  passes: () => ({ least: 0, likely: 4 }),
+
+  async start(context) {
+    context.keepOutput(() => traceFor(context, { hops: [], solution: null }));
+    const { status, evidence: failure } = await context.actOnProject({ type: 'test' }, '');
+    const { evidence: files } = await context.actOnProject({ type: 'list' }, '');
+    const passesAlready = status === 'SUCCESS';
+    return {
+      ...stepOf(context, { files, failure, hops: [], patch: '', solution: passesAlready ? '' : null }),
+      summary: { outcome: passesAlready ? 'the tests pass already' : 'the tests fail' },
+      detail: notesOf({ Files: files, Tests: failure }),
+      stop: passesAlready ? 'already-passing' : undefined,
+    };
+  },
+
+  async pass(context, before) {
+    context.keepOutput(() => traceFor(context, before));
+    const prompt = render(context.spec, 'debug', {
+      files: quoted('files', before.files),
+      failure: quoted('tests_at_the_start', before.failure),
+      hops: describeHops(before.hops),
+      patch: optional('edits_so_far', before.patch),
+    });
+    const form = { name: 'step' as const, languages: BLOCK_KINDS };
+    const step = await context.tryAsk({ role: 'author', step: 'hypothesis', prompt, form });
+    const action = step?.block && actionOf(step.block, step.hypothesis);
+    const { patch, ...verdict } = action
+      ? await context.actOnProject(action, before.patch)
+      : { ...NO_ACTION, patch: before.patch };
+
+    const hop = step ? hopOf(step, verdict) : UNREADABLE;
+    const isMended = hop.status === 'SUCCESS' && (action?.type === 'diff' || action?.type === 'file');
+    const state = { ...before, hops: [...before.hops, hop], patch, solution: isMended ? patch : before.solution };
+    return {
+      ...stepOf(context, state),
+      summary: { outcome: hop.status },
+      detail: notesOf({ ...notesOfHop(hop), 'Edits so far': patch }),
+      stop: isMended ? 'verified' : isFull(state.hops) ? 'trace-full' : undefined,
+    };
+  },
+};
+
+function traceFor(context: Context, { hops, solution }: Pick<State, 'hops' | 'solution'>): Trace {
+  return newTrace(context.spec.task, hops, solution ? `${solution}\n` : null, context.usage());
+}
+
+function stepOf(context: Context, state: State): Step<State> {
+  const best = state.solution === null ? null : { text: state.solution, failures: [] };
+  return { state, best, output: traceFor(context, state) };
+}
