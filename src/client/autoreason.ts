@@ -1,10 +1,12 @@
 import type { Header } from '../core/batch.js';
+import { COMPARE } from '../core/comparison.js';
 import type { RunResult } from '../core/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import type { Forecast } from '../strategies/forecast.js';
 import { BatchHandle } from './batch/batch-handle.js';
 import type { BatchForecast } from './batch/forecast.js';
 import type { BatchOptions, BatchRequest } from './batch/start-batch.js';
+import type { CompareRequest, Comparison, ComparisonOptions } from './compare/comparison.js';
 import type { Finding } from './doctor.js';
 import { EmbeddedServer } from './embedded-server.js';
 import { listJobs } from './listing.js';
@@ -52,6 +54,10 @@ export class Autoreason {
       import('../strategies/spec.js'),
     ]);
     const { spec } = await prepare(this.session, request);
+    if (spec.strategy === COMPARE) {
+      const { forecastComparison } = await import('../strategies/compare/forecast.js');
+      return forecastComparison(spec, this.session.options.strategies);
+    }
     return forecast(spec, strategyNamed(spec.strategy, this.session.options.strategies));
   }
 
@@ -61,7 +67,42 @@ export class Autoreason {
       import('./batch/start-batch.js'),
       import('./batch/forecast.js'),
     ]);
-    return forecastBatch(this.session, await planBatch(this.session, request));
+    const plan = await planBatch(this.session, request);
+    if (plan.spec.strategy !== COMPARE) return forecastBatch(this.session, plan);
+    return (await import('./compare/forecast.js')).forecastTasks(this.session, plan);
+  }
+
+  /** Runs several strategies on the same tasks, waits, and ranks them. */
+  async compare(request: CompareRequest, options: BatchOptions & ComparisonOptions = {}): Promise<Comparison> {
+    const batch = await this.startComparison(request, options);
+    await batch.result();
+    return this.comparison(batch.id, options);
+  }
+
+  /** A comparison is a batch, and is watched and steered as one. `comparison` reads its summary. */
+  async startComparison(request: CompareRequest, options?: BatchOptions): Promise<BatchHandle> {
+    const { asBatch } = await import('./compare/comparison.js');
+    return this.startBatch(asBatch(request), options);
+  }
+
+  /** The summary of a comparison's finished tasks. It needs no worker and no key. */
+  async comparison(id: string, options: ComparisonOptions = {}): Promise<Comparison> {
+    const { comparedTasks, comparisonOf } = await import('./compare/comparison.js');
+    return comparisonOf(this.session, id, await comparedTasks(this.session, id), options);
+  }
+
+  /** A comparison's results as CSV, unnamed, for people to rate. */
+  async ratingSheet(id: string): Promise<string> {
+    const [{ comparedTasks }, { ratingSheet }] = await Promise.all([
+      import('./compare/comparison.js'),
+      import('./compare/ratings.js'),
+    ]);
+    return ratingSheet(await comparedTasks(this.session, id));
+  }
+
+  /** One self-contained HTML page about a run, a batch or a comparison. It needs no worker and no key. */
+  async report(id: string, options: Pick<ComparisonOptions, 'ratings'> = {}): Promise<string> {
+    return (await import('./report.js')).reportOf(this.session, await this.get(id), options);
   }
 
   /** A run, a batch, or a batch's row by its `runId`. `kind` tells which. */

@@ -1,3 +1,4 @@
+import { COMPARE } from '../core/comparison.js';
 import { InputError } from '../core/errors.js';
 import { kilobytes, MAX_SPEC_BYTES, payloadBytes } from '../core/limits.js';
 import type { Price } from '../core/settings/budget.js';
@@ -6,8 +7,13 @@ import { mergeSettings, type RunRequest, type RunSpec, requestSchema } from '../
 import { templateColumns } from '../core/template.js';
 import { validate } from '../core/validate.js';
 import { BUILT_IN_STRATEGIES } from './built-in.js';
+import { comparison } from './compare/compare.js';
 import { SHARED_PROMPTS } from './prompting.js';
 import type { Strategy } from './strategy.js';
+
+const DEFAULT_REASKS = 3;
+/** The highest `maxPasses` that a spec may hold. */
+const MAX_STEPS = 1000;
 
 export interface SpecOptions {
   /** Strategies of your own. The worker must have them too. */
@@ -17,6 +23,7 @@ export interface SpecOptions {
 }
 
 export function strategyNamed(name: string, custom: readonly Strategy[] = []): Strategy {
+  if (name === COMPARE) return comparison((contender) => strategyNamed(contender, custom));
   const known = [...custom, ...BUILT_IN_STRATEGIES];
   const strategy = known.find((one) => one.name === name);
   if (strategy) return strategy;
@@ -40,13 +47,14 @@ export function resolveSpec(given: RunRequest, { strategies, priceOf }: SpecOpti
     temperature: 0.8,
     judgeTemperature: 0.3,
     maxTokens: request.longForm ? 8192 : 4096,
-    reasks: strategy.reasks ?? 3,
+    reasks: strategy.reasks ?? DEFAULT_REASKS,
     checks: {},
     repairs: 2,
     ...request,
-    prompts: promptsOf(strategy, request.prompts ?? {}),
+    prompts: promptsOf(strategy, request.prompts ?? {}, strategies),
     prices: {},
   };
+  if (spec.strategy === COMPARE) Object.assign(spec, comparisonSettings(request, spec, strategies));
   if (spec.judges < judgeModels) {
     throw new InputError(
       `${judgeModels} judge models cannot share ${spec.judges} seats. Raise --judges, or name fewer.`,
@@ -88,13 +96,53 @@ export function assertPriced(spec: RunSpec, strategy: Strategy): void {
   }
 }
 
-function promptsOf(strategy: Strategy, replacements: Record<string, string>): Record<string, string> {
+/** Freezes each strategy's own defaults. The cap on passes is theirs, and the run's becomes a count of all its steps. */
+function comparisonSettings(
+  request: RunRequest,
+  { maxTokens }: RunSpec,
+  custom?: readonly Strategy[],
+): Pick<RunSpec, 'perStrategy' | 'maxPasses'> {
+  const { strategies: names = [], sameTokens } = request;
+  if (names.length === 0) {
+    throw new InputError('No strategies are named. Give two or more, such as --strategies autoreason,single.');
+  }
+  const unfit = names.find((name, index) => name === COMPARE || name === 'auto' || names.indexOf(name) < index);
+  if (unfit) throw new InputError(`"${unfit}" cannot be compared here. Name particular strategies, each once.`);
+  const stray = Object.keys(request.perStrategy ?? {}).find((name) => !names.includes(name));
+  if (stray) throw new InputError(`perStrategy names "${stray}", which is not compared. Add it, or take it out.`);
+  if (sameTokens !== undefined && sameTokens < 2 * maxTokens) {
+    throw new InputError(
+      `--same-tokens ${sameTokens} leaves no room for a prompt and a reply of up to ${maxTokens} tokens. Give at least ${2 * maxTokens}, or lower --max-tokens.`,
+    );
+  }
+  const contenders = names.map((name) => {
+    const strategy = strategyNamed(name, custom);
+    const own = request.perStrategy?.[name];
+    const settings = {
+      maxPasses: own?.maxPasses ?? request.maxPasses ?? strategy.maxPasses,
+      reasks: own?.reasks ?? request.reasks ?? strategy.reasks ?? DEFAULT_REASKS,
+      prompts: promptsOf(strategy, { ...request.prompts, ...own?.prompts }, custom),
+    };
+    return [name, settings] as const;
+  });
+  const steps = contenders.reduce((total, [, { maxPasses }]) => total + 1 + maxPasses, 1);
+  if (steps > MAX_STEPS) {
+    throw new InputError(`A task could take ${steps} steps, past the limit of ${MAX_STEPS}. Lower --max-passes.`);
+  }
+  return { perStrategy: Object.fromEntries(contenders), maxPasses: steps };
+}
+
+function promptsOf(
+  strategy: Strategy,
+  replacements: Record<string, string>,
+  custom: readonly Strategy[] = [],
+): Record<string, string> {
   const prompts: Record<string, string> = { ...SHARED_PROMPTS, ...strategy.prompts };
   for (const [name, replacement] of Object.entries(replacements)) {
     const original = Object.hasOwn(prompts, name) ? prompts[name] : undefined;
     if (original === undefined) {
       // A config file may replace the prompts of several strategies.
-      if (BUILT_IN_STRATEGIES.some((other) => Object.hasOwn(other.prompts ?? {}, name))) continue;
+      if ([...custom, ...BUILT_IN_STRATEGIES].some((other) => Object.hasOwn(other.prompts ?? {}, name))) continue;
       throw new InputError(
         `${strategy.name} has no prompt "${name}". Its prompts are ${Object.keys(prompts).join(', ')}.`,
       );

@@ -25,7 +25,7 @@ export interface Layout {
 }
 
 /** The settings that a column of the same name fills. */
-export const CELL_SETTINGS = ['draft'] as const;
+export const CELL_SETTINGS = ['draft', 'answer'] as const;
 
 export interface BatchTable extends Table {
   layout: Layout;

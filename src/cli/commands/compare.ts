@@ -1,0 +1,125 @@
+import { existsSync } from 'node:fs';
+import { type Command, Option } from 'commander';
+import type { Autoreason } from '../../client/autoreason.js';
+import type { BatchOptions, BatchRequest } from '../../client/batch/start-batch.js';
+import type { CompareRequest, ComparisonOptions } from '../../client/compare/comparison.js';
+import { InputError } from '../../core/errors.js';
+import { collect, methodFlags, number, startingFlags } from '../flags.js';
+import { print, say } from '../terminal.js';
+import { withClient } from '../with-client.js';
+import { type BatchFlags, dryRun, readBatch, rowFlags } from './batch.js';
+
+type CompareFlags = BatchFlags & {
+  strategy?: string[];
+  strategies?: string[];
+  lengthControlled?: boolean;
+  ratings?: string;
+  ratingSheet?: string;
+};
+
+const TASK_FILE = /^-$|\.(md|markdown|txt|ya?ml)$/i;
+/** Method flags that mean nothing in a comparison. */
+const UNUSED_FLAGS = ['--evaluate', '--tier', '--kind'];
+
+export function compare(program: Command): void {
+  const command = program
+    .command('compare')
+    .description('run several strategies on the same tasks, and rank them blind')
+    .argument('[input]', 'a table or folder, as for batch, or one task file')
+    .optionsGroup('Comparison:')
+    .option('--strategies <a,b,c>', 'the strategies to compare', collect)
+    .option('--task <text>', 'one task, in place of the input')
+    .option('--draft <file>', 'for one task: start from this document')
+    .option('--answer <text>', 'for one task: the right answer; a table has the column "answer"')
+    .option('--same-tokens <n>', 'a hard cap on tokens for each strategy on each task', number)
+    .option('--length-controlled', 'also estimate the win rates at equal length')
+    .option('--rating-sheet <file>', 'write the results, unnamed, as CSV for people to rate')
+    .option('--ratings <file>', "report how well the judges and the rubric agree with people's ratings");
+  for (const option of methodFlags(command.createCommand()).options) {
+    if (UNUSED_FLAGS.includes(option.long ?? '')) continue;
+    const repeatable = new Option('--strategy <name>', 'one strategy to compare; repeatable').argParser(collect);
+    command.addOption(option.long === '--strategy' ? repeatable : option);
+  }
+  startingFlags(rowFlags(command)).action(async (input: string | undefined, flags: CompareFlags) => {
+    const { request, options } = await readComparison(input, flags);
+    await checkOutputs(input, flags);
+    const { readRatings } = await import('../../client/compare/ratings.js');
+    const ratings = flags.ratings === undefined ? undefined : await readRatings(flags.ratings);
+    await withClient(flags, async (client) => {
+      const { asBatch } = await import('../../client/compare/comparison.js');
+      if (flags.dryRun) return dryRun(client, asBatch(request), flags);
+      const { announce, concludeBatch, waitFor } = await import('../follow.js');
+      const job = await client.startComparison(request, options);
+      if (flags.detach) return announce(job, flags);
+      const result = await waitFor(job);
+      if (result.status !== 'interrupted') {
+        await putOut(client, job.id, { ratings, lengthControlled: flags.lengthControlled }, flags);
+      }
+      return concludeBatch(result);
+    });
+  });
+}
+
+async function readComparison(
+  input: string | undefined,
+  { strategy = [], strategies = [], out, ...given }: CompareFlags,
+): Promise<{ request: CompareRequest; options: BatchOptions }> {
+  const named = [...strategies, ...strategy].flatMap((list) => list.split(',')).flatMap((name) => name.trim() || []);
+  if (named.length === 1) throw new InputError('A comparison needs two or more strategies. Add one, such as single.');
+  const flags = { ...given, strategies: named.length > 0 ? named : undefined } as BatchFlags;
+  const isOneTask = input === undefined || TASK_FILE.test(input);
+  const stray = (isOneTask ? ['template'] : ['task', 'draft', 'answer']).find((name) => flags[name] !== undefined);
+  if (stray) {
+    throw new InputError(
+      isOneTask
+        ? '--template needs a table or a folder. Give one as the input.'
+        : `--${stray} is for one task. Give ${input} a column "${stray}".`,
+    );
+  }
+  const { request, options } = await (isOneTask ? readOneTask(input, flags) : readBatch(input, flags));
+  // The config file may name the strategies, so their absence is refused later.
+  return { request: request as CompareRequest, options };
+}
+
+async function readOneTask(
+  path: string | undefined,
+  flags: BatchFlags,
+): Promise<{ request: BatchRequest; options: BatchOptions }> {
+  const { readRequest } = await import('../request.js');
+  const { request, options } = await readRequest(path, flags);
+  const { task, draft, ...settings } = request;
+  const { retryFailed, rerunChanged } = flags;
+  return { request: { ...settings, input: [{ task, draft }] }, options: { ...options, retryFailed, rerunChanged } };
+}
+
+async function checkOutputs(input: string | undefined, flags: CompareFlags): Promise<void> {
+  const { assertWritable } = await import('../../files/output/destination.js');
+  const { out, ratingSheet, ratings, template, draft, reference, config } = flags;
+  if (out !== undefined) assertWritable(out, 'file', [input, ratings, template, draft, reference, config]);
+  if (ratingSheet === undefined) return;
+  if (existsSync(ratingSheet)) {
+    throw new InputError(
+      `${ratingSheet} exists, and may hold ratings. Give --rating-sheet a new file, or leave it out.`,
+    );
+  }
+  assertWritable(ratingSheet, 'file', [input]);
+}
+
+/** As for a run: with --out the summary goes to that file, as JSON if the file is named so; --json always prints. */
+async function putOut(client: Autoreason, id: string, options: ComparisonOptions, flags: CompareFlags): Promise<void> {
+  const [{ describeComparison }, { writeStreamed }] = await Promise.all([
+    import('../comparison-view.js'),
+    import('../../files/output/streamed.js'),
+  ]);
+  const { json, out, ratingSheet } = flags;
+  const comparison = await client.comparison(id, options);
+  const [asText, asJson] = [describeComparison(comparison), `${JSON.stringify(comparison, null, 2)}\n`];
+  if (out !== undefined) await writeStreamed(out, [out.endsWith('.json') ? asJson : asText]);
+  if (json || out === undefined) await print(json ? asJson : asText);
+  if (comparison.tasks === 0) return;
+  if (ratingSheet !== undefined) {
+    await writeStreamed(ratingSheet, [await client.ratingSheet(id)]);
+    say(`Have people fill in the column "rating", and run this command with: --ratings ${ratingSheet}`);
+  }
+  say(`For the chart and every result: autoreason report ${id}`);
+}

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { type Flags, readingFlags } from '../flags.js';
+import { EXIT, print, printJson } from '../terminal.js';
+import { withClient } from '../with-client.js';
+
+export function report(program: Command): void {
+  const command = program
+    .command('report')
+    .description('write one HTML file that shows why each draft won')
+    .argument('<id>', "a run, a batch, a comparison, or one's row");
+  readingFlags(command)
+    .option('--out <file>', 'write here (default: ID.html)')
+    .option('--ratings <file>', "for a comparison: people's ratings of its results")
+    .action((id: string, flags: Flags<{ ratings?: string }>) =>
+      withClient(flags, async (client) => {
+        const [{ assertWritable }, { writeStreamed }] = await Promise.all([
+          import('../../files/output/destination.js'),
+          import('../../files/output/streamed.js'),
+        ]);
+        const job = await client.get(id);
+        const path = flags.out ?? `${id.replace(/[^\p{L}\p{N}._-]/gu, '-')}.html`;
+        assertWritable(path, 'file', [flags.config, flags.ratings, job.kind === 'batch' ? job.inputPath() : undefined]);
+        await writeStreamed(path, [await client.report(id, { ratings: flags.ratings })]);
+        await (flags.json ? printJson({ id, path }) : print(`${path}\n`));
+        return EXIT.result;
+      }),
+    );
+}

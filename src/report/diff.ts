@@ -1,0 +1,73 @@
+import { diffArrays } from 'diff';
+import { type Content, type Html, html } from './html.js';
+import { aside, text } from './parts.js';
+
+/** A word with the space after it. A Chinese or Japanese character is a word. */
+const WORDS = /[\u3040-\u9fff]\s*|[^\s\u3040-\u9fff]+\s*|\s+/g;
+const SENTENCE_BREAK = /(?<=\n|[.!?] |[。！？])(?=\S)/;
+/** Passages that differ by more are easier to read whole than woven together. */
+const REWRITTEN = 0.7;
+
+function wordsOf(passage: string): string[] {
+  return passage.match(WORDS) ?? [];
+}
+
+/** From 0 to 1: the share of the two texts' words that the other lacks. It ignores order, so it takes linear time. */
+export function changedShare(before: string, after: string): number {
+  if (before === after) return 0;
+  const [old = [], now = []] = [before, after].map((one) => one.match(/[\u3040-\u9fff]|[^\s\u3040-\u9fff]+/g) ?? []);
+  const unmatched = new Map<string, number>();
+  for (const word of old) unmatched.set(word, (unmatched.get(word) ?? 0) + 1);
+  let kept = 0;
+  for (const word of now) {
+    const left = unmatched.get(word);
+    if (!left) continue;
+    unmatched.set(word, left - 1);
+    kept++;
+  }
+  return 1 - (2 * kept) / (old.length + now.length || 1);
+}
+
+type Change = { removed: string; added: string } | { kept: string };
+
+/**
+ * Aligns sentences, and then the words of those that differ. An alignment of n edits takes about n² steps, and
+ * `effort` bounds their sum; what it does not reach is shown as replaced whole.
+ */
+export function wordDiff(before: string, after: string, effort = 6_000_000): Html {
+  if (before === after) return aside('The result is the first draft, unchanged.');
+  let left = effort;
+  let isCoarse = false;
+  const align = (removed: string, added: string, split: (passage: string) => string[]): Change[] => {
+    const maxEditLength = Math.floor(Math.sqrt(left / 2));
+    const parts = diffArrays(split(removed), split(added), { maxEditLength });
+    const edits = parts?.reduce((total, part) => total + (part.added || part.removed ? part.count : 0), 0);
+    left -= (edits ?? maxEditLength) ** 2;
+    isCoarse ||= !parts;
+    return parts ? changesIn(parts) : [{ removed, added }];
+  };
+  const changes = align(before, after, (passage) => passage.split(SENTENCE_BREAK)).flatMap((change) =>
+    'kept' in change || changedShare(change.removed, change.added) > REWRITTEN
+      ? change
+      : align(change.removed, change.added, wordsOf),
+  );
+  const coarse = isCoarse && ' Passages with too many edits to align are shown as replaced whole.';
+  return html`${aside(html`The first draft against the result: <del>removed</del> and <ins>added</ins>.${coarse}`)}${text(changes.map(marked))}`;
+}
+
+function changesIn(parts: { value: string[]; added: boolean; removed: boolean }[]): Change[] {
+  const changes: Change[] = [];
+  for (const { value, added, removed } of parts) {
+    const last = changes.at(-1);
+    const passage = value.join('');
+    if (!added && !removed) changes.push({ kept: passage });
+    else if (last && !('kept' in last)) last[added ? 'added' : 'removed'] += passage;
+    else changes.push({ removed: removed ? passage : '', added: added ? passage : '' });
+  }
+  return changes;
+}
+
+function marked(change: Change): Content {
+  if ('kept' in change) return change.kept;
+  return [change.removed && html`<del>${change.removed}</del>`, change.added && html`<ins>${change.added}</ins>`];
+}

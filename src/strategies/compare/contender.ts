@@ -1,0 +1,87 @@
+import type { Draft, StopReason } from '../../core/record.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { addUsage, totalTokens, type Usage, usageSince } from '../../core/usage.js';
+import type { Context, Question, Step, Strategy } from '../strategy.js';
+import { Retirement, withTokenCap } from './token-cap.js';
+
+/** One strategy's way through one task. */
+export interface Contender {
+  strategy: string;
+  /** Its own pass to run next; 0 is its start. */
+  next: number;
+  /** Dropped once it has stopped. */
+  state?: unknown;
+  best: Draft;
+  /** Without the shared first draft. */
+  usage: Usage;
+  stopReason?: StopReason;
+}
+
+/** The spec that the strategy would have in a run of its own. */
+export function contenderSpec(spec: RunSpec, strategy: string): RunSpec {
+  const { answer, perStrategy, strategies, sameTokens, evaluate, ...shared } = spec;
+  return { ...shared, ...perStrategy?.[strategy], strategy };
+}
+
+/** Takes a contender one step on. `mark` is the run's usage when the step before ended. */
+export async function advance(
+  run: Context,
+  strategy: Strategy,
+  contender: Contender,
+  mark: Usage,
+): Promise<{ contender: Contender } & Pick<Step<unknown>, 'summary' | 'detail'>> {
+  const usage = (): Usage => addUsage(contender.usage, usageSince(mark, run.usage()));
+  const own = ownContext(run, contender, usage);
+  const { sameTokens } = run.spec;
+  const context = sameTokens === undefined ? own : withTokenCap(own, () => sameTokens - totalTokens(usage()));
+  try {
+    const { state, best, stop, summary, detail } = await (contender.next === 0
+      ? strategy.start(startingFrom(contender.best, context))
+      : strategy.pass(context, contender.state));
+    const stopReason = stop ?? (contender.next >= own.spec.maxPasses ? 'max-passes' : undefined);
+    const progress = { next: contender.next + 1, best: best ?? contender.best, usage: usage() };
+    return {
+      contender: { strategy: contender.strategy, ...progress, ...(stopReason ? { stopReason } : { state }) },
+      summary,
+      detail,
+    };
+  } catch (error) {
+    if (!(error instanceof Retirement)) throw error;
+    return {
+      contender: { ...contender, state: undefined, usage: usage(), stopReason: error.reason },
+      summary: { outcome: error.reason === 'budget' ? 'stopped at the token cap' : 'stopped by unusable replies' },
+    };
+  }
+}
+
+function ownContext(run: Context, { strategy, next }: Contender, usage: () => Usage): Context {
+  const spec = contenderSpec(run.spec, strategy);
+  const named = <Asked extends Question>(question: Asked): Asked => ({
+    reasks: spec.reasks,
+    ...question,
+    step: `${strategy} · ${question.step ?? question.role}`,
+  });
+  return {
+    ...run,
+    spec,
+    pass: next,
+    ask: (question) => run.ask(named(question)),
+    tryAsk: (question) => run.tryAsk(named(question)),
+    check: (text, name) => run.check(text, `${strategy} · ${name}`),
+    keep: () => {},
+    keepOutput: () => {},
+    warn: (warning) =>
+      run.warn(warning && { code: `${strategy}:${warning.code}`, message: `${strategy}: ${warning.message}` }),
+    usage,
+  };
+}
+
+/** The first draft has been checked once for all. Checked again as a given draft, it would vouch for its own claims. */
+function startingFrom(first: Draft, context: Context): Context {
+  const { claims, ...checks } = context.spec.checks;
+  return {
+    ...context,
+    spec: { ...context.spec, draft: first.text, checks },
+    check: async (text, name) => (text === first.text ? first.failures : context.check(text, name)),
+  };
+}

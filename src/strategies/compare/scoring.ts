@@ -1,0 +1,57 @@
+import type { Entry, TaskOutcome } from '../../core/comparison.js';
+import { givesAnswer } from '../../core/comparison-answer.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { addUsage, type Usage } from '../../core/usage.js';
+import { countWords } from '../../core/words.js';
+import { DEFAULT_EVALUATORS } from '../evaluate.js';
+import { convenePanel } from '../panel.js';
+import { feedbackQuestion, totalOf } from '../self-refine/feedback.js';
+import type { Context } from '../strategy.js';
+import type { Contender } from './contender.js';
+
+/** A known answer or a test says what is right. A check of length or wording does not, so the panel still sits. */
+function isSettledByCode({ answer, checks }: RunSpec): boolean {
+  return answer !== undefined || Boolean(checks.commands?.length || checks.functions?.length);
+}
+
+/** Scores the contenders' results: by code where it can, by a fresh blind panel, and by the rubric if there is one. */
+export async function score(context: Context, contenders: Contender[], firstDraft: Usage): Promise<TaskOutcome> {
+  const { spec } = context;
+  const hasCode = isSettledByCode(spec) || Object.values(spec.checks).some(Boolean);
+  const twinsOf = (text: string): Contender[] => contenders.filter(({ best }) => best.text.trim() === text.trim());
+  const entries = contenders.map(({ strategy, best: { text }, next, usage, stopReason = 'done' }): Entry => {
+    const twins = twinsOf(text);
+    // What one strategy has found wrong with a text is wrong with it whoever returns it.
+    const failures = twins.find(({ best }) => best.failures.length > 0)?.best.failures ?? [];
+    const isRight = spec.answer === undefined || givesAnswer(text, spec.answer);
+    return {
+      strategy,
+      text,
+      failures,
+      stopReason,
+      passes: Math.max(0, next - 1),
+      words: countWords(text),
+      usage: addUsage(firstDraft, usage),
+      judgedAs: twins[0]?.strategy ?? strategy,
+      ...(hasCode && { passed: isRight && failures.length === 0 }),
+    };
+  });
+
+  const candidates = entries.flatMap(({ strategy, judgedAs, text }) =>
+    strategy === judgedAs ? { name: strategy, text } : [],
+  );
+  const seats = isSettledByCode(spec) ? 0 : (spec.evaluators ?? DEFAULT_EVALUATORS);
+  const judges = await convenePanel(context, candidates, { role: 'evaluator', seats });
+  const totals = await Promise.all(
+    (spec.rubric ? candidates : []).map(async ({ name, text }) => {
+      const question = feedbackQuestion(spec, text, `rubric score of ${name}`);
+      return [name, totalOf(await context.ask({ ...question, role: 'evaluator' }))] as const;
+    }),
+  );
+  const rubricTotals = new Map(totals);
+  return {
+    entries: entries.map((entry) => ({ ...entry, rubricTotal: rubricTotals.get(entry.judgedAs) })),
+    seats,
+    judges,
+  };
+}
