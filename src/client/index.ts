@@ -1,6 +1,7 @@
 export type { CheckFunction } from '../activities/checks/check-draft.js';
 export type { VerifyFunction } from '../activities/verifiers/function.js';
 export type { BatchHeader } from '../core/batch.js';
+export type { Rating } from '../core/comparison-ratings.js';
 export { InputError, SetupError } from '../core/errors.js';
 export type { BatchRecord, BatchResult, RowResult, RunRecord } from '../core/export.js';
 export type { RunHeader, RunResult } from '../core/record.js';
@@ -10,6 +11,7 @@ export type { Verification } from '../core/verification.js';
 export { Autoreason } from './autoreason.js';
 export type { BatchHandle } from './batch/batch-handle.js';
 export type { BatchOptions, BatchRequest } from './batch/start-batch.js';
+export type { CompareRequest, Comparison, ComparisonOptions } from './compare/comparison.js';
 export type { StartOptions } from './preparing.js';
 export { Reasoner, type ReasonerOptions } from './reasoner.js';
 export type { RunHandle } from './run-handle.js';

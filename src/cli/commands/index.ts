@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import { advise } from './advise.js';
 import { batch } from './batch.js';
+import { compare } from './compare.js';
 import { debug } from './debug.js';
 import { doctor } from './doctor.js';
 import { exportJob } from './export.js';
 import { list } from './list.js';
 import { prune } from './prune.js';
 import { reason } from './reason.js';
+import { report } from './report.js';
 import { run } from './run.js';
 import { server, ui } from './server.js';
 import { show } from './show.js';
@@ -19,6 +21,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   batch,
   reason,
   debug,
+  compare,
   advise,
 
   resume,
@@ -29,6 +32,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
 
   list,
   show,
+  report,
   exportJob,
 
   worker,
