@@ -58,6 +58,8 @@ export function comparisonNotes({ tasks, standings, judgeAgreement, ratings }: C
   const inseparable = standings.filter(({ lengthControlled, borda }) => lengthControlled === null && borda !== null);
   return [
     `Figures are means for one task. A win rate of 50% is level with the rivals.${tasks > 1 ? ' Brackets hold 95% intervals.' : ''}`,
+    standings.some(({ borda }) => borda !== null) &&
+      'Borda is the sum of the judges’ points: 1 for last place, and 1 more for each place above.',
     tasks > 1 &&
       tasks < ENOUGH_TASKS &&
       `With under ${ENOUGH_TASKS} tasks the intervals are too narrow. Go by the verdict.`,

@@ -3,7 +3,7 @@ import { type Content, type Html, html } from './html.js';
 const WIDTH = 400;
 const PLOT = { left: 56, right: WIDTH - 12, top: 14 };
 const COLOURS = 5;
-const LINE_HEIGHT = 14;
+const LINE_HEIGHT = 16;
 
 export type Format = (value: number) => string;
 
@@ -22,8 +22,8 @@ function scale(low: number, high: number, from: number, to: number): Axis['at'] 
 }
 
 /** From zero, in steps of 1, 2 or 5 times a power of ten. */
-function valueAxis(most: number, from: number, to: number, format: Format): Axis {
-  const rough = (most || 1) / 4;
+function valueAxis(most: number, from: number, to: number, format: Format, steps = 5): Axis {
+  const rough = (most || 1) / steps;
   const power = 10 ** Math.floor(Math.log10(rough));
   const fitting = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const step = Number.isInteger(most) ? Math.max(1, fitting) : fitting;
@@ -121,7 +121,7 @@ export interface Point {
 export function scatterChart(title: string, xTitle: string, points: Point[], format: Format): Html {
   const bottom = 220;
   const percent: Format = (share) => `${Math.round(100 * share)}%`;
-  const x = valueAxis(Math.max(...points.map((point) => point.x)), PLOT.left, PLOT.right - 12, format);
+  const x = valueAxis(Math.max(...points.map((point) => point.x)), PLOT.left, PLOT.right - 12, format, 3);
   const y = {
     at: scale(0, 1, bottom, PLOT.top),
     ticks: [0, 0.25, 0.5, 0.75, 1].map((value) => ({ value, label: percent(value) })),

@@ -75,7 +75,7 @@ export function comparisonReport(batch: BatchFacts, summary: ComparisonSummary, 
       ],
       ['Tasks', tasksView(tasks)],
       ['Interventions', interventions(batch.events, false)],
-      ['Input', settings(spec)],
+      ['Input', settings({ ...spec, maxPasses: undefined })],
     ],
   });
 }

@@ -99,8 +99,9 @@ export function interventions(events: readonly RunEvent[], withPass: boolean): C
 }
 
 export function settings({ task, draft, reference, prompts, perStrategy, ...rest }: Partial<RunSpec>): Html {
-  const rows = Object.entries(rest)
+  const caps = Object.entries(perStrategy ?? {}).map(([name, own]) => [`maxPasses of ${name}`, own.maxPasses] as const);
+  const rows = [...Object.entries(rest), ...caps]
     .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)])
-    .filter(([, value]) => value !== '{}');
+    .filter(([, value]) => value !== undefined && value !== '{}');
   return fold('Settings at the start', table('Settings', [['Setting', 'Value'], ...rows], 'prose'));
 }

@@ -37,7 +37,7 @@ const STOP_REASONS = new Map([
   ['unreadable-feedback', 'The critic gave no readable feedback, so this is the best draft until then.'],
   ['drift', 'The text kept changing without settling.'],
   ['done', 'The strategy took all its steps.'],
-  ['verified', 'The verifier confirmed the result.'],
+  ['verified', 'A program checked the result, and it passed.'],
 ]);
 
 export function runReport(run: RunRecord): string {
@@ -84,8 +84,9 @@ export function runReport(run: RunRecord): string {
 function results(run: RunRecord, first: string | null): Page['sections'] {
   if (run.strategy === COMPARE) return [['Results', run.output ? outcomeView(run.output as TaskOutcome) : null]];
   const hops = hopsIn(run.output);
+  const face = ['code', 'debug'].includes(run.strategy) ? 'code' : 'prose';
   return [
-    [isFinished(run.status) ? 'Result' : 'Best so far', run.text !== null && text(run.text)],
+    [isFinished(run.status) ? 'Result' : 'Best so far', run.text !== null && text(run.text, face)],
     hops ? ['Hops', hopsView(hops)] : ['Progress', progressView(run)],
     ['Changes', first !== null && run.text !== null && run.passes.length > 1 && wordDiff(first, run.text)],
     ['Further output', outputView(run.output)],
@@ -103,9 +104,14 @@ function headline(run: RunRecord, first: string | null): string {
   if (run.text === null) return 'The run ended with no result';
   if (run.failedChecks) return `The result fails ${counted(run.failedChecks.length, 'check')} ${after}`;
   if (run.evaluation?.better === 'first') return 'Refinement made it worse, says a fresh panel';
+  if (run.stopReason === 'verified') return done === 0 ? 'The first try is verified' : `A verified result ${after}`;
   if (done === 0) return 'The first draft is the result';
   if (run.text === first) return `The first draft still stands ${after}`;
-  return `${run.stopReason === 'converged' ? 'The text settled' : 'The text was revised, and the run ended'} ${after}`;
+  if (run.stopReason === 'converged') return `The text settled ${after}`;
+  const totals = run.passes.flatMap(({ total }) => total ?? []);
+  const [opening = 0, reached = 0] = [totals[0], run.passes.find(({ text }) => text === run.text)?.total];
+  if (reached > opening) return `The rubric score rose from ${opening} to ${reached} ${after}`;
+  return `A revised text ${after}`;
 }
 
 function opinion({ judges }: Evaluation): string {
@@ -120,7 +126,10 @@ function isEvaluation({ strategy, evaluation }: RunRecord, { request }: CallReco
 
 function evaluationView(run: RunRecord, evaluation: Evaluation): Content {
   const calls = run.calls.filter((call) => isEvaluation(run, call));
-  return [html`<p>${opinion(evaluation)}</p>`, judgesView(evaluation.judges), callsView(calls)];
+  return [
+    html`<p>${opinion(evaluation)} They took no part in the run, and did not know which text was which.</p>`,
+    fold('Their ballots and calls', [judgesView(evaluation.judges), callsView(calls)]),
+  ];
 }
 
 function passesView(run: RunRecord): Content {

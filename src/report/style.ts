@@ -44,14 +44,13 @@ dd { margin: 0; font-size: 1.1rem; font-weight: 600; }
 details .text { border: 0; background: var(--page); }
 ins { color: var(--good); background: var(--good-bg); }
 del { color: var(--bad); background: var(--bad-bg); }
+del + ins { margin-left: .15em; }
 details { margin: .5rem 0; padding: 0 1rem; }
 details[open] { padding-bottom: .6rem; }
 summary { margin: 0 -1rem; padding: .6rem 1rem; border-radius: .5rem; cursor: pointer; }
 .row { padding: .6rem 1rem; }
 details.row { padding-top: 0; padding-bottom: 0; }
 div.row { margin: .5rem 0; }
-.row { content-visibility: auto; contain-intrinsic-size: auto 4.5rem; }
-.row > summary:focus-visible { outline-offset: -3px; }
 .reasons { display: block; margin-top: .2rem; }
 .columns { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fit, minmax(min(100%, 17rem), 1fr)); }
 .charts { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 24rem), 1fr)); margin-bottom: .75rem; }
@@ -74,15 +73,19 @@ th { font-weight: 600; }
 .figures th, .figures td { white-space: nowrap; }
 tbody tr { border-top: 1px solid var(--line); }
 .filters { display: flex; flex-wrap: wrap; align-items: end; gap: .5rem 1rem; margin: .75rem 0; }
-label { display: grid; color: var(--soft); font-size: .875rem; }
+label { display: grid; gap: .3rem; color: var(--soft); font-size: .875rem; }
 input, select { max-width: 100%; padding: .45rem .6rem; border: 1px solid var(--soft); border-radius: .4rem; background: var(--card); color: var(--ink); font: 1rem system-ui, sans-serif; }
 output { padding-bottom: .45rem; }
+@media (max-width: 30rem) {
+  svg text { font-size: 15px; }
+  details, .row { padding-inline: .6rem; }
+  summary { margin-inline: -.6rem; padding-inline: .6rem; }
+}
 @media print {
   body { max-width: none; padding: 0; background: none; font-size: .85rem; }
   nav, .filters label { display: none; }
   figure, tr { break-inside: avoid; }
   h2, h3, summary { break-after: avoid; }
-  .row { content-visibility: visible; }
   .figures th, .figures td { white-space: normal; }
 }
 `;

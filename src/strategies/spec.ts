@@ -106,8 +106,11 @@ function comparisonSettings(
   if (names.length === 0) {
     throw new InputError('No strategies are named. Give two or more, such as --strategies autoreason,single.');
   }
-  const unfit = names.find((name, index) => name === COMPARE || name === 'auto' || names.indexOf(name) < index);
-  if (unfit) throw new InputError(`"${unfit}" cannot be compared here. Name particular strategies, each once.`);
+  const unfit = names.find((name, index) => [COMPARE, 'auto', 'debug'].includes(name) || names.indexOf(name) < index);
+  if (unfit)
+    throw new InputError(
+      `"${unfit}" cannot be compared here. Name particular strategies that write a text, each once.`,
+    );
   const stray = Object.keys(request.perStrategy ?? {}).find((name) => !names.includes(name));
   if (stray) throw new InputError(`perStrategy names "${stray}", which is not compared. Add it, or take it out.`);
   if (sameTokens !== undefined && sameTokens < 2 * maxTokens) {

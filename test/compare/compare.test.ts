@@ -72,6 +72,26 @@ test('known answers are scored by code, and reach no prompt', async () => {
   expect(model.calls.filter(({ prompt }) => /73,?519/.test(prompt))).toEqual([]);
 });
 
+test('tasks with tests are scored by all of them, the hidden ones too', async () => {
+  const fenced = (program) => `\`\`\`python\n${program}\n\`\`\``;
+  const model = await lab.model(({ prompt }) => {
+    if (prompt.includes('Make the draft better')) return fenced('print(4)');
+    return fenced(prompt.includes('fails its tests') ? 'print(2 * int(input()))' : 'print(0)');
+  });
+  const tests = { visible: [{ stdin: 2, stdout: 4 }], hidden: [{ stdin: 4321, stdout: 8642 }] };
+  const input = lab.write('programs.jsonl', JSON.stringify({ task: 'Print the double of a number.', tests }));
+  const request = { input, strategies: ['single', 'improve', 'code'], maxPasses: 1 };
+  const client = lab.client(model.env);
+  const { standings } = await client.compare(request);
+  expect(standings.map(({ strategy, passRate, calls }) => [strategy, passRate.mean, calls])).toEqual([
+    ['code', 1, 3],
+    ['single', 0, 1],
+    ['improve', 0, 2],
+  ]);
+  expect(model.calls.filter(({ prompt, role }) => prompt.includes('4321') || role === 'judge')).toEqual([]);
+  expect((await client.forecastBatch({ ...request, strategy: 'compare' })).most.calls).toBe(model.calls.length);
+});
+
 test('a comparison that its budget cut short goes on, and charges each strategy for all its calls', async () => {
   const model = await lab.model({ peak: 0 });
   const client = lab.client(model.env);
@@ -136,6 +156,8 @@ test.each([
   [{ strategies: undefined }, 'No strategies are named'],
   [{ strategies: ['single', 'single'] }, 'each once'],
   [{ strategies: ['single', 'nope'] }, 'no strategy "nope"'],
+  [{ strategies: ['single', 'code'] }, 'no test to run'],
+  [{ input: [{ task: TASK, tests: 'some' }] }, 'it is not JSON'],
   [{ sameTokens: 100 }, 'leaves no room'],
   [{ maxPasses: 1000 }, 'Lower --max-passes'],
   [{ template: '{{task}} {{Answer}}' }, 'would show {{answer}}'],

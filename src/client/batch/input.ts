@@ -1,12 +1,17 @@
 import { statSync } from 'node:fs';
 import type { BatchSpec, RowOrder } from '../../core/batch.js';
-import { InputError } from '../../core/errors.js';
+import { COMPARE } from '../../core/comparison.js';
+import { InputError, messageOf } from '../../core/errors.js';
 import { byteLength, kilobytes, MAX_SPEC_BYTES, MAX_TEXT_BYTES, payloadBytes } from '../../core/limits.js';
 import { hash } from '../../core/random.js';
 import type { InputRow } from '../../core/row-matching.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { testsSchema } from '../../core/settings/tests.js';
 import { columnKey, fillTemplate, templateColumns } from '../../core/template.js';
+import { validate } from '../../core/validate.js';
 import { readTable } from '../../files/table/read-table.js';
 import { buildTable, hasText, type Row, type Table, type TableOptions } from '../../files/table/table.js';
+import { code } from '../../strategies/code.js';
 
 export interface BatchSource extends Pick<TableOptions, 'sheet' | 'delimiter' | 'encoding'> {
   /** A folder, a table's path, or the rows themselves. */
@@ -25,7 +30,7 @@ export interface Layout {
 }
 
 /** The settings that a column of the same name fills. */
-export const CELL_SETTINGS = ['draft', 'answer'] as const;
+export const CELL_SETTINGS = ['draft', 'answer', 'tests'] as const;
 
 export interface BatchTable extends Table {
   layout: Layout;
@@ -63,8 +68,33 @@ export function ownSettings({ template, columns }: Layout, cells: Row['cells']):
   const filled = Object.entries(columns).filter(([, column]) => hasText(cells[column] ?? ''));
   return {
     task: fillTemplate(template, cells).trim(),
-    ...Object.fromEntries(filled.map(([setting, column]) => [setting, cells[column]])),
+    ...Object.fromEntries(filled.map(([setting, column]) => [setting, settingIn(setting, cells[column] ?? '')])),
   };
+}
+
+/** Outside a comparison a column named "tests" may hold anything, so what does not read as tests is passed over. */
+function settingIn(setting: string, cell: string): unknown {
+  try {
+    return setting === 'tests' ? testsIn(cell) : cell;
+  } catch {
+    return undefined;
+  }
+}
+
+function testsIn(cell: string): RunSpec['tests'] {
+  return validate(testsSchema, JSON.parse(cell), 'its tests');
+}
+
+/** Why a comparison could not run a row's tests, if it could not. */
+function faultInTests(spec: RunSpec, cell = ''): string | undefined {
+  try {
+    const tests = hasText(cell) ? testsIn(cell) : spec.tests;
+    if (tests || spec.strategies?.includes(code.name)) code.assertRunnable?.({ ...spec, tests });
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return messageOf(error);
+    return 'it is not JSON. Write it as {"visible": [{"stdin": "2", "stdout": "4"}]}.';
+  }
 }
 
 /** Checks every row, so that none is refused after others have been paid for. */
@@ -79,6 +109,8 @@ export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchS
     const own = ownSettings(layout, cells);
     const empty = taskColumns.find((column) => !hasText(cells[column] ?? ''));
     if (empty) refuse(empty, 'it is empty, and the task needs it. Fill it in, or remove the row.');
+    const fault = spec.strategy === COMPARE && faultInTests({ ...spec, ...own }, cells.tests);
+    if (fault) refuse('tests', fault);
     const longest = taskColumns.toSorted((a, b) => (cells[b]?.length ?? 0) - (cells[a]?.length ?? 0))[0] ?? 'task';
     for (const [setting, text] of Object.entries(own)) {
       const bytes = byteLength(String(text));
@@ -103,6 +135,8 @@ export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchS
         refuse('id', `${JSON.stringify(id)} is also the id of row ${rowsById.get(id)}. Give each row its own.`);
       rowsById.set(id, row);
     }
-    return { row, id, hash: hash(content) };
+    // A row that is run again is hashed from its spec, which does not tell shared settings from its own.
+    const filled = CELL_SETTINGS.map((setting) => [setting, own[setting] ?? spec[setting]]);
+    return { row, id, hash: hash(JSON.stringify({ task: own.task, ...Object.fromEntries(filled) })) };
   });
 }

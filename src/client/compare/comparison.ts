@@ -26,9 +26,10 @@ export interface Comparison extends Omit<BatchResult, 'kind'>, ComparisonSummary
 }
 
 export function asBatch(request: CompareRequest): BatchRequest {
-  if (templateColumns(request.template ?? '').includes('answer')) {
+  const secret = templateColumns(request.template ?? '').find((column) => column === 'answer' || column === 'tests');
+  if (secret) {
     throw new InputError(
-      'The template would show {{answer}} to the models. Take it out, or rename the column if it is no known answer.',
+      `The template would show {{${secret}}} to the models. Take it out, or rename the column if it scores nothing.`,
     );
   }
   return { ...request, strategy: COMPARE };

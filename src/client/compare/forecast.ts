@@ -14,7 +14,7 @@ export async function forecastTasks({ options }: Session, { table, spec, rows }:
   for (const [index, { row, cells }] of table.rows.entries()) {
     const own = ownSettings(table.layout, cells);
     const sizes = [own.task, own.draft ?? ''].map(({ length }) => Math.round(Math.log(length + 1) * 10));
-    const kind = [...sizes, own.answer === undefined].join();
+    const kind = [...sizes, own.answer === undefined, own.tests === undefined].join();
     const one = byKind.get(kind) ?? (await forecastComparison({ ...spec, ...own }, options.strategies));
     byKind.set(kind, one);
     for (const end of ['least', 'likely', 'most'] as const) {

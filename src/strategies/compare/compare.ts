@@ -1,10 +1,12 @@
 import { COMPARE, describeEntry } from '../../core/comparison.js';
 import { type Draft, describePass } from '../../core/record.js';
 import { NO_USAGE, type Usage } from '../../core/usage.js';
-import { firstDraft } from '../drafting.js';
+import { code } from '../code.js';
+import { checked, firstDraft } from '../drafting.js';
 import { FEEDBACK_PROMPT } from '../self-refine/prompts.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { advance, type Contender } from './contender.js';
+import { firstProgram } from './programs.js';
 import { score } from './scoring.js';
 
 interface State {
@@ -30,10 +32,10 @@ export function comparison(strategyNamed: (name: string) => Strategy): Strategy<
     ],
     // resolveSpec counts the steps that the strategies can take.
     maxPasses: 0,
-    prompts: { feedback: FEEDBACK_PROMPT },
+    prompts: { ...code.prompts, feedback: FEEDBACK_PROMPT },
 
     async start(context) {
-      const first = await firstDraft({ ...context, keep: () => {} });
+      const first = await sharedDraft(context);
       const usage = context.usage();
       return {
         state: { first, firstUsage: usage, contenders: [], mark: usage },
@@ -64,6 +66,12 @@ export function comparison(strategyNamed: (name: string) => Strategy): Strategy<
       };
     },
   };
+}
+
+export async function sharedDraft(run: Context): Promise<Draft> {
+  const context = { ...run, keep: () => {} };
+  const program = run.spec.tests && (await firstProgram(context));
+  return program === undefined ? firstDraft(context) : checked(context, program, 'first draft');
 }
 
 async function conclude(context: Context, state: State): Promise<Step<State>> {

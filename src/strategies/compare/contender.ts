@@ -68,6 +68,7 @@ function ownContext(run: Context, { strategy, next }: Contender, usage: () => Us
     ask: (question) => run.ask(named(question)),
     tryAsk: (question) => run.tryAsk(named(question)),
     check: (text, name) => run.check(text, `${strategy} · ${name}`),
+    test: (tests, name) => run.test(tests, `${strategy} · ${name}`),
     keep: () => {},
     keepOutput: () => {},
     warn: (warning) =>

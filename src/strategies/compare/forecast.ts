@@ -2,39 +2,46 @@ import { COMPARE } from '../../core/comparison.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { addUsage, NO_USAGE, totalTokens, type Usage, usageSince } from '../../core/usage.js';
 import { single } from '../baselines.js';
-import { firstDraft } from '../drafting.js';
 import { type Estimate, type Forecast, forecast } from '../forecast.js';
 import { strategyNamed } from '../spec.js';
 import type { Strategy } from '../strategy.js';
+import { sharedDraft } from './compare.js';
 import { contenderSpec } from './contender.js';
 import { score } from './scoring.js';
 
-/** The first draft, and the scoring of results that all differ. */
-const draftAndScoring: Strategy = {
-  ...single,
-  async start(context) {
-    const first = await firstDraft(context);
-    const contenders = (context.spec.strategies ?? []).map((strategy) => ({
-      strategy,
-      next: 0,
-      best: { ...first, text: first.text + strategy },
-      usage: NO_USAGE,
-    }));
-    await score(context, contenders, NO_USAGE);
-    return { state: first, best: first };
-  },
-};
-
 /** One task of a comparison: each strategy's own forecast, with one first draft for all, and the scoring. */
 export async function forecastComparison(spec: RunSpec, custom?: readonly Strategy[]): Promise<Forecast> {
-  const once = { ...spec, maxPasses: 0, evaluate: false };
-  const first = (await forecast(once, single)).most;
-  const shared = (await forecast(once, draftAndScoring)).most;
+  let standIn = '';
+  const draftAndScoring: Strategy = {
+    ...single,
+    async start(context) {
+      const first = await sharedDraft(context);
+      standIn = first.text;
+      // At worst every result differs, and the panel reads them all.
+      const contenders = (spec.strategies ?? []).map((strategy) => ({
+        strategy,
+        next: 0,
+        best: { ...first, text: first.text + strategy },
+        usage: NO_USAGE,
+      }));
+      await score(context, contenders, NO_USAGE);
+      return { state: first, best: first };
+    },
+  };
+  const shared = (await forecast({ ...spec, maxPasses: 0, evaluate: false }, draftAndScoring)).most;
   const own = await Promise.all(
-    (spec.strategies ?? []).map((name) => forecast(contenderSpec(spec, name), strategyNamed(name, custom))),
+    (spec.strategies ?? []).map(async (name) => {
+      const alone = contenderSpec(spec, name);
+      const strategy = strategyNamed(name, custom);
+      // What its start would spend on a first draft of its own.
+      const start = async (draft?: string): Promise<Usage> =>
+        (await forecast({ ...alone, draft, maxPasses: 0 }, strategy)).most;
+      const drafting = usageSince(await start(spec.draft ?? standIn), await start(spec.draft));
+      return { drafting, ...(await forecast(alone, strategy)) };
+    }),
   );
   const total = (end: 'least' | 'likely' | 'most'): Estimate => ({
-    ...own.map((one) => within(usageSince(first, one[end]), spec.sameTokens)).reduce(addUsage, shared),
+    ...own.map((one) => within(usageSince(one.drafting, one[end]), spec.sameTokens)).reduce(addUsage, shared),
     passes: own.reduce((passes, one) => passes + one[end].passes, 0),
   });
   return { strategy: COMPARE, least: total('least'), likely: total('likely'), most: total('most') };

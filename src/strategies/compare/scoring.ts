@@ -1,3 +1,4 @@
+import type { CheckFailure } from '../../core/checks/schema.js';
 import type { Entry, TaskOutcome } from '../../core/comparison.js';
 import { givesAnswer } from '../../core/comparison-answer.js';
 import type { RunSpec } from '../../core/settings/settings.js';
@@ -8,10 +9,11 @@ import { convenePanel } from '../panel.js';
 import { feedbackQuestion, totalOf } from '../self-refine/feedback.js';
 import type { Context } from '../strategy.js';
 import type { Contender } from './contender.js';
+import { failedTests } from './programs.js';
 
 /** A known answer or a test says what is right. A check of length or wording does not, so the panel still sits. */
-function isSettledByCode({ answer, checks }: RunSpec): boolean {
-  return answer !== undefined || Boolean(checks.commands?.length || checks.functions?.length);
+function isSettledByCode({ answer, tests, checks }: RunSpec): boolean {
+  return answer !== undefined || Boolean(tests || checks.commands?.length || checks.functions?.length);
 }
 
 /** Scores the contenders' results: by code where it can, by a fresh blind panel, and by the rubric if there is one. */
@@ -19,10 +21,17 @@ export async function score(context: Context, contenders: Contender[], firstDraf
   const { spec } = context;
   const hasCode = isSettledByCode(spec) || Object.values(spec.checks).some(Boolean);
   const twinsOf = (text: string): Contender[] => contenders.filter(({ best }) => best.text.trim() === text.trim());
+  const testFailures = new Map<string, CheckFailure[]>();
+  for (const { strategy, best } of contenders) {
+    const key = best.text.trim();
+    if (!testFailures.has(key)) testFailures.set(key, await failedTests(context, best.text, strategy));
+  }
   const entries = contenders.map(({ strategy, best: { text }, next, usage, stopReason = 'done' }): Entry => {
     const twins = twinsOf(text);
     // What one strategy has found wrong with a text is wrong with it whoever returns it.
-    const failures = twins.find(({ best }) => best.failures.length > 0)?.best.failures ?? [];
+    const found = twins.find(({ best }) => best.failures.length > 0)?.best.failures ?? [];
+    const tested = testFailures.get(text.trim()) ?? [];
+    const failures = [...tested, ...found.filter(({ check }) => !spec.tests || check !== 'tests')];
     const isRight = spec.answer === undefined || givesAnswer(text, spec.answer);
     return {
       strategy,
