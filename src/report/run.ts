@@ -97,8 +97,9 @@ function headline(run: RunRecord, first: string | null): string {
   const hops = hopsIn(run.output);
   const done = run.passes.at(-1)?.pass ?? 0;
   const after = `after ${hops ? counted(hops.length, 'hop') : counted(done, 'pass', 'passes')}`;
-  if (run.status === 'failed') return `The run failed ${after}`;
-  if (run.status !== 'completed') return `Not finished: ${run.status} ${after}`;
+  const during = `in pass ${run.passes.length > 0 ? done + 1 : 0}`;
+  if (run.status === 'failed') return `The run failed ${during}`;
+  if (run.status !== 'completed') return `Not finished: ${run.status} ${during}`;
   if (run.strategy === COMPARE) return run.output ? 'One task of a comparison' : 'This task was not scored';
   if (hops) return `${run.stopReason === 'verified' ? 'A verified answer' : 'No verified answer'} ${after}`;
   if (run.text === null) return 'The run ended with no result';

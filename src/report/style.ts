@@ -50,7 +50,7 @@ details[open] { padding-bottom: .6rem; }
 summary { margin: 0 -1rem; padding: .6rem 1rem; border-radius: .5rem; cursor: pointer; }
 .row { padding: .6rem 1rem; }
 details.row { padding-top: 0; padding-bottom: 0; }
-div.row { margin: .5rem 0; }
+div.row { margin: .5rem 0; content-visibility: auto; contain-intrinsic-size: auto 3.3rem; }
 .reasons { display: block; margin-top: .2rem; }
 .columns { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fit, minmax(min(100%, 17rem), 1fr)); }
 .charts { display: grid; gap: .75rem; grid-template-columns: repeat(auto-fill, minmax(min(100%, 24rem), 1fr)); margin-bottom: .75rem; }
@@ -84,6 +84,7 @@ output { padding-bottom: .45rem; }
 @media print {
   body { max-width: none; padding: 0; background: none; font-size: .85rem; }
   nav, .filters label { display: none; }
+  div.row { content-visibility: visible; }
   figure, tr { break-inside: avoid; }
   h2, h3, summary { break-after: avoid; }
   .figures th, .figures td { white-space: normal; }
