@@ -1,3 +1,4 @@
+import type { Checks } from './checks/schema.js';
 import type { Diagnosis } from './diagnostics.js';
 
 type Scope = { facts?: string[]; deliverable?: string; structure?: string; changes?: string[] };
@@ -25,16 +26,19 @@ const COMPREHENSIVE = /(?<!\bnot (?:be )?)\b(?:comprehensive(?:ly)?|exhaustive(?
 const REMEDY = 'Fix the facts, deliverable, structure or change items under `scope` in the task file.';
 
 /** At most one warning, for a task that leaves refinement no point at which it is done. */
-export function scopeWarnings({ task, scope = {} }: { task: string; scope?: Scope }): Diagnosis[] {
+export function scopeWarnings(request: { task: string; scope?: Scope; checks?: Checks }): Diagnosis[] {
+  const { task, scope = {}, checks = {} } = request;
   const text = task.toLowerCase();
-  const declared = [scope.facts, scope.deliverable, scope.structure, scope.changes].some((part) => part?.length);
-  if (declared || BOUNDS.some((bound) => bound.test(text))) return [];
+  const declared = [scope.facts, scope.deliverable, scope.structure, scope.changes, checks.sections].some(
+    (part) => part?.length,
+  );
+  if (declared || checks.jsonSchema || BOUNDS.some((bound) => bound.test(text))) return [];
 
   const warn = (code: string, cause: string): Diagnosis[] => [{ code, message: `${cause} ${REMEDY}` }];
   if (COMPREHENSIVE.test(text)) {
     return warn('scope-comprehensive', 'Asking to be comprehensive invites each pass to add more.');
   }
-  if (WORD_COUNT.test(text)) {
+  if (checks.maxWords || WORD_COUNT.test(text)) {
     return warn('scope-word-count', 'A word count alone lets drafts lose on length and not on quality.');
   }
   if (CONCISE.test(text)) return warn('scope-concise', 'Asking to be concise wears off after two or three passes.');

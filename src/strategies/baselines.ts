@@ -1,6 +1,6 @@
 import { quoted } from '../core/quoting.js';
 import type { Draft } from '../core/record.js';
-import { draftOf, failedChecks, firstDraft, passes, repaired } from './drafting.js';
+import { closest, draftOf, failedChecks, firstDraft, repaired } from './drafting.js';
 import { optional, render } from './prompting.js';
 import type { Strategy } from './strategy.js';
 
@@ -48,7 +48,7 @@ function rewriter(
       const revision = await ask({ role: 'author', prompt, form: { name: 'document' }, asLongAs: state.latest.text });
       const candidate = await repaired(context, 'revision', revision);
       const latest = draftOf(candidate);
-      const best = passes(state.best) && !passes(latest) ? state.best : latest;
+      const best = closest([state.best, latest], spec.checks).at(-1) ?? latest;
       return { state: { latest, best }, best, detail: { critique, candidates: [candidate] } };
     },
   };

@@ -1,7 +1,7 @@
 import type { CandidateRecord, Draft, PassDetail } from '../core/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import { bordaScores } from '../core/tournament/borda.js';
-import { checked, draftOf, firstDraft, passes, writeDraft } from './drafting.js';
+import { checked, closest, draftOf, firstDraft, writeDraft } from './drafting.js';
 import { ballotsOf, convenePanel } from './panel.js';
 import { feedbackQuestion, listIssues, totalOf } from './self-refine/feedback.js';
 import { FEEDBACK_PROMPT } from './self-refine/prompts.js';
@@ -31,7 +31,7 @@ export const bestOfN: Strategy<Draft> = {
     });
     const candidates = [{ name: 'sample 1', ...first }, ...(await Promise.all(others))];
     const distinct = candidates.filter((one) => candidates.find(({ text }) => text === one.text) === one);
-    const eligible = distinct.some(passes) ? distinct.filter(passes) : distinct;
+    const eligible = closest(distinct, context.spec.checks);
 
     const { scores, ...detail } = await (byRubric(context.spec) ? scoreByRubric : scoreByPanel)(context, eligible);
     const winner = eligible.reduce((best, one) => ((scores[one.name] ?? 0) > (scores[best.name] ?? 0) ? one : best));

@@ -1,3 +1,4 @@
+import { markedPassages } from '../core/checks/preserve.js';
 import type { CheckFailure, Checks, Matcher } from '../core/checks/schema.js';
 import { quoted } from '../core/quoting.js';
 import type { RunSpec } from '../core/settings/settings.js';
@@ -7,7 +8,7 @@ import { fillTemplate } from '../core/template.js';
 export const SHARED_PROMPTS = {
   draft: `{{task}}
 
-{{examples}}Carry out this task.`,
+{{examples}}{{draft}}Carry out this task.`,
   repair: `{{task}}
 
 The draft below breaks requirements that a program checks. Mend each listed failure and change nothing else.
@@ -47,31 +48,35 @@ export function listFailures(failures: readonly CheckFailure[]): string {
   return bullets(failures.map(({ message, quote }) => (quote ? `${message} (at "${quote}")` : message)));
 }
 
-export function brief({ task, scope = {}, checks }: RunSpec): string {
+export function brief({ task, draft, scope = {}, checks }: RunSpec): string {
   const bounds = [
     scope.deliverable && `Deliverable: ${scope.deliverable}`,
     scope.structure && `Structure: ${scope.structure}`,
     scope.facts?.length && `Use these facts and no others:\n${bullets(scope.facts)}`,
     scope.changes?.length && `Make these changes and no others:\n${bullets(scope.changes)}`,
-    ...requirements(checks),
+    ...requirements(checks, draft ?? task),
   ].filter(Boolean);
   return quoted('task', task) + (bounds.length > 0 ? `\n\n${quoted('scope', bounds.join('\n'))}` : '');
 }
 
-function requirements(checks: Checks): unknown[] {
+function requirements(checks: Checks, input: string): unknown[] {
   const named = (matchers: Matcher[]): string =>
     matchers
       .map((one) => (typeof one === 'string' ? `"${one}"` : 'word' in one ? one.word : `/${one.pattern}/`))
       .join(', ');
-  const kept = checks.preserve?.map((kind) => (kind === 'marked' ? 'passages between <keep> and </keep>' : kind));
+  const kept = checks.preserve?.filter((kind) => kind !== 'marked');
+  // Drafts lose their <keep> tags, so this is where a model learns of the passages.
+  const passages = checks.preserve?.includes('marked') ? markedPassages(input) : [];
   return [
     checks.maxWords && `At most ${checks.maxWords} words.`,
     checks.minWords && `At least ${checks.minWords} words.`,
     checks.sections?.length && `Required headings: ${checks.sections.join('; ')}`,
     checks.required?.length && `Must contain: ${named(checks.required)}`,
     checks.forbidden?.length && `Must not contain: ${named(checks.forbidden)}`,
+    checks.wordList && `Use every word listed under "${checks.wordList}", in any inflection.`,
     checks.jsonSchema && `The text must be JSON that fits this schema: ${JSON.stringify(checks.jsonSchema)}`,
     kept?.length && `Keep all of the original's ${kept.join(', ')}.`,
+    passages.length && `Keep these passages word for word:\n${bullets(passages)}`,
     checks.noNewFigures && 'State no figure that was not given.',
   ];
 }

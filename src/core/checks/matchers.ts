@@ -21,7 +21,11 @@ export function forbiddenText(text: string, matchers: Matcher[]): CheckFailure[]
 function find(text: string, plainText: string, matcher: Matcher): string | undefined {
   if (typeof matcher === 'string') return findPhrase(plainText, matcher);
   if ('pattern' in matcher) return compilePattern(matcher).exec(text)?.[0];
-  return inflections(matcher.word)
+  return findWord(plainText, matcher.word);
+}
+
+export function findWord(plainText: string, word: string): string | undefined {
+  return inflections(word)
     .map((form) => findPhrase(plainText, form))
     .find((found) => found !== undefined);
 }

@@ -37,13 +37,19 @@ function lostPlaceholders(input: string, text: string): string[] {
   });
 }
 
-/** The passage must survive; its <keep> tags need not. */
 function lostPassages(input: string, text: string): string[] {
-  const kept = plain(text.replace(/<\/?keep>/gi, ''));
+  const kept = plain(withoutMarks(text));
+  return markedPassages(input).filter((passage) => !kept.includes(plain(passage)));
+}
+
+export function withoutMarks(text: string): string {
+  return text.replace(/<\/?keep>/gi, '');
+}
+
+export function markedPassages(input: string): string[] {
   return input
     .split(/<keep>/i)
     .slice(1)
     .flatMap((rest) => rest.split(/<\/keep>/i, 2).slice(0, -1))
-    .map((passage) => passage.trim())
-    .filter((passage) => !kept.includes(plain(passage)));
+    .map((passage) => passage.trim());
 }

@@ -29,6 +29,9 @@ export const checksSchema = z
     sections: z.array(text).optional().describe('Headings that must appear, in Markdown, in bold or plain.'),
     required: z.array(matcher).optional().describe('What must appear: text, { pattern } or { word }.'),
     forbidden: z.array(matcher).optional().describe('What must not appear: text, { pattern } or { word }.'),
+    wordList: text
+      .optional()
+      .describe('A label, such as Concepts. Each word on the task\'s "Concepts:" line must appear, in any inflection.'),
     jsonSchema: z.record(z.string(), z.unknown()).optional().describe('The text must be JSON that fits this schema.'),
     preserve: z
       .array(z.enum(['numbers', 'links', 'placeholders', 'marked']))

@@ -7,6 +7,8 @@ import { missingSections } from './sections.js';
 
 /** A model mends a short list better than a long one, and the rest come up in the next round. */
 const MAX_FAILURES_OF_A_KIND = 40;
+const ORDERED_COUNT =
+  /\b(?:write(?: an?)?|in|into|as|exactly|under|at (?:most|least)|(?:no|not) more than) (?:\d{1,6}(?:[-–]| to | or ))?\d{1,6}[ -](?:short )?(?:word|sentence|paragraph|section|bullet)s?\b/gi;
 
 /**
  * Every check that needs only the text. `input` is what must be preserved: the user's draft, or else the task.
@@ -19,17 +21,19 @@ export function checkText(text: string, checks: Checks, given: { input: string; 
     missingText(text, checks.required ?? []),
     forbiddenText(text, checks.forbidden ?? []),
     ...(checks.preserve ?? []).map((kind) =>
-      lostItems(text, kind === 'numbers' ? withoutLimits(given.input, checks) : given.input, kind),
+      lostItems(text, kind === 'numbers' ? withoutInstructions(given.input, checks) : given.input, kind),
     ),
     checks.noNewFigures ? newFigures(text, `${given.input}\n${given.facts}`) : [],
   ].flatMap((failures) => failures.slice(0, MAX_FAILURES_OF_A_KIND));
 }
 
-/** The 120 of a task's "under 120 words" is an instruction, not a number to repeat. */
-function withoutLimits(input: string, { minWords, maxWords }: Checks): string {
-  return input.replace(/\b(?:\d{1,6}(?:[-–]| to | and ))?(\d[\d,]{0,6})[ -]words?\b/gi, (phrase, to: string) =>
-    [minWords, maxWords].includes(Number(to.replaceAll(',', ''))) ? '' : phrase,
-  );
+/** The counts of "under 120 words" and "in 2 paragraphs" are instructions, not numbers to repeat. */
+function withoutInstructions(input: string, { minWords, maxWords }: Checks): string {
+  return input
+    .replace(ORDERED_COUNT, '')
+    .replace(/\b(?:\d{1,6}(?:[-–]| to | and ))?(\d[\d,]{0,6})[ -]words?\b/gi, (phrase, to: string) =>
+      [minWords, maxWords].includes(Number(to.replaceAll(',', ''))) ? '' : phrase,
+    );
 }
 
 function wrongLength(text: string, { minWords = 0, maxWords = Infinity }: Checks): CheckFailure[] {

@@ -1,9 +1,9 @@
-import { fingerprint, rubberStamp } from '../../core/diagnostics.js';
+import { fingerprint, oscillation, rubberStamp } from '../../core/diagnostics.js';
 import { quoted } from '../../core/quoting.js';
 import type { Draft, StopReason } from '../../core/record.js';
 import type { Feedback } from '../../core/settings/rubric.js';
 import type { RunSpec } from '../../core/settings/settings.js';
-import { checked, draftOf, firstDraft, passes } from '../drafting.js';
+import { checked, closest, draftOf, firstDraft, passes, unwrapped } from '../drafting.js';
 import { optional, render } from '../prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { askFeedback, listIssues, rubricOf, totalOf } from './feedback.js';
@@ -23,6 +23,8 @@ interface State {
   history: Round[];
   /** Of every draft so far. */
   fingerprints: number[];
+  /** How much guidance the critic had when it scored the current draft. */
+  guidanceCount: number;
 }
 
 const ROUNDS_SHOWN = 2;
@@ -45,9 +47,10 @@ export const selfRefine: Strategy<State> = {
     // Only a run that was extended or guided after it stopped has nothing to fix, and it needs a fresh look.
     if (state.current.issues.length === 0) return assess(context, state.current, state);
 
-    const text = await refine(context, state);
+    const text = unwrapped(await refine(context, state), context.spec.checks);
     const seenAt = state.fingerprints.lastIndexOf(fingerprint(text));
     if (seenAt === -1) return assess(context, await checked(context, text, 'refinement'), state);
+    context.warn(oscillation([...state.fingerprints, fingerprint(text)]));
     const stop = seenAt === state.fingerprints.length - 1 ? 'unchanged' : 'oscillation';
     return { state, best: draftOf(state.best), summary: { outcome: stop }, stop };
   },
@@ -70,6 +73,7 @@ async function refine({ spec, ask }: Context, { current, history }: State): Prom
 }
 
 async function assess(context: Context, draft: Draft, before: State | null): Promise<Step<State>> {
+  const guidanceCount = context.guidanceCount();
   const feedback = await askFeedback(context, draft.text);
   const fromChecks = draft.failures.map(({ check, message, quote = '' }) => ({
     criterion: check,
@@ -83,9 +87,12 @@ async function assess(context: Context, draft: Draft, before: State | null): Pro
   };
   const state = {
     current,
-    best: before && !outranks(current, before.best) ? before.best : current,
-    history: before ? [...before.history, before.current].slice(-ROUNDS_SHOWN) : [],
+    best: before ? better(context.spec, current, before, guidanceCount) : current,
+    history: before
+      ? [...before.history, before.current].filter(({ text }) => text !== draft.text).slice(-ROUNDS_SHOWN)
+      : [],
     fingerprints: [...(before?.fingerprints ?? []), fingerprint(draft.text)],
+    guidanceCount,
   };
   const step = { state, best: draftOf(state.best), detail: { candidates: [{ name: 'draft', ...draftOf(draft) }] } };
   if (!feedback) {
@@ -107,8 +114,10 @@ async function assess(context: Context, draft: Draft, before: State | null): Pro
   };
 }
 
-function outranks(a: Round, b: Round): boolean {
-  return passes(a) === passes(b) ? (a.total ?? 0) > (b.total ?? 0) : passes(a);
+/** Checks come before scores, and the earlier draft wins a tie. A score from before new guidance no longer counts. */
+function better(spec: RunSpec, current: Round, before: State, guidanceCount: number): Round {
+  const best = guidanceCount === before.guidanceCount ? before.best : { ...before.best, total: null };
+  return closest([best, current], spec.checks).reduce((a, b) => ((b.total ?? 0) > (a.total ?? 0) ? b : a));
 }
 
 function stopReason(spec: RunSpec, round: Round): StopReason | undefined {

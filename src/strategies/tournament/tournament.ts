@@ -2,9 +2,10 @@ import { drift, lookAlike, positionBias } from '../../core/diagnostics.js';
 import { quoted } from '../../core/quoting.js';
 import type { CandidateRecord, Draft, JudgeRecord } from '../../core/record.js';
 import type { Document } from '../../core/replies/document.js';
+import type { RunSpec } from '../../core/settings/settings.js';
 import { ENTRANTS, type Entrant } from '../../core/tournament/borda.js';
 import { type Contest, contenders, decide, isSettled, nextStreak } from '../../core/tournament/verdict.js';
-import { draftOf, failedChecks, firstDraft, passes, repaired } from '../drafting.js';
+import { closest, draftOf, failedChecks, firstDraft, repaired } from '../drafting.js';
 import { ballotsOf, convenePanel } from '../panel.js';
 import { optional, render } from '../prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
@@ -50,7 +51,7 @@ export const tournament: Strategy<State> = {
     const AB = await repaired(context, 'AB', await synthesize(context, A, B));
 
     const field = { A, B, AB };
-    const contest = contestOf(field, spec.margin);
+    const contest = contestOf(field, spec);
     const judges = await convenePanel(
       context,
       contenders(contest).map((name) => field[name]),
@@ -112,12 +113,16 @@ function synthesize({ spec, ask, shuffle }: Context, A: Draft, B: Draft): Promis
   });
 }
 
-function contestOf(field: Field, margin: number): Contest {
+function contestOf(field: Field, { margin, checks }: RunSpec): Contest {
   const twin = (name: Entrant): Entrant =>
     ENTRANTS.find((other) => field[other].text.trim() === field[name].text.trim()) ?? name;
+  const eligible = closest(
+    ENTRANTS.map((name) => field[twin(name)]),
+    checks,
+  );
   return {
     standsAs: { A: 'A', B: twin('B'), AB: twin('AB') },
-    failing: ENTRANTS.filter((name) => !passes(field[twin(name)])),
+    failing: ENTRANTS.filter((name) => !eligible.includes(field[twin(name)])),
     margin,
   };
 }
