@@ -22,7 +22,8 @@ export async function launch(session: Session, header: Header, input: RunInput |
       args: [input],
       memo: { [HEADER_MEMO]: header },
       staticSummary: uiSummary(header.strategy, header.title),
-      workflowIdReusePolicy: header.sequence === 0 ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',
+      workflowIdReusePolicy:
+        header.sequence === 0 && !session.store.prunedStart(header.id) ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',
     });
     session.latestJob = header.id;
     return true;

@@ -19,7 +19,7 @@ export async function listJobs(session: Session): Promise<Header[]> {
 }
 
 async function onCluster(session: Session): Promise<Header[]> {
-  const [{ client }, { headerIn }] = await Promise.all([session.cluster(), import('./sync.js')]);
+  const [{ client }, { headerIn, wasPruned }] = await Promise.all([session.cluster(), import('./sync.js')]);
   const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${BATCH_WORKFLOW}') AND ParentWorkflowId IS NULL`;
   const latest = new Map<string, Header>();
   for await (const execution of client.workflow.list({ query })) {
@@ -27,5 +27,5 @@ async function onCluster(session: Session): Promise<Header[]> {
     if (header && header.sequence >= (latest.get(header.id)?.sequence ?? 0)) latest.set(header.id, header);
     if (latest.size >= MOST_FROM_CLUSTER) break;
   }
-  return [...latest.values()];
+  return [...latest.values()].filter((header) => !wasPruned(session, header));
 }

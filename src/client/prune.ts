@@ -40,7 +40,8 @@ export async function pruneJobs(session: Session, { ids = [], olderThanMs, dryRu
 }
 
 /** False if the job has been extended since its header was read. */
-async function remove(session: Session, { id, kind, sequence }: Header): Promise<boolean> {
+async function remove(session: Session, header: Header): Promise<boolean> {
+  const { id, kind, sequence } = header;
   const { client, namespace } = await session.cluster();
   const sighting = await lookUp(client, id);
   if (sighting && sighting.header.sequence > sequence) return false;
@@ -58,6 +59,6 @@ async function remove(session: Session, { id, kind, sequence }: Header): Promise
         if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw error;
       });
   }
-  await session.store.remove(id);
+  await session.store.prune(header);
   return true;
 }

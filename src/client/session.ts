@@ -25,10 +25,11 @@ export interface ClientOptions extends ActivityOptions {
 
 /** What a client's parts share. Reading local jobs loads neither the config nor Temporal's SDK, so it starts quickly. */
 export class Session {
-  readonly env: Environment;
   readonly home: string;
   readonly store: RunStore;
   readonly log: (line: string) => void;
+  /** The environment holds keys, so neither logging a client or a handle nor JSON.stringify may show it. */
+  readonly #secrets: { env: Environment; options: ClientOptions };
   /** The workers that this client runs, by job, each with how to stop it. */
   readonly hosts = new Map<string, { stop(): Promise<void>; done: Promise<void> }>();
   /** The job that this client last launched or continued, so that an interrupted command can name it. */
@@ -37,14 +38,22 @@ export class Session {
   private readonly closing = new AbortController();
   private loadedConfig?: Promise<Config>;
   private closure?: Promise<void>;
-  private connection?: Promise<Cluster>;
+  #connection?: Promise<Cluster>;
 
-  constructor(readonly options: ClientOptions) {
+  constructor(options: ClientOptions) {
     const env = options.env ?? process.env;
-    this.env = options.home ? { ...env, AUTOREASON_HOME: options.home } : env;
+    this.#secrets = { options, env: options.home ? { ...env, AUTOREASON_HOME: options.home } : env };
     this.home = homeFolder(this.env);
     this.store = new RunStore(this.home);
     this.log = options.log ?? (() => {});
+  }
+
+  get env(): Environment {
+    return this.#secrets.env;
+  }
+
+  get options(): ClientOptions {
+    return this.#secrets.options;
   }
 
   get closed(): AbortSignal {
@@ -64,15 +73,15 @@ export class Session {
 
   cluster(): Promise<Cluster> {
     if (this.closed.aborted) return Promise.reject(new SetupError('The client has been closed. Make a new one.'));
-    this.connection ??= Promise.all([import('../worker/cluster.js'), this.config()])
+    this.#connection ??= Promise.all([import('../worker/cluster.js'), this.config()])
       .then(([{ openCluster }, config]) =>
         openCluster({ env: this.env, config, codec: this.options.codec, log: this.log }),
       )
       .catch((error) => {
-        this.connection = undefined;
+        this.#connection = undefined;
         throw error;
       });
-    return this.connection;
+    return this.#connection;
   }
 
   lockOf(id: string): string {
@@ -119,7 +128,7 @@ export class Session {
   private async windDown(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([...this.hosts.values()].map((host) => host.stop()));
-    await this.connection?.then(
+    await this.#connection?.then(
       (cluster) => cluster.close(),
       () => {},
     );

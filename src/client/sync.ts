@@ -4,6 +4,7 @@ import type { AnyCheckpoint, RunStore } from '../activities/store/store.js';
 import type { BatchInput, Header } from '../core/batch.js';
 import type { CallRequest, CallResult } from '../core/calls.js';
 import { HEADER_MEMO, type RunInput } from '../core/contract.js';
+import { jobIdOf } from '../core/ids.js';
 import { type CallRecord, isFinished } from '../core/record.js';
 import type { Session } from './session.js';
 
@@ -46,8 +47,14 @@ export function headerIn({ memo, status }: Pick<WorkflowExecutionDescription, 'm
 export async function syncJob(session: Session, id: string): Promise<Header | null> {
   const { client } = await session.cluster();
   const sighting = await lookUp(client, id);
-  if (sighting) await fillStore(session.store, client, sighting);
-  return sighting?.header ?? null;
+  if (!sighting || wasPruned(session, sighting.header)) return null;
+  await fillStore(session.store, client, sighting);
+  return sighting.header;
+}
+
+export function wasPruned({ store }: Session, { id, startedAt }: Header): boolean {
+  const batchStart = jobIdOf(id) === id ? null : store.prunedStart(jobIdOf(id));
+  return store.prunedStart(id) === startedAt || (batchStart !== null && !store.header(jobIdOf(id)));
 }
 
 export async function fillStore(store: RunStore, client: Client, { header, description }: Sighting): Promise<void> {

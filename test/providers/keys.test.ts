@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
 import { locateModel, resolveProviders } from '../../src/config/providers.js';
 import { TASK, useLab } from '../support/lab.js';
@@ -119,4 +120,9 @@ test('doctor tries each model, and says how to mend what fails', async () => {
     expect.stringContaining('The model gone was not found'),
     expect.stringContaining('ANTHROPIC_API_KEY is not set'),
   ]);
+});
+
+test('logging a client shows no key', () => {
+  const client = lab.client({ OPENAI_API_KEY: 'key-0123456789abcdef' });
+  expect(inspect(client, { depth: 9 }) + JSON.stringify(client)).not.toContain('0123456789abcdef');
 });

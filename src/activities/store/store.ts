@@ -102,8 +102,19 @@ export class RunStore {
     );
   }
 
-  remove(id: string): Promise<void> {
-    return rm(this.folderOf(id), { recursive: true, force: true });
+  /** Temporal deletes in the background, so a mark stays by which its lingering copy is told from a new job. */
+  async prune({ id, startedAt }: Header): Promise<void> {
+    await writeJsonFile(this.markOf(id), startedAt);
+    await rm(this.folderOf(id), { recursive: true, force: true });
+  }
+
+  /** When the job that was last pruned under this id had started. */
+  prunedStart(id: string): string | null {
+    return readJsonFile(this.markOf(id));
+  }
+
+  private markOf(id: string): string {
+    return join(this.home, 'pruned', fileName(id));
   }
 
   private required<T>(id: string, name: string): T {

@@ -1,0 +1,109 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import iconv from 'iconv-lite';
+import { expect, test } from 'vitest';
+import { readTaskFile } from '../../src/config/task-file.js';
+import { TASK, useLab } from '../support/lab.js';
+
+const lab = useLab();
+const file = (name, content) => {
+  lab.write(name, content);
+  return name;
+};
+const task = ['--task', TASK];
+
+test.each([
+  ['an empty task', ['run', '--task', ' '], /task is empty/],
+  ['no task', ['run'], /task is empty/],
+  ['a missing file', ['run', 'absent.md'], /absent\.md does not exist/],
+  ['an unknown flag', ['run', '--judgs', '3'], /unknown option '--judgs'.*--judges/],
+  ['a flag out of range', ['run', ...task, '--judges', '0'], /--judges: .*>=1/],
+  ['an unknown strategy', ['run', ...task, '--strategy', 'best'], /no strategy "best".*self-refine/],
+  ['an unknown config key', ['run', ...task, '--config', file('a.yaml', 'judgs: 3')], /a\.yaml: unknown key "judgs"/],
+  [
+    'a key in the config',
+    ['run', ...task, '--config', file('b.yaml', 'providers: {x: {apiKeyEnv: sk-123}}')],
+    /^(?!.*sk-123).*name of an environment variable/,
+  ],
+  [
+    'broken front matter',
+    ['run', file('c.md', '---\njudges: [\n---\nTask')],
+    /front matter of c\.md is not valid YAML/,
+  ],
+  [
+    'a text past the limit',
+    ['run', ...task, '--draft', file('d.md', 'x'.repeat(200_001))],
+    /d\.md: it is 201 KB, past the limit of 200 KB/,
+  ],
+  ['an output that is an input', ['run', file('e.md', TASK), '--out', './e.md'], /would overwrite the input/],
+  ['an id that is a path', ['run', ...task, '--id', '../up'], /cannot be an id/],
+  ['a cost cap with no price', ['run', ...task, '--max-cost', '1'], /price of "m" is unknown/],
+  [
+    'a prompt with a strange slot',
+    ['run', ...task, '--prompt', `critic=${file('f.txt', '{{drft}}')}`],
+    /holds \{\{drft\}\}/,
+  ],
+  ['an unknown id', ['show', 'nobody'], /no run or batch "nobody"/],
+  ['no model', ['run', ...task], /--model local/, { AUTOREASON_MODEL: '' }],
+  ['no key', ['run', ...task], /OPENAI_API_KEY is not set/, { OPENAI_BASE_URL: '' }],
+])('%s exits 2 with one line, and starts nothing', async (_, args, message, env = {}) => {
+  const model = await lab.model();
+  const { status, stdout, stderr } = await lab.cli(args, { ...model.env, AUTOREASON_MODEL: 'm', ...env });
+  expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringMatching(message)]]);
+  expect([model.calls, existsSync(lab.home)]).toEqual([[], false]);
+});
+
+test('a task file reads the same with a BOM, CRLF, UTF-16 or Windows-1252', () => {
+  const content =
+    '---\nmax-passes: 2\nscope:\n  facts: [It costs €5]\n---\nDescribe the café’s “special”.\nBe exact.\n';
+  const windows = content.replaceAll('\n', '\r\n');
+  const forms = [content, `\ufeff${windows}`, iconv.encode(windows, 'utf-16'), iconv.encode(windows, 'windows-1252')];
+  for (const [index, bytes] of forms.entries()) {
+    expect(readTaskFile(lab.write(`form-${index}.md`, bytes)).request).toEqual({
+      task: 'Describe the café’s “special”.\nBe exact.',
+      maxPasses: 2,
+      scope: { facts: ['It costs €5'] },
+    });
+  }
+  const ruled = '---\n\nA task between two rules.\n\n---\nMore.';
+  expect(readTaskFile(lab.write('ruled.md', ruled)).request.task).toBe(ruled);
+});
+
+test('a dry run forecasts, and calls nothing', async () => {
+  const model = await lab.model();
+  const forecast = (
+    await lab.cli(['run', ...task, '--model', 'gpt-4o', '--judges', '7', '--dry-run', '--json'], model.env)
+  ).json();
+  expect([forecast.least.calls, forecast.likely.calls, forecast.most.calls]).toEqual([21, 121, 251]);
+  expect(forecast.most.cost).toBeCloseTo((forecast.most.inputTokens * 2.5 + forecast.most.outputTokens * 10) / 1e6);
+  expect([model.calls, existsSync(lab.home)]).toEqual([[], false]);
+});
+
+test('flags outrank the task file, which outranks the config; and standard output is the result alone', async () => {
+  const model = await lab.model();
+  const config = file('layers.yaml', 'temperature: 0.1\njudgeTemperature: 0.1\nmaxTokens: 111\njudges: 1');
+  const input = `---\njudge_temperature: 0.2\nmaxTokens: 222\nmaxPasses: 1\n---\n${TASK}`;
+  const args = ['run', '-', '--config', config, '--max-tokens', '333', '--id', 'layers'];
+  const first = await lab.cli(args, model.env, input);
+  expect([first.status, first.stdout]).toEqual([0, 'Simulated draft 1. A script wrote this, and no model.\n']);
+  expect(first.stderr).toMatch(
+    /http:\/\/127\.0\.0\.1:\d+\/namespaces\/autoreason\/workflows\/layers[\s\S]*pass 1: B wins/,
+  );
+  expect(model.calls.map(({ body }) => `${body.temperature} ${body.max_tokens}`)).toEqual([
+    ...Array(4).fill('0.1 333'),
+    '0.2 333',
+  ]);
+
+  // With the server down, the same command prints the stored result, and the same id with other input is refused.
+  await lab.cli(['server', 'stop']);
+  expect((await lab.cli([...args, '--out', 'out/result.md'], model.env, input)).status).toBe(0);
+  expect(readFileSync(join(lab.folder, 'out/result.md'), 'utf8')).toBe(first.stdout);
+  const other = await lab.cli([...args, '--seed', '1'], model.env, input);
+  expect([other.status, other.stderr]).toEqual([2, expect.stringContaining('other input (seed)')]);
+  expect((await lab.cli(['show', 'layers'])).stdout).toBe(first.stdout);
+  expect((await lab.cli(['show', 'layers', '--pass', '1'])).stdout).toMatch(
+    /Critique[\s\S]*Candidate B \(winner\)[\s\S]*Judge 1: saw/,
+  );
+  expect((await lab.cli(['export', 'layers'])).json()).toMatchObject({ format: 1, calls: { length: 5 } });
+  expect([(await lab.cli(['server', 'status', '--json'])).json(), model.calls.length]).toEqual([{ running: false }, 5]);
+});
