@@ -109,7 +109,11 @@ export function methodFlags(command: Command): Command {
       'autoreason (default), self-refine, critique-revise, conservative, improve, harsh-critic, single, best-of-n, code or auto',
     )
     .option('--preset <name>', 'take the settings of a bundled task file')
-    .option('--max-passes <n>', 'cap on passes (default: 25; 3 for self-refine; 15 for the baselines)', number)
+    .option(
+      '--max-passes <n>',
+      'cap on passes (default: 25; 3 for self-refine; 15 for the baselines; 4 for code)',
+      number,
+    )
     .option('--judges <n>', 'seats on the panel (default: 3)', number)
     .option('--convergence <k>', 'stop when the incumbent wins k passes in a row (default: 2)', number)
     .option('--margin <points>', 'a challenger must beat the incumbent by this much (default: 1)', number)

@@ -23,7 +23,11 @@ export function wholePass(record: RunRecord, pass: number): WholePass {
 export function describeWholePass(whole: WholePass): string {
   const { pass, critique, candidates, judges = [], feedback, notes = [], calls, events, text, words } = whole;
   const outcome =
-    words === undefined ? 'not ended' : pass === 0 && !whole.scores ? 'the first draft' : describePass(whole);
+    words === undefined
+      ? 'not ended'
+      : pass === 0 && !whole.scores && !whole.outcome
+        ? 'the first draft'
+        : describePass(whole);
   const sections: [string, string | null | undefined][] = [
     ['Critique', critique],
     ...(candidates ?? []).flatMap(({ name, text: body, changes, failures }): typeof sections => [

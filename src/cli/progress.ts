@@ -74,9 +74,10 @@ function elapsed({ startedAt }: Header): string {
 
 function runState({ passes, maxPasses, hasText, usage }: RunHeader): string {
   const winners = passes.flatMap(({ winner }) => winner ?? []).slice(-20);
-  const place = hasText
-    ? `pass ${Math.min(maxPasses, (passes.at(-1)?.pass ?? 0) + 1)} of at most ${maxPasses}`
-    : 'first draft';
+  const place =
+    hasText || passes.length > 0
+      ? `pass ${Math.min(maxPasses, (passes.at(-1)?.pass ?? 0) + 1)} of at most ${maxPasses}`
+      : 'starting';
   return [place, winners.length > 0 && `winners ${winners.join(' ')}`, formatUsage(usage)].filter(Boolean).join(' · ');
 }
 

@@ -81,7 +81,7 @@ export interface Context {
   actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;
   /** An order that depends only on the seed, the task, the pass and `purpose`. */
   shuffle<T>(items: readonly T[], purpose: string): T[];
-  /** A draft to return if the run ends before any step has given one. */
+  /** A draft to return if the run ends within this step: in `start`, or if it passes checks that the best so far fails. */
   keep(draft: Draft): void;
   /** The output to return if the run ends within this step. It is made anew after each call, so it can count tokens. */
   keepOutput(output: () => unknown): void;

@@ -127,7 +127,7 @@ test('a dead judge parks the run, and another model finishes the pass without re
     (call) => (call.model === 'dead' ? 'I like them all.' : undefined),
   );
   expect(result).toMatchObject({ status: 'parked', stopReason: null, passes: [], parked: { cause: 'replies' } });
-  expect(result.parked.message).toMatch(/judge 3 \(dead\) in 4 attempts.*--judge-model/);
+  expect(result.parked.message).toMatch(/judge 3 \(dead\) by attempt 4.*--judge-model/);
   await handle.resume({ judgeModel: model });
   expect(await handle.result()).toMatchObject({
     status: 'completed',

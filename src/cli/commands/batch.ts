@@ -89,7 +89,7 @@ export async function dryRun(client: Autoreason, request: BatchRequest, { json }
     const first = rows
       .slice(0, 5)
       .map(({ row, task, draft }) => `row ${row}: ${excerpt(task, 90)}${draft ? ' (with a draft)' : ''}\n`);
-    await print(`${rows.length} rows, all valid.\n${first.join('')}${describeForecast(forecast)}`);
+    await print(`Valid rows: ${rows.length}.\n${first.join('')}${describeForecast(forecast)}`);
   }
   return EXIT.result;
 }

@@ -72,6 +72,7 @@ async function showBatch(batch: BatchHandle, { json, out, pass }: ShowFlags): Pr
     );
     if (lines.length > Math.min(failed, FAILED_ROWS_SHOWN)) break;
   }
+  if (result.strategy === 'compare') lines.push(`For the verdict: autoreason report ${batch.id}`);
   await print(`${printable(standing(result, lines))}\n`);
 }
 

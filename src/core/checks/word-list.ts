@@ -13,7 +13,10 @@ export function listedWords(task: string, label: string): string[] {
   return [...new Set(items.map((item) => item.replace(/[[\]"]|\.$/g, '').trim()).filter(Boolean))];
 }
 
-/** One failure for each word, so that a text which lacks fewer is the closer miss. */
+/**
+ * One failure for each word, so that a text which lacks fewer is the closer miss.
+ * It runs in the workflow, so a change to what it finds must be patched for running workflows.
+ */
 export function missingWords(text: string, words: string[]): CheckFailure[] {
   const plainText = plain(text);
   return words

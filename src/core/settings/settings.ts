@@ -30,7 +30,9 @@ export const settingsSchema = z
     ...modelsSchema.shape,
     ...budgetSchema.shape,
     seed: z.int().describe('Fixes every shuffle. Default: 0.'),
-    maxPasses: count(0, 1000).describe('Cap on passes. Default: 25; 3 for self-refine; 15 for the baselines.'),
+    maxPasses: count(0, 1000).describe(
+      'Cap on passes. Default: 25; 3 for self-refine; 15 for the baselines; 4 for code; 8 for reason; 12 for debug.',
+    ),
     judges: count(1, 99).describe('Seats on the panel. Default: 3, or one for each judge model if there are more.'),
     convergence: count(1).describe('Stop when the incumbent wins this many passes in a row. Default: 2.'),
     margin: count(0).describe('Points by which a challenger must beat the incumbent. Default: 1.'),

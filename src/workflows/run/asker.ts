@@ -81,7 +81,7 @@ export class Asker {
 
   private complaint({ role, seat, step = role }: Question, { number, fault }: Attempt): string {
     const model = modelOf(this.run.spec, role, seat);
-    return `No usable reply came from ${step} (${model}) in ${number} attempts; of the last, ${fault}. Resume to ask again, or name another model with --${role}-model.`;
+    return `No usable reply came from ${step} (${model}) by attempt ${number}: ${fault}. Resume to ask again, or name another model with --${role}-model.`;
   }
 
   private compose(question: Question, { number, maxTokens, fault }: Attempt): CallRequest {

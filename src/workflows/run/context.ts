@@ -37,7 +37,8 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
       parking.persist(() => tools(`pass ${pass} · ${action.type}`).actOnProject(action, patch)),
     shuffle: (items, purpose) => shuffled(items, seededRandom(spec.seed, taskHash, pass, purpose)),
     keep(draft) {
-      if (pass === 0) progress.best = draft;
+      const rescues = draft.failures.length === 0 && (progress.best?.failures.length ?? 0) > 0;
+      if (pass === 0 || rescues) progress.best = draft;
     },
     keepOutput(output) {
       keptOutput = output;

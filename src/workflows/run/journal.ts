@@ -1,4 +1,5 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
+import type { CheckFailure } from '../../core/checks/schema.js';
 import { HEADER_MEMO } from '../../core/contract.js';
 import { type CallRecord, type Checkpoint, type RunEvent, type Warning, withWarning } from '../../core/record.js';
 import { uiDetails, uiPasses } from '../../core/ui-text.js';
@@ -47,7 +48,7 @@ export class Journal {
     header.usage = progress.account.usage;
     header.maxPasses = spec.maxPasses;
     header.hasText = progress.best !== null;
-    header.failedChecks = progress.best?.failures.slice(0, FAILED_CHECKS_IN_HEADER) ?? [];
+    header.failedChecks = abridged(progress.best?.failures ?? []);
     const { task, draft, reference, prompts, ...settings } = spec;
     const checkpoint: Checkpoint = {
       header: { ...header },
@@ -71,4 +72,13 @@ export class Journal {
     this.saving = saved;
     return saved;
   }
+}
+
+function abridged(failures: CheckFailure[]): CheckFailure[] {
+  const more = failures.length - FAILED_CHECKS_IN_HEADER;
+  if (more <= 1) return failures;
+  return [
+    ...failures.slice(0, FAILED_CHECKS_IN_HEADER),
+    { check: 'more', message: `And ${more} more; "show --pass N" lists all.` },
+  ];
 }

@@ -16,7 +16,8 @@ export function recordStep({ spec, header, progress }: RunState, journal: Journa
   if (pass === 0 && spec.evaluate) progress.firstDraft = step.best?.text;
   if (pass > 0 || step.summary) header.passes = [...header.passes, { pass, ...step.summary }];
 
-  if (step.best) {
+  // These speak of prose. A program or a patch, which comes with an output, may well grow or go back.
+  if (step.best && step.output === undefined) {
     progress.trail.push({ words, fingerprint: fingerprint(text) });
     journal.warn(oscillation(progress.trail.map((entry) => entry.fingerprint)));
     journal.warn(lengthTrend(progress.trail.map((entry) => entry.words)));
