@@ -4,14 +4,20 @@ import { dirname, join } from 'node:path';
 import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { needsOf } from '../../src/activities/programs/shell.js';
 import { applyHunks, readLooseDiff } from '../../src/activities/project/loose-diff.js';
 import { editsOf, patchOf } from '../../src/activities/project/patch.js';
 import { protectionOf } from '../../src/activities/project/protection.js';
 import { listFiles } from '../../src/activities/project/snapshot.js';
 import { readStep } from '../../src/core/replies/step.js';
+import { SILENT_PASS } from '../../src/core/verification.js';
 import { citationsOf } from '../../src/strategies/reason/citations.js';
 import { supportOf } from '../../src/strategies/reason/support.js';
 import { fenced } from './support.js';
+
+const passed = (block, evidence) => ({ hypothesis: '', block, evidence, status: 'SUCCESS' });
+const isSupported = (answer, hops, verifier = 'python_interpreter') =>
+  supportOf(answer, hops, 'She has 16 eggs.', verifier).status === 'SUCCESS';
 
 function folderWith(files) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'autoreason-test-')));
@@ -40,14 +46,44 @@ test.each([
   ['97 is prime', 'assert is_prime(97)', 'Tried 8 divisors.', true],
   ['18 dollars for 16 eggs', 'print(income)', '18', true],
   ['x = -3', 'print(x)', 'x=-3', true],
+  ['18', 'assert (16 - 3 - 4) * 2 == 18', SILENT_PASS, true],
+  ['18', 'assert income == 18, "no"\nprint("Left:", left)', 'Left: 9', true],
+  ['18', 'assert.strictEqual(income, 18);\nconsole.log(left)', '9', true],
+  ['25%', 'print(share)', '0.25', true],
+  ['33.3%', 'print(share)', '0.3333333333333333', true],
+  ['3/4', 'print(share)', '0.75', true],
+  ['3/4', 'print(share)', '3/4', true],
+  ['$\\frac{3}{4}$ of $70{,}000$', 'print(share, whole)', '0.75 70000', true],
+  ['25', 'print(share)', '0.25', false],
+  ['3/5', 'print(share)', '0.75', false],
+  ['18', 'assert 2 + 2 == 4', SILENT_PASS, false],
+  ['23', 'assert x == 23 * 17\nprint(x)', '391', false],
   ['16 eggs', 'print(income)', 'Done.', false],
   ['18', 'print(x)', '180', false],
   ['5', 'print(x)', '-5', false],
   ['20', 'print(income)  # 20', 'Income: 18', false],
   ['12345678901234567891', 'print(x)', '12345678901234567890', false],
 ])('the answer %j, after %j printed %j, is supported: %s', (answer, block, evidence, expected) => {
-  const { status } = supportOf(answer, [{ hypothesis: '', block, evidence, status: 'SUCCESS' }], 'She has 16 eggs.');
-  expect(status === 'SUCCESS').toBe(expected);
+  expect(isSupported(answer, [passed(block, evidence)])).toBe(expected);
+});
+
+test.each([
+  ['The root of 2 is irrational', 'exact irrational_sqrt_two', SILENT_PASS, true],
+  ['It sorts', 'def sort(items): return sorted(items)', SILENT_PASS, true],
+  ['391', '391', 'Errors: 0', true],
+  ['381', '391', 'The verifier returned true.', false],
+  ['23', '17 * 23', '391', false],
+])("the answer %j, after an operator's verifier took %j and said %j: %s", (answer, block, evidence, expected) => {
+  expect(isSupported(answer, [passed(block, evidence)], 'checker')).toBe(expected);
+});
+
+test.each([
+  ['a refused answer', [{ status: 'INCONCLUSIVE', evidence: 'The answer is refused.' }], true],
+  ['a check of a part', [passed('print(left)', '9')], true],
+  ['a check that does nothing', [passed('# Done.', SILENT_PASS)], true],
+  ['a failure and another result', [{ block: '1/0', evidence: '', status: 'FAILED' }, passed('print(x)', '9')], false],
+])('a printed result, followed by %s, supports its answer', (_, later, expected) => {
+  expect(isSupported('18', [passed('print(income)', '18'), ...later])).toBe(expected);
 });
 
 test.each([
@@ -124,4 +160,9 @@ test('a snapshot follows the ignore rules of the whole repository, for tracked f
   writeFileSync(join(top, '.git/info/exclude'), 'mine.txt');
   expect(await listFiles(join(top, 'app'))).toEqual(['a.py', 'inner/b.py']);
   expect(await listFiles(join(top, 'scratch'))).toEqual(['c.py']);
+});
+
+test('a test command is shown the files that it names in full, but no .env', () => {
+  const folder = folderWith({ '.env': '', 'check.js': '' });
+  expect(needsOf(`node --env-file=${folder}/.env ${folder}/check.js`).readOnly).toEqual([`${folder}/check.js`]);
 });

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import { SetupError } from '../../core/errors.js';
 import { excerpt } from '../../core/quoting.js';
+import { isPrivate } from '../project/snapshot.js';
 import type { SandboxJob, SandboxResult } from '../sandbox/job.js';
 import { isInside } from '../sandbox/runtime.js';
 
@@ -15,7 +16,10 @@ export function wordsOf(command: string): string[] {
   return [...new Set([...quoted, ...command.split(/[\s;&|()<>="']+|::/).filter(Boolean)])];
 }
 
-/** What a user's command needs to see of the machine: its programs, and the files outside `copied` that it names in full. */
+/**
+ * What a user's command needs to see of the machine: its programs, and the files outside `copied` that it names in full.
+ * A .env file is never one, since a model's code could print it.
+ */
 export function needsOf(command: string, copied?: string): { runtimes: string[]; readOnly: string[] } {
   const isOutside = (word: string): boolean => isAbsolute(word) && !(copied && isInside(word, copied));
   const programs = [...command.matchAll(/(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*["']?([^\s;&|()"']+)/g)].map(
@@ -23,7 +27,7 @@ export function needsOf(command: string, copied?: string): { runtimes: string[];
   );
   return {
     runtimes: [...programs.filter((word) => isOutside(word) || !word.includes('/')), 'python3', 'node'],
-    readOnly: wordsOf(command).filter((word) => isOutside(word) && isFile(word)),
+    readOnly: wordsOf(command).filter((word) => isOutside(word) && isFile(word) && !isPrivate(basename(word))),
   };
 }
 

@@ -64,7 +64,7 @@ export const reason: Strategy<State> = {
     const supportFor = (answer: string): Verification =>
       verifier.search
         ? citationsOf(answer, state.hops, context.spec.task)
-        : supportOf(answer, state.hops, context.spec.task, verifier.language);
+        : supportOf(answer, state.hops, context.spec.task, verifier.name);
 
     const step = await propose(context, before, NEXT[before.hops.at(-1)?.status ?? 'first']);
     let answer = step?.final;

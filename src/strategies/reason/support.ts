@@ -1,41 +1,63 @@
+import { CASE_RUNNERS } from '../../core/settings/tests.js';
 import { SILENT_PASS, type Verification } from '../../core/verification.js';
 import { figuresIn, holdsFigure } from './figures.js';
 import type { CheckedHop } from './hops.js';
 
-/** Output whose last line is a value, alone or after a label. */
-const ENDS_IN_A_RESULT = /(?:^|[:=]|\bis) *\$?-?\d[\d,.]*$/;
+/** These pass any program that runs. Every other verifier is the operator's, and its word counts for more. */
+const INTERPRETERS = [...CASE_RUNNERS.values()];
+
 const CAN_FAIL = /^[^#\n]*?\b(?:assert|raise|throw|exit)/m;
+/** What a line that can fail compares with: the 18 of `assert x == 18` or of `assert.equal(x, 18)`. */
+const EXPECTED = /(?:[=!]==?|\w*equal\w*\(.*,) *(-?[\d_.]+) *(?:[,):;#]|$)/gim;
+const BARE_RESULT = /^ *\$?-?\d[\d,.]*$/;
+const LABELLED_RESULT = /(?:[:=]|\bis) *\$?-?\d[\d,.]*$/;
 
 /**
- * Whether the hops support an answer. The latest must have passed, and the answer's figures must be the ones that were
- * checked, or any passing program would vouch for any number.
+ * Whether the hops support an answer. The latest check must have passed, and the answer's figures must be the ones
+ * that were checked, or any passing program would vouch for any number.
  */
-export function supportOf(answer: string, hops: readonly CheckedHop[], task: string, language = 'text'): Verification {
+export function supportOf(answer: string, hops: readonly CheckedHop[], task: string, verifier: string): Verification {
   const refuse = (why: string): Verification => ({ status: 'INCONCLUSIVE', evidence: `The answer is refused: ${why}` });
-  const latest = hops.at(-1);
-  if (!latest) return refuse('nothing has been checked.');
-  if (latest.status !== 'SUCCESS') return refuse('the latest hop did not pass. It needs a new check that does.');
-  // A comment exits with 0 too. A proof checker, though, is silent when it is content.
-  if (
-    ['python', 'javascript'].includes(language) &&
-    latest.evidence === SILENT_PASS &&
-    !CAN_FAIL.test(latest.block ?? '')
-  ) {
-    return refuse('the latest check printed nothing and asserted nothing.');
-  }
+  const isInterpreter = INTERPRETERS.includes(verifier);
+  // A refused answer and an unreadable reply are hops too, but they undo no check.
+  const checks = hops.filter(({ block }) => block !== undefined);
+  if (checks.length === 0) return refuse('nothing has been checked.');
+  if (checks.at(-1)?.status !== 'SUCCESS')
+    return refuse('the latest check did not pass. It needs a new one that does.');
+  const passed = checks.filter((hop) => hop.status === 'SUCCESS' && !(isInterpreter && isIdle(hop)));
+  const standing = checks
+    .slice(checks.findLastIndex(({ status }) => status !== 'SUCCESS') + 1)
+    .filter((hop) => passed.includes(hop));
+  if (standing.length === 0) return refuse('the latest check printed nothing and asserted nothing.');
 
-  const passed = hops.filter(({ status }) => status === 'SUCCESS');
   const checked = passed.map(({ block, evidence }) => `${block}\n${evidence}`).join('\n');
-  const figures = figuresIn(answer);
+  // A proof may hold no figure at all, and then there is none to compare.
+  const figures = isInterpreter || figuresIn(checked).length > 0 ? figuresIn(answer) : [];
   const unchecked = figures.filter((figure) => !holdsFigure(checked, figure));
   // An answer may repeat the task's figures, but not consist of them.
   const stray = unchecked.length === figures.length ? figures[0] : unchecked.find((one) => !holdsFigure(task, one));
   if (stray) return refuse(`no passing check holds or printed ${stray}.`);
 
-  const lastLine = latest.evidence.trim().split('\n').at(-1)?.slice(-200) ?? '';
-  const isPrinted = figures.some((figure) => holdsFigure(latest.evidence, figure));
-  if (figures.length > 0 && !isPrinted && ENDS_IN_A_RESULT.test(lastLine)) {
-    return refuse(`the latest check printed another result (${lastLine}).`);
-  }
-  return { status: 'SUCCESS', evidence: `Hop ${hops.length} supports the answer.` };
+  const isStated = (hop: CheckedHop): boolean => figures.some((figure) => holdsFigure(outcomeOf(hop), figure));
+  const result = standing.map((hop) => resultOf(hop, isInterpreter)).findLast(Boolean);
+  const support = figures.length > 0 && result ? standing.findLast(isStated) : standing.at(-1);
+  if (!support) return refuse(`the check printed another result (${result}).`);
+  return { status: 'SUCCESS', evidence: `Hop ${hops.indexOf(support) + 1} supports the answer.` };
+}
+
+/** A comment exits with 0 too. */
+function isIdle({ block = '', evidence }: CheckedHop): boolean {
+  return evidence === SILENT_PASS && !CAN_FAIL.test(block);
+}
+
+/** What a check printed, and the values that it would have failed without. */
+function outcomeOf({ block = '', evidence }: CheckedHop): string {
+  const guards = block.split('\n').filter((line) => line.length < 500 && CAN_FAIL.test(line));
+  return [evidence, ...[...guards.join('\n').matchAll(EXPECTED)].map(([, value]) => value)].join('\n');
+}
+
+/** The last line of output, if it is a value. A checker's "Errors: 0" is none. */
+function resultOf({ evidence }: CheckedHop, isInterpreter: boolean): string | undefined {
+  const line = evidence.trim().split('\n').at(-1)?.slice(-200) ?? '';
+  return BARE_RESULT.test(line) || (isInterpreter && LABELLED_RESULT.test(line)) ? line : undefined;
 }
