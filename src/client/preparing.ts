@@ -2,9 +2,11 @@ import { resolveCommands } from '../config/commands.js';
 import { lookUpPrices } from '../config/prices.js';
 import { locateModel, missingKeyMessage, resolveProviders } from '../config/providers.js';
 import { advise } from '../core/advisor.js';
+import { COMPARE } from '../core/comparison.js';
 import { SHARED_QUEUE } from '../core/contract.js';
 import { InputError, SetupError } from '../core/errors.js';
 import type { Warning } from '../core/record.js';
+import { languageOf } from '../core/replies/fences.js';
 import { scopeWarnings } from '../core/scope-warnings.js';
 import { modelsOf, namedModels } from '../core/settings/models.js';
 import {
@@ -14,8 +16,10 @@ import {
   requestSchema,
   withoutUndefined,
 } from '../core/settings/settings.js';
+import { CASE_RUNNERS } from '../core/settings/tests.js';
 import { validate } from '../core/validate.js';
 import { usesCluster } from '../files/folders.js';
+import { BUILT_IN_STRATEGIES } from '../strategies/built-in.js';
 import { modelsInPlay, resolveSpec, strategyNamed } from '../strategies/spec.js';
 import { assertDetachable, type WorkerSettings } from './hosting.js';
 import type { Attachment } from './job.js';
@@ -74,6 +78,12 @@ export async function prepare(session: Session, given: RunRequest): Promise<Prep
   strategyNamed(spec.strategy, session.options.strategies).assertRunnable?.(spec);
   if (spec.checks.jsonSchema) (await import('../core/checks/json-schema.js')).assertValidSchema(spec.checks.jsonSchema);
   if (strategyNamed(spec.strategy, session.options.strategies).needsScope) warnings.push(...unbounded);
+  if (spec.tests && ignoresTests(spec.strategy)) {
+    warnings.push({
+      code: 'tests-unused',
+      message: `${spec.strategy} runs no tests, so its result may fail them. Use --strategy code, or make the command a check.`,
+    });
+  }
   if (namedModels(spec).includes('local')) {
     warnings.push({
       code: 'small-model',
@@ -82,6 +92,11 @@ export async function prepare(session: Session, given: RunRequest): Promise<Prep
     });
   }
   return { request, spec, warnings };
+}
+
+/** A strategy of the user's own may run them. */
+function ignoresTests(strategy: string): boolean {
+  return !['code', 'debug'].includes(strategy) && BUILT_IN_STRATEGIES.some(({ name }) => name === strategy);
 }
 
 export function queueFor(
@@ -133,18 +148,25 @@ export async function assertServable(
     );
   const check = spec.checks.functions?.find((name) => !Object.hasOwn(session.options.checks ?? {}, name));
   if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
-  const runsCode =
-    ['code', 'debug'].includes(spec.strategy) || spec.checks.commands?.some((name) => commands[name]?.sandbox);
-  if (runsCode && !session.options.unsafeNoSandbox) {
-    await (await import('../activities/sandbox/run.js'))
-      .requireSandbox({ env: session.env, log: session.log })
-      .catch(refuse);
+  const checksInSandbox = Boolean(spec.checks.commands?.some((name) => commands[name]?.sandbox));
+  await preparePrograms(session, spec, checksInSandbox).catch(refuse);
+}
+
+/** Finds the sandbox, the interpreter and the verifiers that a job needs, or that any strategy of a comparison does. */
+async function preparePrograms(session: Session, spec: RunSpec, checksInSandbox: boolean): Promise<void> {
+  const { env, log, options } = session;
+  const names = spec.strategy === COMPARE ? (spec.strategies ?? []) : [spec.strategy];
+  const runsTests = names.includes('code') || (spec.strategy === COMPARE && spec.tests !== undefined);
+  if ((runsTests || checksInSandbox || names.includes('debug')) && !options.unsafeNoSandbox) {
+    await (await import('../activities/sandbox/run.js')).requireSandbox({ env, log });
   }
-  const verifier = strategy.verifier?.(spec);
-  if (verifier !== undefined) {
-    const { verifiersOf } = await import('../activities/verifiers/registry.js');
-    await verifiersOf(config, { ...session.options, env: session.env })
-      .prepare(verifier)
-      .catch(refuse);
-  }
+  const hasCases = runsTests && Boolean(spec.tests?.visible?.length || spec.tests?.hidden?.length);
+  const runner = hasCases && CASE_RUNNERS.get(languageOf({ info: spec.language ?? 'python' }));
+  const verifiers = names.flatMap((name) => strategyNamed(name, options.strategies).verifier?.(spec) ?? []);
+  if (!runner && verifiers.length === 0) return;
+  const { createVerifiers, verifiersOf } = await import('../activities/verifiers/registry.js');
+  // Cases run in the built-in interpreter, even where the config gives its name to another.
+  if (runner) await createVerifiers({ env, log, unsafe: options.unsafeNoSandbox }).prepare(runner);
+  const declared = verifiersOf(await session.config(), { ...options, env });
+  for (const name of verifiers) await declared.prepare(name);
 }

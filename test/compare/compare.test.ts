@@ -167,3 +167,16 @@ test.each([
   await expect(lab.client(model.env).compare(request)).rejects.toThrow(message);
   expect(model.calls).toEqual([]);
 });
+
+const tests = { visible: [{ stdout: 4 }] };
+const NO_SANDBOX = { AUTOREASON_BWRAP_BIN: '/bin/false' };
+test.each([
+  [{ strategies: ['single', 'reason'], verifier: 'lean' }, {}, 'no verifier "lean"'],
+  [{ strategies: ['single', 'reason'] }, NO_SANDBOX, '--unsafe-no-sandbox'],
+  [{ strategies: ['single', 'improve'], tests }, NO_SANDBOX, '--unsafe-no-sandbox'],
+  [{ strategies: ['single', 'code'], input: [{ task: TASK, tests: JSON.stringify(tests) }] }, NO_SANDBOX, 'sandbox'],
+])('%j is refused before a draft is paid for', async (change, env, message) => {
+  const model = await lab.model();
+  await expect(lab.client({ ...model.env, ...env }).compare({ input: tasks(1), ...change })).rejects.toThrow(message);
+  expect(model.calls).toEqual([]);
+});

@@ -75,3 +75,12 @@ test.each([
   const client = lab.client((await lab.model()).env);
   await expect(client.start({ task, strategy: 'code', ...settings })).rejects.toThrow(message);
 });
+
+test('refuses cases whose interpreter is missing, before any call', async () => {
+  const client = lab.client({ ...(await lab.model()).env, PATH: lab.folder }, { unsafeNoSandbox: true });
+  await expect(client.start({ task, tests })).rejects.toThrow('python3 was not found');
+});
+
+test('another strategy warns that it runs no tests', async () => {
+  expect(codes((await code(['A text.'], { strategy: 'single' })).result)).toContain('tests-unused');
+});
