@@ -2,11 +2,9 @@ import { resolveCommands } from '../config/commands.js';
 import { lookUpPrices } from '../config/prices.js';
 import { locateModel, missingKeyMessage, resolveProviders } from '../config/providers.js';
 import { advise } from '../core/advisor.js';
-import { COMPARE } from '../core/comparison.js';
 import { SHARED_QUEUE } from '../core/contract.js';
 import { InputError, SetupError } from '../core/errors.js';
 import type { Warning } from '../core/record.js';
-import { languageOf } from '../core/replies/fences.js';
 import { scopeWarnings } from '../core/scope-warnings.js';
 import { modelsOf, namedModels } from '../core/settings/models.js';
 import {
@@ -16,13 +14,13 @@ import {
   requestSchema,
   withoutUndefined,
 } from '../core/settings/settings.js';
-import { CASE_RUNNERS } from '../core/settings/tests.js';
 import { validate } from '../core/validate.js';
 import { usesCluster } from '../files/folders.js';
 import { BUILT_IN_STRATEGIES } from '../strategies/built-in.js';
 import { modelsInPlay, resolveSpec, strategyNamed } from '../strategies/spec.js';
 import { assertDetachable, type WorkerSettings } from './hosting.js';
 import type { Attachment } from './job.js';
+import { preparePrograms } from './prepare-programs.js';
 import { ownQueue, type Session } from './session.js';
 
 export interface StartOptions extends Attachment {
@@ -150,23 +148,4 @@ export async function assertServable(
   if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
   const checksInSandbox = Boolean(spec.checks.commands?.some((name) => commands[name]?.sandbox));
   await preparePrograms(session, spec, checksInSandbox).catch(refuse);
-}
-
-/** Finds the sandbox, the interpreter and the verifiers that a job needs, or that any strategy of a comparison does. */
-async function preparePrograms(session: Session, spec: RunSpec, checksInSandbox: boolean): Promise<void> {
-  const { env, log, options } = session;
-  const names = spec.strategy === COMPARE ? (spec.strategies ?? []) : [spec.strategy];
-  const runsTests = names.includes('code') || (spec.strategy === COMPARE && spec.tests !== undefined);
-  if ((runsTests || checksInSandbox || names.includes('debug')) && !options.unsafeNoSandbox) {
-    await (await import('../activities/sandbox/run.js')).requireSandbox({ env, log });
-  }
-  const hasCases = runsTests && Boolean(spec.tests?.visible?.length || spec.tests?.hidden?.length);
-  const runner = hasCases && CASE_RUNNERS.get(languageOf({ info: spec.language ?? 'python' }));
-  const verifiers = names.flatMap((name) => strategyNamed(name, options.strategies).verifier?.(spec) ?? []);
-  if (!runner && verifiers.length === 0) return;
-  const { createVerifiers, verifiersOf } = await import('../activities/verifiers/registry.js');
-  // Cases run in the built-in interpreter, even where the config gives its name to another.
-  if (runner) await createVerifiers({ env, log, unsafe: options.unsafeNoSandbox }).prepare(runner);
-  const declared = verifiersOf(await session.config(), { ...options, env });
-  for (const name of verifiers) await declared.prepare(name);
 }

@@ -9,7 +9,7 @@ interface Hop {
 }
 
 const STATUSES = new Map<string, [Tone, string]>([
-  ['SUCCESS', ['good', 'confirmed']],
+  ['SUCCESS', ['good', 'passed']],
   ['FAILED', ['bad', 'failed']],
   ['INCONCLUSIVE', ['warn', 'inconclusive']],
 ]);

@@ -86,7 +86,7 @@ test('a reasoning run shows its hops', async (context) => {
   const request = { task: 'What is 17 times 23?', strategy: 'reason', verifier: 'sums' };
   const page = await openRun(context, (await lab.run(request, ({ index }) => replies[index])).handle);
   expect(await textOf(page, 'h1')).toBe('A verified answer after 2 hops');
-  expect(await textOf(page, '#hops')).toMatch(/Hop 1 failed.*Checked 381.*Hop 2 confirmed/s);
+  expect(await textOf(page, '#hops')).toMatch(/Hop 1 failed.*Checked 381.*Hop 2 passed/s);
   await expectFitsPhone(page, 'reasoning');
 });
 
