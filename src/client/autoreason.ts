@@ -1,5 +1,7 @@
 import type { Header } from '../core/batch.js';
 import { COMPARE } from '../core/comparison.js';
+import { InputError } from '../core/errors.js';
+import { assertSameRequest, checkedId, fingerprintOf } from '../core/ids.js';
 import type { RunResult } from '../core/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import type { Forecast } from '../strategies/forecast.js';
@@ -39,6 +41,31 @@ export class Autoreason {
   async start(request: RunRequest, options: StartOptions = {}): Promise<RunHandle> {
     const { startRun } = await import('./start-run.js');
     return startRun(this.session, request, options);
+  }
+
+  /** As `start`, but a run that has this id and this request is left as it is, even if it is paused or has failed. */
+  async startOnce(
+    request: RunRequest,
+    options: StartOptions & { id: string },
+  ): Promise<{ run: RunHandle; isNew: boolean }> {
+    const existing = await this.session.find(checkedId(options.id));
+    if (!existing) return { run: await this.start(request, options), isNew: true };
+    if (existing.kind !== 'run') throw new InputError(`The id ${options.id} is taken by a batch. Choose another.`);
+    const prepared = await (await import('./preparing.js')).prepare(this.session, request);
+    assertSameRequest(options.id, existing.fingerprint, fingerprintOf(prepared.request));
+    return { run: new RunHandle(this.session, options.id), isNew: false };
+  }
+
+  /** @internal Throws InputError if a worker with this client's config, keys and machine could not serve the run. */
+  async assertServable(request: RunRequest): Promise<void> {
+    const { assertServable, prepare } = await import('./preparing.js');
+    await assertServable(this.session, (await prepare(this.session, request)).spec, true, {});
+  }
+
+  /** The names that a `reason` run may give as its `verifier`: the built-ins, and those that were declared. */
+  async verifiers(): Promise<string[]> {
+    const { verifiersOf } = await import('../activities/verifiers/registry.js');
+    return verifiersOf(await this.session.config(), { ...this.session.options, env: this.session.env }).names;
   }
 
   async startBatch(request: BatchRequest, options: BatchOptions = {}): Promise<BatchHandle> {

@@ -1,18 +1,28 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { BatchHandle } from '../../client/batch/batch-handle.js';
 import type { RunHandle } from '../../client/run-handle.js';
+import { TRAINING_FORMATS, type TrainingFormat } from '../../core/training.js';
 import { type Flags, readingFlags } from '../flags.js';
-import { EXIT, print } from '../terminal.js';
+import { EXIT, print, say } from '../terminal.js';
 import { withClient } from '../with-client.js';
 
 export function exportJob(program: Command): void {
   readingFlags(
-    program.command('export').description('write every call, prompt, reply, ballot and cost, as JSON').argument('<id>'),
+    program
+      .command('export')
+      .description('write every call, prompt, reply, ballot and cost as JSON, or training data')
+      .argument('<id>'),
   )
+    .addOption(
+      new Option('--format <format>', 'the audit record, or JSON Lines of verified traces or of judged pairs')
+        .choices(['audit', ...Object.keys(TRAINING_FORMATS)])
+        .default('audit'),
+    )
     .option('--out <file>', 'write here')
-    .action((id: string, flags: Flags) =>
+    .action((id: string, flags: Flags<{ format: 'audit' | TrainingFormat }>) =>
       withClient(flags, async (client) => {
-        const chunks = auditJson(await client.get(id));
+        const job = await client.get(id);
+        const chunks = flags.format === 'audit' ? auditJson(job) : trainingLines(job, flags.format);
         if (flags.out === undefined) {
           for await (const chunk of chunks) await print(chunk);
           return EXIT.result;
@@ -39,4 +49,28 @@ async function* auditJson(job: RunHandle | BatchHandle): AsyncGenerator<string> 
     separator = ',\n';
   }
   yield '\n]}\n';
+}
+
+/** JSON Lines, a run at a time. Standard error hears how many there were, and why a run gave none. */
+async function* trainingLines(job: RunHandle | BatchHandle, format: TrainingFormat): AsyncGenerator<string> {
+  const runs = job.kind === 'run' ? [await job.record()] : (await job.record()).runs;
+  const total = { runs: 0, lines: 0, simulated: 0 };
+  const barren = new Map<string, number>();
+  for (const run of runs) {
+    const { examples, whyNone } = TRAINING_FORMATS[format](run);
+    for (const example of examples) yield `${JSON.stringify(example)}\n`;
+    total.runs++;
+    total.lines += examples.length;
+    if (run.warnings.some(({ code }) => code === 'simulated')) total.simulated += examples.length;
+    if (examples.length === 0) barren.set(whyNone, (barren.get(whyNone) ?? 0) + 1);
+  }
+  say(`${counted(total.lines, 'line')} from ${counted(total.runs, 'run')}.`);
+  if (total.runs === 0) say('No row of this batch has begun.');
+  for (const [why, count] of barren) say(`${counted(count, 'run')} gave none: ${why}`);
+  if (total.simulated > 0)
+    say(`Simulated: a script, and no model, wrote ${counted(total.simulated, 'line')}. Do not train on this.`);
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -6,6 +6,7 @@ import { debug } from './debug.js';
 import { doctor } from './doctor.js';
 import { exportJob } from './export.js';
 import { list } from './list.js';
+import { mcp } from './mcp.js';
 import { prune } from './prune.js';
 import { reason } from './reason.js';
 import { report } from './report.js';
@@ -37,6 +38,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
 
   worker,
   ui,
+  mcp,
   server,
   doctor,
   prune,

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { InputError, messageOf } from '../core/errors.js';
+import { type Access, bracketed, guardFor, type Refusal } from './guard.js';
+import type { Endpoint } from './server.js';
+
+const PATH = '/mcp';
+/** Room for the largest request that a run takes, with JSON's escapes. */
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+
+/** Streamable HTTP with no sessions, so a restart or a second replica is nothing to a client. */
+export async function serveHttp(newServer: () => Server, port: number, access: Access): Promise<Endpoint> {
+  const guard = guardFor(access);
+  const http = createServer((request, response) => {
+    const refusal = guard(request) ?? misdirected(request);
+    if (refusal) return refuse(response, refusal);
+    answer(newServer(), request, response).catch((error) =>
+      response.headersSent ? response.destroy() : refuse(response, { status: 500, message: messageOf(error) }),
+    );
+  });
+  await once(http.listen(port, access.host), 'listening').catch((error) => {
+    throw new InputError(`The server cannot listen (${messageOf(error)}). Choose another --port or --host.`);
+  });
+  const ended = new Promise((resolve) => http.once('close', resolve));
+  return {
+    address: `http://${bracketed(access.host)}:${(http.address() as AddressInfo).port}${PATH}`,
+    ended,
+    async close() {
+      http.close().closeAllConnections();
+      await ended;
+    },
+  };
+}
+
+async function answer(server: Server, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true, maxRequestBodySize: MAX_BODY_BYTES });
+  response.once('close', () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response);
+}
+
+function misdirected({ url, method }: IncomingMessage): Refusal | undefined {
+  if (url?.replace(/\/?(\?.*)?$/, '') !== PATH) return { status: 404, message: `The server is at ${PATH}.` };
+  return method === 'POST' ? undefined : { status: 405, message: 'This server keeps no sessions. Use POST.' };
+}
+
+function refuse(response: ServerResponse, { status, message }: Refusal): void {
+  response.writeHead(status, {
+    'content-type': 'application/json',
+    ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+    ...(status === 405 && { allow: 'POST' }),
+  });
+  response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32000, message } }));
+}
