@@ -1,4 +1,4 @@
-"""Uses the server through FastMCP, and prints what it saw. The argument is a URL, or a command as a JSON list."""
+"""Uses the server through FastMCP, and prints what it saw. Each argument is a URL, or a command as a JSON list."""
 
 import asyncio
 import json
@@ -35,4 +35,8 @@ async def use(target: str) -> dict:
         }
 
 
-print(json.dumps([asyncio.run(use(target)) for target in sys.argv[1:]]))
+async def main() -> None:
+    print(json.dumps(await asyncio.gather(*map(use, sys.argv[1:]))))
+
+
+asyncio.run(main())

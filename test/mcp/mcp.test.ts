@@ -1,4 +1,5 @@
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -63,10 +64,17 @@ const startTask = async (args) => {
 
 test('FastMCP uses the tools over HTTP and stdio, and their runs export as training data', async () => {
   const script = fileURLToPath(new URL('fastmcp_client.py', import.meta.url));
-  const stdio = JSON.stringify([process.execPath, CLI, 'mcp', '--stdio', '--model', 'scripted', '--task-queue', 'own']);
+  // The stdio server takes the lab's Temporal for a cluster: it has a home of its own, and no worker.
+  const { connectionOptions, namespace } = await lab.client().session.cluster();
+  const fleet = {
+    TEMPORAL_ADDRESS: connectionOptions.address,
+    TEMPORAL_NAMESPACE: namespace,
+    AUTOREASON_HOME: join(lab.folder, 'elsewhere'),
+  };
+  const stdio = JSON.stringify([process.execPath, CLI, 'mcp', '--stdio', '--model', 'scripted']);
   const { stdout } = await execa(await testPython(), [script, url, stdio], {
     cwd: lab.folder,
-    env: { ...lab.env, ...env },
+    env: { ...lab.env, ...fleet, AUTOREASON_MCP_TOKEN: TOKEN },
     extendEnv: false,
   });
   const seen = JSON.parse(stdout);
