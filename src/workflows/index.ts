@@ -1,11 +1,16 @@
 import { createRunWorkflow, type RunWorkflow } from './run/run.js';
 
-export type { RunInput } from '../core/contract.js';
+export type { CheckFailure } from '../core/checks/schema.js';
+export type { ProgramTests, RunInput } from '../core/contract.js';
+export type { Draft, RunResult, StopReason, Warning } from '../core/record.js';
+export type { Answer, Form, FormName } from '../core/replies/forms.js';
+export type { Role } from '../core/settings/models.js';
+export type { RunRequest, RunSpec } from '../core/settings/settings.js';
 export type { Verification, VerifierInfo } from '../core/verification.js';
-export { resolveSpec } from '../strategies/spec.js';
+export { resolveSpec, type SpecOptions } from '../strategies/spec.js';
 export type { Context, Question, Step, Strategy } from '../strategies/strategy.js';
 export { autoreasonBatch, autoreasonBatchPage } from './batch/batch.js';
-export { createRunWorkflow };
+export { createRunWorkflow, type RunWorkflow };
 
 /** One refinement. Its input is `{ spec: resolveSpec(request) }`. */
 export const autoreasonRun: RunWorkflow = createRunWorkflow();

@@ -1,0 +1,52 @@
+// A user's program that touches every entry point. CI compiles it; `npm run check:install` also runs it.
+import assert from 'node:assert/strict';
+import { Autoreason, type CheckFunction, Reasoner, type RunRequest, type RunResult } from 'autoreason';
+import { type ActivityOptions, createActivities } from 'autoreason/activities';
+import { mcnemar, parseRanking, tally } from 'autoreason/core';
+import { startScriptedModel } from 'autoreason/testing';
+import { type RunningWorker, startWorker } from 'autoreason/worker';
+import { createRunWorkflow, type Draft, type RunSpec, resolveSpec, type Strategy } from 'autoreason/workflows';
+
+assert.deepEqual(parseRanking('RANKING: Y, X', ['X', 'Y']), ['Y', 'X']);
+assert.equal(tally([['AB', 'A', 'B']]).winner, 'AB');
+assert.equal(mcnemar(0, 5), 0.0625);
+
+const once: Strategy<Draft> = {
+  name: 'once',
+  roles: () => ['author'],
+  maxPasses: 0,
+  async start({ spec, ask, check }) {
+    const { text } = await ask({ role: 'author', prompt: spec.task, form: { name: 'document' } });
+    const draft: Draft = { text, failures: await check(text, 'draft') };
+    return { state: draft, best: draft };
+  },
+  pass: async (_, draft) => ({ state: draft, best: draft, stop: 'unchanged' }),
+};
+const request: RunRequest = { task: 'Write a notice.', model: 'scripted', checks: { functions: ['calm'] } };
+const spec: RunSpec = resolveSpec({ ...request, strategy: 'once' }, { strategies: [once] });
+assert.equal(spec.maxPasses, 0);
+assert.equal(typeof createRunWorkflow({ strategies: [once] }), 'function');
+
+// @ts-expect-error Types that had decayed to `any` would let this through.
+assert.throws(() => resolveSpec({ ...request, maxPasses: 'many' }));
+
+const model = await startScriptedModel();
+const calm: CheckFunction = (text) => (text.includes('!!') ? 'Calm down.' : null);
+const options: ActivityOptions = { env: { ...process.env, OPENAI_BASE_URL: model.baseUrl }, checks: { calm } };
+assert.equal(typeof createActivities(options).callModel, 'function');
+
+const worker: RunningWorker = await startWorker({ ...options, taskQueue: 'consumer' });
+const client = new Autoreason(options);
+try {
+  const result: RunResult = await client.run(request, { taskQueue: 'consumer' });
+  assert.equal(result.stopReason, 'converged');
+  assert.equal(result.usage.calls, model.calls.length);
+  const trace = await new Reasoner({ ...options, model: 'scripted', verifier: () => true }).reason(
+    'What is 6 times 7?',
+  );
+  assert.notEqual(trace.final_solution, null);
+} finally {
+  await client.close();
+  await worker.stop();
+  await model.close();
+}
