@@ -62,6 +62,8 @@ export const PARK = [
   ['key', error(403, { message: 'Forbidden.' })],
   ['key', error(200, { code: 401, message: 'No auth.' })],
   ['key', gemini(400, 'INVALID_ARGUMENT', 'Pass a better one.', { reason: 'API_KEY_INVALID' })],
+  ['key', error(400, { message: 'No connected db.', type: 'no_db_connection', param: null, code: '400' })],
+  ['model', error(400, { message: '/chat/completions: Invalid model name passed in model=x.', code: '400' })],
   ['model', error(404, { message: 'model "x" not found, try pulling it first' })],
   ['model', { status: 404, body: { object: 'error', message: 'The model `x` does not exist.', code: 404 } }],
   ['model', error(400, { message: 'x/y is not a valid model ID', code: 400 })],

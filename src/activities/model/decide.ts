@@ -49,7 +49,8 @@ export function decide({ status, codes, param, message, waitMs, isPage }: Refusa
 
   if (isBadRequest) {
     if (SPENT.test(message)) return { action: 'park', cause: 'credit' };
-    if (BAD_KEY.test(message)) return { action: 'park', cause: 'key' };
+    // A LiteLLM proxy with no database says that it has none when it is given any key but its master key.
+    if (BAD_KEY.test(message) || coded('no_db_connection')) return { action: 'park', cause: 'key' };
     if (TOO_LARGE.test(message)) return { action: 'fail', cause: 'too-large' };
     const field = fieldNamed(param ?? '') ?? fieldNamed(message);
     if (field) return { action: 'adjust', field };
