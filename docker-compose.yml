@@ -55,7 +55,7 @@ services:
     ports:
       - 127.0.0.1:7233:7233
     healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
       interval: 2s
       retries: 60
 

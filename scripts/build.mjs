@@ -24,6 +24,7 @@ if (!isCurrent()) {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: join(dist, 'workflows/index.js'),
+    payloadConverterPath: join(dist, 'worker/payload-converter.cjs'),
     // These hold no state, so all workflows share one copy and none pays to build the schemas again.
     preloadModules: [join(dist, 'workflows/index.js')],
     logger: new DefaultLogger('WARN'),

@@ -78,9 +78,9 @@ export function openActivities(
         const { name, constrained } = locateModel(model, providers).provider;
         return [model, { constrained, taskQueue: providerQueues[name] }];
       });
-      return { routes: Object.fromEntries(routes), keepsStore: store !== undefined, probeAfterMs };
+      return { routes: Object.fromEntries(routes), probeAfterMs };
     },
-    callModel: (request) => callModel(request, endpoints, draining),
+    callModel: (request) => callModel(request, { endpoints, draining, store }),
     checkDraft: (request) =>
       beating(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal })),
     describeVerifier: (name) => beating(() => verifiers.prepare(name).then(() => verifiers.describe(name))),
@@ -101,8 +101,8 @@ export function openActivities(
         const outcome = await act(new Project(options.project), action, patch, { ...sandbox, signal });
         return { ...outcome, evidence: endpoints.redact.reply(outcome.evidence) };
       }),
-    async saveCheckpoint(checkpoint, calls, spec) {
-      await store?.save(checkpoint, calls, spec ?? undefined);
+    async saveCheckpoint(checkpoint, spec) {
+      await store?.save(checkpoint, spec ?? undefined);
       return checkpoint;
     },
     readPage,

@@ -77,7 +77,11 @@ function concludeOpen({ id, status, parked }: RunResult | BatchResult): number |
     say(`Parked: ${parked.message}\nAll its work is kept. After the mend, go on with: autoreason resume ${id}`);
     return EXIT.parked;
   }
-  say(`Interrupted. Nothing is lost; go on with: autoreason resume ${id}`);
+  say(
+    status === 'running'
+      ? `It goes on in the background. End it with "autoreason stop ${id}", or wait for it with: autoreason resume ${id}`
+      : `Interrupted. Nothing is lost; go on with: autoreason resume ${id}`,
+  );
   return EXIT.interrupted;
 }
 
@@ -98,7 +102,7 @@ export function concludeRun(result: RunResult): number {
   }
   for (const { message } of failedChecks) say(`The result fails a check: ${message}`);
   if (!error && text === null) say('There is no result.');
-  if (stopReason === 'budget') say(`Go on under a higher cap with, for one: autoreason extend ${id} --max-calls N`);
+  if (stopReason === 'budget') say(budgetAdvice(id));
   return succeeded(result) ? EXIT.result : EXIT.failed;
 }
 
@@ -110,12 +114,16 @@ export function concludeBatch(result: BatchResult): number {
   );
   const open = concludeOpen(result);
   if (open !== null) return open;
+  for (const { code, message } of result.warnings) if (code === 'cut-short') say(message);
   if (error) say(`Failed: ${error}`);
-  if (stopReason === 'budget')
-    say(`The budget is spent. Go on under a higher cap with, for one: autoreason extend ${id} --max-calls N`);
+  if (stopReason === 'budget') say(budgetAdvice(id));
   else if (rows.failed > 0)
     say(
       `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
     );
   return error || rows.failed > 0 || (stopReason === 'budget' && unrun > 0) ? EXIT.failed : EXIT.result;
+}
+
+function budgetAdvice(id: string): string {
+  return `The budget allows no further call. To go on, give "autoreason extend ${id}" a higher total for the cap that was set: --max-calls, --max-total-tokens, --max-cost or --max-time.`;
 }

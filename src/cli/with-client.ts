@@ -29,7 +29,7 @@ export async function withClient(
     // Before a job has a worker or a watcher there is nothing to wind down, and nothing to lose.
     if (interrupted || !client.session.isAtWork) {
       const id = client.session.latestJob;
-      say(id ? `Interrupted. Nothing is lost; go on with: autoreason resume ${id}` : 'Interrupted.');
+      say(id ? `Nothing is lost; go on with: autoreason resume ${id}` : 'Interrupted.');
       process.exit(EXIT.interrupted);
     }
     interrupted = true;

@@ -100,6 +100,8 @@ async function probe(model: string, endpoints: Endpoints, { env }: Session): Pro
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   const outcome = await attemptCall(
     {
+      number: 1,
+      sequence: 0,
       pass: 0,
       role: 'author',
       step: 'doctor',

@@ -18,6 +18,6 @@ export function runRecord({ store }: Session, header: RunHeader): RunRecord {
     passes,
     evaluation: last?.evaluation,
     events: checkpoints.flatMap(({ events }) => events),
-    calls: store.calls(header),
+    calls: store.calls(header.id, checkpoints),
   };
 }

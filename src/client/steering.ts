@@ -59,6 +59,14 @@ export async function extensionFor(
   const extension = validate(STEERING_ARGUMENTS.extend, wanted, 'The extension');
   if (guidance !== undefined) validate(STEERING_ARGUMENTS.guide, guidance, 'The guidance');
   const settings = latestSettings(session, header);
+  const tightens = (['maxCalls', 'maxTotalTokens', 'maxCost'] as const).some(
+    (cap) => (budget[cap] ?? Infinity) < (settings[cap] ?? Infinity),
+  );
+  if (tightens && header.kind === 'batch' && !isFinished(header.status)) {
+    throw new InputError(
+      `The rows under way cannot be held to a new or lower cap. Run "autoreason stop ${header.id}" first; nothing is lost.`,
+    );
+  }
   // A price may have been added to the config since the job began.
   const unpriced = namedModels(settings).filter((model) => !Object.hasOwn(settings.prices, model));
   const resumption = budget.maxCost === undefined ? {} : { prices: await pricesFor(session, header, unpriced) };
@@ -87,7 +95,12 @@ export async function steerOpenJob(
   { resumption, extension, guidance }: Continuation,
 ): Promise<number | null> {
   const { client } = await session.cluster();
-  const sighting = await lookUp(client, header.id);
+  let sighting = await lookUp(client, header.id);
+  // A job that is writing its last words would ignore the signals.
+  for (let look = 0; look < 50 && sighting?.isOpen && isFinished(sighting.header.status); look++) {
+    await sleep(100);
+    sighting = await lookUp(client, header.id);
+  }
   if (sighting && !sighting.isOpen) await fillStore(session.store, client, sighting);
   if (!sighting?.isOpen) return null;
   if (guidance !== undefined && !(await signal(client, header.id, 'guide', [guidance]))) return null;

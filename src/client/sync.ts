@@ -89,7 +89,7 @@ async function readExecution(store: RunStore, client: Client, id: string, runId:
   await store.saveSpec(id, input.spec);
 
   const requests = new Map<string, CallRequest>();
-  let calls: CallRecord[] = [];
+  const calls = new Map<number, CallRecord>();
   for (const event of events ?? []) {
     const scheduled = event.activityTaskScheduledEventAttributes;
     const completed = event.activityTaskCompletedEventAttributes;
@@ -97,15 +97,16 @@ async function readExecution(store: RunStore, client: Client, id: string, runId:
     if (scheduled?.activityType?.name === 'callModel') {
       requests.set(String(event.eventId), await firstPayload(client, scheduled.input));
     } else if (request) {
-      calls.push({ request, result: await firstPayload<CallResult>(client, completed?.result) });
+      calls.set(request.number, { request, result: await firstPayload<CallResult>(client, completed?.result) });
     } else if (event.markerRecordedEventAttributes) {
       const result = await firstPayload<AnyCheckpoint | undefined>(
         client,
         event.markerRecordedEventAttributes.details?.result,
       );
-      if (!result?.header) continue;
-      if (result.header.sequence > have) await store.save(result, calls);
-      calls = [];
+      if (!result?.header || result.header.sequence <= have) continue;
+      for (const call of 'calls' in result ? result.calls.flatMap((number) => calls.get(number) ?? []) : [])
+        store.saveCall(id, call);
+      await store.save(result);
     }
   }
 }

@@ -88,6 +88,12 @@ function resolveProvider(name: string, own: ProviderSettings, env: Environment):
   if (!providerSchema.shape.baseUrl.safeParse(baseUrl).success) {
     throw new InputError('OPENAI_BASE_URL is not an address. Write it as http://host:port/v1.');
   }
+  const { username, password } = new URL(baseUrl);
+  if (username || password) {
+    throw new InputError(
+      `The address of "${name}" holds a user or a password. Remove it, and use apiKeyEnv or headersEnv.`,
+    );
+  }
   const read = (variable: string): string | undefined => env[variable]?.trim() || undefined;
   const key = apiKeyEnv && read(apiKeyEnv);
   const isPresetAddress = baseUrl === PRESETS[name]?.baseUrl;

@@ -6,6 +6,10 @@ import type { CallUsage } from './usage.js';
 
 /** The input of one `callModel` activity. It names a model, and never an address or a key. */
 export interface CallRequest {
+  /** From 1, through the whole run. */
+  number: number;
+  /** Of the run's header when the call was composed. A higher one means that the run has been steered since. */
+  sequence: number;
   pass: number;
   role: Role;
   /** What the call is for, such as "judge 2" or "repair B". */
@@ -55,8 +59,13 @@ export interface Park {
 export type Obstacle =
   | ({ action: 'park' } & Park)
   | { action: 'fail'; message: string }
+  /** Refused or not sent, and handed back because the run has been steered, or must wait long and stay steerable. */
+  | { action: 'again'; message: string; retryInMs: number }
   /** Sent, but never answered. The provider may bill it, so only the workflow may send it again. */
   | { action: 'lost'; message: string; retryInMs: number; outageMs: number; park?: Park };
+
+/** A longer wait for a rate limit is made in the workflow, where steering can end it. */
+export const LONGEST_ACTIVITY_WAIT_MS = 300_000;
 
 export const OBSTACLE = 'Obstacle';
 
@@ -70,8 +79,6 @@ export interface Route {
 
 export interface WorkerFacts {
   routes: Record<string, Route>;
-  /** It writes a run store. A fleet's workers do not: there, history is the record. */
-  keepsStore: boolean;
   /** Milliseconds until a parked run first tries again by itself. Absent where it waits for `resume` alone. */
   probeAfterMs?: number;
 }

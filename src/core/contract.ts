@@ -2,7 +2,7 @@
 import type { BatchCheckpoint, RowOrder } from './batch.js';
 import type { CallRequest, CallResult, Park, WorkerFacts } from './calls.js';
 import type { CheckFailure, Checks } from './checks/schema.js';
-import type { CallRecord, Checkpoint, Progress, RunEvent, RunHeader, Warning } from './record.js';
+import type { Checkpoint, Progress, RunEvent, RunHeader, Warning } from './record.js';
 import type { Budget, Price } from './settings/budget.js';
 import type { Models } from './settings/models.js';
 import type { RunSpec } from './settings/settings.js';
@@ -113,9 +113,9 @@ export interface RunActivities {
   actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;
   /**
    * A local activity, whose arguments stay out of history and whose result goes in. So it returns the checkpoint, which
-   * a client with no shared disk reads from there, and not the calls and the spec, which history holds already.
+   * a client with no shared disk reads from there, and not the spec, which history holds already.
    */
-  saveCheckpoint(checkpoint: Checkpoint | BatchCheckpoint, calls: CallRecord[], spec?: RunSpec): Promise<unknown>;
+  saveCheckpoint(checkpoint: Checkpoint | BatchCheckpoint, spec?: RunSpec): Promise<unknown>;
   readPage(pageId: string): Promise<RowOrder[]>;
   dropPages(pageIds: string[]): Promise<void>;
 }

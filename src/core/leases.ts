@@ -45,6 +45,12 @@ export class Leases {
     return allowance;
   }
 
+  /** Takes back all that an idle row has not used, so that waiting rows hold nothing which others could spend. */
+  shrink(key: number, charged: Amount): void {
+    const lease = this.held.get(key);
+    if (lease) lease.allowance = charged;
+  }
+
   /** Takes back what the row did not use. One that ended without a word is taken to have used it all. */
   close(key: number, charged: Amount | undefined): void {
     const lease = this.held.get(key);

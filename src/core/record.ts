@@ -147,6 +147,7 @@ export interface Progress {
   /** Answers that were paid for in a pass that did not finish, by a hash of the question. */
   unfinished: Record<string, Answer>;
   guidance: string[];
+  callsStarted: number;
   account: Account;
   elapsedMs: number;
 }
@@ -159,6 +160,8 @@ export interface Checkpoint {
   output?: unknown;
   pass?: PassRecord;
   evaluation?: Evaluation;
+  /** The numbers of the calls that were answered since the checkpoint before. */
+  calls: number[];
   events: RunEvent[];
   /** Present whenever steering may have changed them. */
   settings?: Omit<RunSpec, 'task' | 'draft' | 'reference' | 'prompts'>;
@@ -184,7 +187,7 @@ export interface RunResult {
   error?: string;
 }
 
-export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 'events'>): RunResult {
+export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 'events' | 'calls'>): RunResult {
   const { id, strategy, status, stopReason, passes, usage, warnings, failedChecks, parked, error } = header;
   return {
     id,

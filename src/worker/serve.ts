@@ -56,7 +56,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     ...TUNING,
     connection,
     namespace: cluster.namespace,
-    dataConverter: cluster.dataConverter,
+    dataConverter: { ...cluster.dataConverter, payloadConverterPath: builtFile('worker/payload-converter.cjs') },
     shutdownGraceTime: options.drainMs,
   };
   const queues: TemporalOptions[] = [

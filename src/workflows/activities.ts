@@ -4,7 +4,8 @@ import type { RunActivities } from '../core/contract.js';
 /** Activities beat from a timer, so this is how soon a killed worker's work is taken up again. */
 const HEARTBEAT_TIMEOUT = '10s';
 
-export const local = proxyLocalActivities<Pick<RunActivities, 'describeWorker' | 'saveCheckpoint'>>({
+/** Ending a job needs only these, so a worker that calls no model can do it. */
+export const local = proxyLocalActivities<Pick<RunActivities, 'describeWorker' | 'saveCheckpoint' | 'dropPages'>>({
   startToCloseTimeout: '1m',
   retry: { maximumInterval: '1m' },
 });
@@ -21,7 +22,7 @@ export function tools(
   });
 }
 
-export const pages = proxyActivities<Pick<RunActivities, 'readPage' | 'dropPages'>>({
+export const pages = proxyActivities<Pick<RunActivities, 'readPage'>>({
   startToCloseTimeout: '10s',
   retry: { maximumInterval: '1m' },
 });
@@ -34,6 +35,8 @@ export function models(
     // A call may wait long for its rate limit. The activity holds the deadline of the call itself.
     startToCloseTimeout: '7d',
     heartbeatTimeout: HEARTBEAT_TIMEOUT,
+    // Only the activity knows whether a call that is cancelled had been sent, and so must be charged.
+    cancellationType: 'WAIT_CANCELLATION_COMPLETED',
     // If the operator drops a provider's queue, nothing serves it: the workflow must ask for the route again.
     scheduleToStartTimeout: options.taskQueue ? '30m' : undefined,
     // A call that died with its worker may have been billed, so it returns to the workflow to be charged.

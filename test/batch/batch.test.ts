@@ -161,6 +161,8 @@ test('a pilot forecasts the rest, and its work is kept', async () => {
   const pilot = await lab.cli([...args, '--pilot', '2'], model.env);
   expect([pilot.status, lines(pilot.stdout).length]).toEqual([0, 2]);
   expect(pilot.stderr).toMatch(/from 2 rows for the other 8: 8 calls · 16000 tokens · \$0\.10 .* to finish at/);
+  await lab.cli(['resume', lines(pilot.stdout)[0].runId.split('/')[0]], model.env);
+  expect(model.calls).toHaveLength(2);
   expect([lines((await lab.cli(args, model.env)).stdout).length, model.calls.length]).toEqual([10, 10]);
 });
 
@@ -207,3 +209,22 @@ test('large rows travel in pages, and the batch continues as new', async () => {
   expect(raw.workflowExecutionInfo.firstRunId).not.toBe(runId);
   expect((await workflow.getHandle(`${batch.id}/page-15`).describe()).status.name).toBe('TERMINATED');
 }, 240_000);
+
+test('a parked batch can be stopped and then go on, and takes no new cap while it is open', async () => {
+  let refuses = true;
+  const model = await lab.model((call) => (refuses ? { status: 401 } : echo(call)));
+  const batch = await lab.client(model.env).startBatch({ input: tasks(3), strategy: 'single', seed: 1 });
+  await batch.result();
+  await expect(batch.extend({ maxCalls: 1 })).rejects.toThrow('new or lower cap');
+  await batch.stop();
+  expect((await batch.header()).stopReason).toBe('stopped');
+  refuses = false;
+  await batch.resume();
+  expect((await batch.result()).rows.succeeded).toBe(3);
+});
+
+test('rows that wait for an allowance hold none of the budget', async () => {
+  const model = await lab.model();
+  const batch = await lab.client(model.env).startBatch({ input: tasks(8), maxPasses: 1, maxTotalTokens: 26_000 });
+  expect(await batch.result()).toMatchObject({ stopReason: 'done', usage: { calls: 56 } });
+});

@@ -45,6 +45,12 @@ test.each([
   ],
   ['an unknown id', ['show', 'nobody'], /no run or batch "nobody"/],
   ['no model', ['run', ...task], /--model local/, { AUTOREASON_MODEL: '' }],
+  [
+    'a password in the address',
+    ['run', ...task],
+    /^(?!.*hunter2).*holds a user or a password/,
+    { OPENAI_BASE_URL: 'http://me:hunter2@127.0.0.1:1/v1' },
+  ],
   ['no key', ['run', ...task], /OPENAI_API_KEY is not set/, { OPENAI_BASE_URL: '' }],
 ])('%s exits 2 with one line, and starts nothing', async (_, args, message, env = {}) => {
   const model = await lab.model();

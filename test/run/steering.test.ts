@@ -98,3 +98,38 @@ test('a run terminated in Temporal is reported as failed, with its best draft', 
   expect([ended.status, ended.json().status]).toEqual([1, 'failed']);
   expect(ended.json().text).toMatch(/draft 1/);
 });
+
+test.each(['1', '3600'])(
+  'steering reaches a call that is told to wait %s s, and a refused call is never charged',
+  async (seconds) => {
+    const model = await lab.model((call) =>
+      call.model === 'spent' ? { status: 429, headers: { 'retry-after': seconds } } : undefined,
+    );
+    const client = lab.client(model.env, { config: { providers: { other: { baseUrl: model.baseUrl } } } });
+    const request = { task: TASK, strategy: 'single', model: 'spent' };
+    const [moved, stopped] = [await client.start(request), await client.start(request)];
+    await until(() => model.calls.length >= 2);
+    await moved.resume({ model: 'other:fresh' });
+    await stopped.stop();
+    expect([(await moved.result()).stopReason, model.calls.filter((call) => call.model === 'fresh').length]).toEqual([
+      'done',
+      1,
+    ]);
+    expect((await stopped.result()).usage).toEqual({ calls: 0, inputTokens: 0, outputTokens: 0, cost: 0 });
+  },
+);
+
+test('passes that are added during the evaluation are made', async () => {
+  const { command, release, run } = await heldAt(
+    2,
+    'evaluated',
+    '--strategy',
+    'improve',
+    '--max-passes',
+    '1',
+    '--evaluate',
+  );
+  await run.extend({ passes: 1 });
+  release();
+  expect((await command.done).json()).toMatchObject({ passes: { length: 2 }, evaluation: { better: 'result' } });
+});

@@ -41,7 +41,13 @@ export async function attemptCall(request: CallRequest, endpoint: Endpoint, opti
       );
     }
     const pass = await gate.enter(estimateTokens(request.prompt) + request.maxTokens, options.stopWaiting);
-    if (!pass) return { kind: 'not-sent' };
+    if (!pass && options.stopWaiting.aborted) return { kind: 'not-sent' };
+    if (!pass)
+      return {
+        kind: 'rate-limited',
+        message: `${addressOf(provider)} has asked for a long wait`,
+        waitMs: gate.coolingMs,
+      };
     let outcome: Outcome | 'adjusted' | undefined;
     try {
       outcome = await exchangeOnce(request, endpoint, options);

@@ -1,17 +1,35 @@
 import { ApplicationFailure, type Context } from '@temporalio/activity';
 import { LOCAL_PROVIDER } from '../../config/providers.js';
-import type { CallRequest, CallResult, Park } from '../../core/calls.js';
+import { type CallRequest, type CallResult, LONGEST_ACTIVITY_WAIT_MS, type Park } from '../../core/calls.js';
+import { HEADER_MEMO } from '../../core/contract.js';
 import { formatDuration } from '../../core/duration.js';
+import { messageOf } from '../../core/errors.js';
+import type { CallRecord, RunHeader } from '../../core/record.js';
 import { beating, obstacleFailure } from '../heartbeat.js';
+import type { RunStore } from '../store/store.js';
 import { attemptCall, type Outcome } from './attempt.js';
 import type { Endpoints } from './endpoints.js';
 
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 60_000;
 
+interface CallServices {
+  endpoints: Endpoints;
+  /** Once it aborts, no further call is sent. */
+  draining: AbortSignal;
+  store?: RunStore;
+}
+
 /** Makes one call, and puts how it ended in Temporal's terms: a result, a retry after a delay, or an obstacle. */
-export function callModel(request: CallRequest, endpoints: Endpoints, draining: AbortSignal): Promise<CallResult> {
+export function callModel(request: CallRequest, { endpoints, draining, store }: CallServices): Promise<CallResult> {
   return beating(async (context) => {
+    if (context.info.attempt > 1 && (await wasSteered(context, request))) {
+      throw obstacleFailure({
+        action: 'again',
+        message: 'The run has been steered, so the call is composed anew.',
+        retryInMs: 0,
+      });
+    }
     const stopWaiting = AbortSignal.any([context.cancellationSignal, draining]);
     const endpoint = await Promise.race([endpoints.of(request.model), context.cancelled.catch(() => null)]);
     if (!endpoint) throw retryIn(1, 'NotSent', 'The worker stopped before the call was sent.');
@@ -28,12 +46,16 @@ export function callModel(request: CallRequest, endpoints: Endpoints, draining: 
     switch (outcome.kind) {
       case 'answered':
         countTokens(context, endpoint.provider.name, outcome.result);
+        keep(context, store, { request, result: outcome.result });
         return outcome.result;
       case 'obstacle':
         throw obstacleFailure(outcome.obstacle);
       case 'not-sent':
         throw retryIn(1, 'NotSent', 'The worker stopped before the call was sent.');
       case 'rate-limited':
+        if (outcome.waitMs > LONGEST_ACTIVITY_WAIT_MS) {
+          throw obstacleFailure({ action: 'again', message: outcome.message, retryInMs: outcome.waitMs });
+        }
         // The provider is up, so an outage before this is over.
         if (outageSoFar(context, request) > 0) context.heartbeat(0);
         throw retryIn(outcome.waitMs, 'RateLimited', outcome.message);
@@ -43,6 +65,24 @@ export function callModel(request: CallRequest, endpoints: Endpoints, draining: 
         throw outageFailure(outcome, context, request, endpoint.provider.parkAfterMs);
     }
   });
+}
+
+/** A retry repeats the request as it was, and would miss a pause, guidance or another model. */
+async function wasSteered({ client, info }: Context, { sequence }: CallRequest): Promise<boolean> {
+  const described = await client.workflow
+    .getHandle(info.workflowExecution?.workflowId ?? '')
+    .describe()
+    .catch(() => null);
+  return ((described?.memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0) > sequence;
+}
+
+/** A full disk must not cost the answer, which history keeps in any case. */
+function keep({ info, log }: Context, store: RunStore | undefined, call: CallRecord): void {
+  try {
+    store?.saveCall(info.workflowExecution?.workflowId ?? '', call);
+  } catch (error) {
+    log.error(`A call is missing from the run store: ${messageOf(error)}`);
+  }
 }
 
 /** An outage is timed by the attempts and waits that it took, so hours with no worker do not count toward parking. */
@@ -59,7 +99,8 @@ function outageFailure(
   const before = outageSoFar(context, request);
   // A worker's shutdown is no fault of the provider's, and never a user's stop.
   if (outage.billable && context.cancellationSignal.aborted) {
-    return obstacleFailure({ action: 'lost', message: 'its worker was shut down', retryInMs: 0, outageMs: before });
+    const message = context.cancellationDetails?.cancelRequested ? 'the run ended' : 'its worker was shut down';
+    return obstacleFailure({ action: 'lost', message, retryInMs: 0, outageMs: before });
   }
   const waitMs = outage.waitMs ?? jittered(Math.max(FIRST_WAIT_MS, before));
   const outageMs = before + outage.ms + waitMs;

@@ -1,4 +1,5 @@
 import type { Limits } from '../../config/providers.js';
+import { LONGEST_ACTIVITY_WAIT_MS } from '../../core/calls.js';
 
 const MINUTE_MS = 60_000;
 /** Requests are spaced this much wider than the limit allows, since they do not all travel equally fast. */
@@ -13,7 +14,7 @@ export interface Pass {
 
 interface Waiter {
   tokens: number;
-  admit(pass: Pass): void;
+  admit(pass: Pass | null): void;
 }
 
 /** One provider's rate limits, shared by all the calls of a worker. Calls enter in the order in which they came. */
@@ -30,7 +31,11 @@ export class Gate {
 
   constructor(private readonly limits: Limits) {}
 
-  /** Resolves when the call may be sent; null if `signal` aborts first. */
+  get coolingMs(): number {
+    return Math.max(0, Math.ceil(this.coolUntil - performance.now()));
+  }
+
+  /** Resolves when the call may be sent; null if `signal` aborts first, or the provider asks for a long wait. */
   enter(tokens: number, signal: AbortSignal): Promise<Pass | null> {
     return new Promise((resolve) => {
       if (signal.aborted) return resolve(null);
@@ -54,6 +59,7 @@ export class Gate {
 
   private admitDue(): void {
     clearTimeout(this.timer);
+    if (this.coolingMs > LONGEST_ACTIVITY_WAIT_MS) for (const waiter of this.waiting.splice(0)) waiter.admit(null);
     const room = this.limits.maxConcurrent ?? Math.floor(this.window);
     for (let next = this.waiting[0]; next && this.inFlight < room; next = this.waiting[0]) {
       const now = performance.now();

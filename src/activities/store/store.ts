@@ -8,6 +8,8 @@ import { type CallRecord, type Checkpoint, FORMAT } from '../../core/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../../files/json-file.js';
 
+import { appendCall, readCalls } from './call-log.js';
+
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
 
 /**
@@ -16,7 +18,7 @@ export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
  *     jobs/ID/job.json        the latest header
  *     jobs/ID/spec.json       the input
  *     jobs/ID/N.json          checkpoint N
- *     jobs/ID/N.calls.json    the calls answered since checkpoint N - 1
+ *     jobs/ID/calls.jsonl     every answered call, by the number that a checkpoint lists
  *     jobs/ID/rows/KEY/       the same, for each row of a batch
  */
 export class RunStore {
@@ -28,14 +30,13 @@ export class RunStore {
   }
 
   /** Writing a checkpoint again is harmless. The header goes last, so whatever it points to exists. */
-  async save(checkpoint: AnyCheckpoint, calls: CallRecord[] = [], spec?: object): Promise<void> {
+  async save(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
     const { id, sequence, kind } = checkpoint.header;
     // A batch reports its counts thousands of times, and the header holds all of such a report.
     const isTick = kind === 'batch' && !checkpoint.saved;
     const folder = this.folderOf(id);
     await Promise.all([
       isTick || writeJsonFile(join(folder, `${sequence}.json`), checkpoint),
-      calls.length > 0 && writeJsonFile(join(folder, `${sequence}.calls.json`), calls),
       spec && this.saveSpec(id, spec),
     ]);
     await this.saveHeader(checkpoint.header);
@@ -96,9 +97,14 @@ export class RunStore {
     return upTo(sequence).flatMap((number) => readJsonFile<Kind>(join(this.folderOf(id), `${number}.json`)) ?? []);
   }
 
-  calls({ id, sequence }: Header): CallRecord[] {
-    return upTo(sequence).flatMap(
-      (number) => readJsonFile<CallRecord[]>(join(this.folderOf(id), `${number}.calls.json`)) ?? [],
+  saveCall(id: string, call: CallRecord): void {
+    appendCall(this.folderOf(id), call);
+  }
+
+  calls(id: string, checkpoints: Checkpoint[]): CallRecord[] {
+    return readCalls(
+      this.folderOf(id),
+      checkpoints.flatMap(({ calls }) => calls),
     );
   }
 

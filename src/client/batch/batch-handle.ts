@@ -26,10 +26,11 @@ export interface BatchContinuation extends Continuation {
   concurrency?: number;
 }
 
-/** Rows that the batch cut short, or that an extension gives more passes. */
-export function wasCutShort({ stopReason }: RunHeader, { extension }: Continuation): boolean {
+/** Rows that the batch cut short, and those that further passes or guidance may help. */
+export function wasCutShort({ stopReason, failedChecks }: RunHeader, { extension, guidance }: Continuation): boolean {
   const hasMorePasses = extension?.passes !== undefined || extension?.maxPasses !== undefined;
-  return stopReason === 'budget' || stopReason === 'stopped' || (hasMorePasses && stopReason === 'max-passes');
+  const wantsMore = stopReason === 'max-passes' || failedChecks.length > 0 || guidance !== undefined;
+  return stopReason === 'budget' || stopReason === 'stopped' || (hasMorePasses && wantsMore);
 }
 
 export class BatchHandle extends Job<BatchHeader, BatchResult> {
@@ -131,7 +132,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
       retryFailed ?? (isFinished(header.status) || ['replies', 'context'].includes(header.parked?.cause ?? ''));
     const hasBudget = header.stopReason !== 'budget';
     const selection: Selection = {
-      fresh: (key) => (rows ? rows.includes(key) : hasBudget && isFinished(header.status)),
+      fresh: (key) => (rows ? rows.includes(key) : hasBudget && leftRowsUnrun(header)),
       again: (key, run) =>
         (!rows || rows.includes(key)) &&
         (run.status === 'failed' ? retries || rows !== undefined : hasBudget && wasCutShort(run, {})),
@@ -213,9 +214,15 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     const { id, strategy, status, stopReason, usage, warnings, parked, error } = header;
     const states = new RowStates(this.session, header);
     const identities = new Manifest(this.session, id).identities();
-    const ended = identities.flatMap(({ key }) => states.ended(key) ?? []).map(rowSucceeded);
+    const runs = identities.flatMap(({ key }) => states.ended(key) ?? []);
+    const ended = runs.map(rowSucceeded);
     const succeeded = ended.filter(Boolean).length;
     const rows = { total: identities.length, succeeded, failed: ended.length - succeeded };
+    const cut = runs.filter((run) => rowSucceeded(run) && wasCutShort(run, {})).length;
+    const cutShort = {
+      code: 'cut-short',
+      message: `${cut} of the rows were cut short, and have only their best draft so far.`,
+    };
     return {
       kind: 'batch',
       id,
@@ -224,17 +231,22 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
       stopReason,
       rows,
       usage,
-      warnings,
+      warnings: cut > 0 ? [...warnings, cutShort] : warnings,
       ...(parked && { parked }),
       ...(error && { error }),
     };
   }
 }
 
+/** A batch that ended as done has unrun rows only by choice, as after a pilot. */
+function leftRowsUnrun({ status, stopReason }: BatchHeader): boolean {
+  return isFinished(status) && stopReason !== 'done';
+}
+
 function selectionOf(header: BatchHeader, continuation: BatchContinuation): Selection {
   return (
     continuation.selection ?? {
-      fresh: () => isFinished(header.status),
+      fresh: () => leftRowsUnrun(header),
       again: (_, run) => wasCutShort(run, continuation),
     }
   );

@@ -51,9 +51,13 @@ export function forecastRest(
 ): PilotForecast | null {
   const states = new RowStates(session, header);
   const rows = new Manifest(session, header.id).identities();
-  const sample = rows.flatMap(({ key }) => states.ended(key)?.usage ?? []);
+  const ended = rows.flatMap(({ key }) => states.ended(key) ?? []);
+  // A row that failed or was cut short says little of what a whole one takes.
+  const sample = ended
+    .filter(({ stopReason }) => ![null, 'budget', 'stopped'].includes(stopReason))
+    .map(({ usage }) => usage);
   if (sample.length === 0) return null;
-  const remaining = rows.length - sample.length;
+  const remaining = rows.length - ended.length;
   const scaled = (of: (usage: Usage) => number): number =>
     Math.round((sample.reduce((sum, usage) => sum + of(usage), 0) / sample.length) * remaining);
   const costs = sample.flatMap(({ cost }) => cost ?? []);

@@ -85,11 +85,12 @@ function testsIn(cell: string): RunSpec['tests'] {
   return validate(testsSchema, JSON.parse(cell), 'its tests');
 }
 
-/** Why a comparison could not run a row's tests, if it could not. */
+/** Why a row's tests could not be run, if they could not. */
 function faultInTests(spec: RunSpec, cell = ''): string | undefined {
   try {
     const tests = hasText(cell) ? testsIn(cell) : spec.tests;
-    if (tests || spec.strategies?.includes(code.name)) code.assertRunnable?.({ ...spec, tests });
+    if (tests || [spec.strategy, ...(spec.strategies ?? [])].includes(code.name))
+      code.assertRunnable?.({ ...spec, tests });
     return undefined;
   } catch (error) {
     if (error instanceof InputError) return messageOf(error);
@@ -109,7 +110,7 @@ export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchS
     const own = ownSettings(layout, cells);
     const empty = taskColumns.find((column) => !hasText(cells[column] ?? ''));
     if (empty) refuse(empty, 'it is empty, and the task needs it. Fill it in, or remove the row.');
-    const fault = spec.strategy === COMPARE && faultInTests({ ...spec, ...own }, cells.tests);
+    const fault = [COMPARE, code.name].includes(spec.strategy) && faultInTests({ ...spec, ...own }, cells.tests);
     if (fault) refuse('tests', fault);
     const longest = taskColumns.toSorted((a, b) => (cells[b]?.length ?? 0) - (cells[a]?.length ?? 0))[0] ?? 'task';
     for (const [setting, text] of Object.entries(own)) {

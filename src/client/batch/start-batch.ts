@@ -1,13 +1,14 @@
 import { parse, resolve } from 'node:path';
 import { z } from 'zod';
 import type { BatchHeader, BatchSpec } from '../../core/batch.js';
+import { COMPARE } from '../../core/comparison.js';
 import { InputError } from '../../core/errors.js';
 import { assertSameRequest, checkedId, fingerprintOf, slug } from '../../core/ids.js';
 import { hash, seededRandom, shuffled } from '../../core/random.js';
 import { newHeader, type Warning } from '../../core/record.js';
 import { type InputRow, matchRows, type RowMatch } from '../../core/row-matching.js';
 import type { Budget } from '../../core/settings/budget.js';
-import { type Settings, withoutUndefined } from '../../core/settings/settings.js';
+import { type RunSpec, type Settings, withoutUndefined } from '../../core/settings/settings.js';
 import { count } from '../../core/settings/values.js';
 import { NOTHING } from '../../core/usage.js';
 import { validate } from '../../core/validate.js';
@@ -43,6 +44,8 @@ export interface BatchPlan {
   table: BatchTable;
   rows: InputRow[];
   spec: BatchSpec;
+  /** With the first row's settings, to tell what a worker must have. */
+  sampleSpec: RunSpec;
   budget: Budget;
   fingerprint: Record<string, number>;
   warnings: Warning[];
@@ -57,14 +60,22 @@ export async function planBatch(session: Session, request: BatchRequest): Promis
   const table = await readInput({ input, template, draftColumn, sheet, delimiter, encoding });
   for (const line of table.skipped) session.log(`Left out: ${line}`);
   // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
-  const sample = ownSettings(table.layout, table.rows[0]?.cells ?? {}).task.slice(0, 10_000) || 'none';
-  const prepared = await prepare(session, { ...settings, task: sample });
-  const { task, ...spec } = prepared.spec;
-  const { task: _, maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = prepared.request;
+  const first = ownSettings(table.layout, table.rows[0]?.cells ?? {});
+  const runsTests = settings.strategy === 'code' || settings.strategy === COMPARE;
+  const sample = {
+    task: first.task.slice(0, 10_000) || 'none',
+    ...(runsTests && !settings.tests && first.tests && { tests: first.tests }),
+  };
+  const prepared = await prepare(session, { ...settings, ...sample });
+  const withoutSample = <T extends object>(whole: T): Omit<T, 'task'> =>
+    Object.fromEntries(Object.entries(whole).filter(([key]) => !Object.hasOwn(sample, key))) as T;
+  const spec = withoutSample(prepared.spec);
+  const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = withoutSample(prepared.request);
   return {
     table,
     rows: identifyRows(table, spec),
     spec,
+    sampleSpec: prepared.spec,
     budget: withoutUndefined({ maxCalls, maxTotalTokens, maxCost, maxTime }),
     // A batch that is run again may have other rows and a higher budget.
     fingerprint: fingerprintOf({ ...shared, template, draftColumn }),
@@ -93,7 +104,7 @@ export async function startBatch(session: Session, request: BatchRequest, option
     throw new InputError(`The id ${id} is taken by a run. Choose another --id.`);
   if (existing) assertSameRequest(id, existing.fingerprint, fingerprint);
   const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
-  if (!existing) await assertServable(session, { ...spec, task: '' }, taskQueue === ownQueue(id), options);
+  if (!existing) await assertServable(session, plan.sampleSpec, taskQueue === ownQueue(id), options);
   await saveWorkerSettings(session, id, options.worker);
   const rows = await saveInput(session, id, existing, plan, { ...options, path });
   const sample = new Set(

@@ -105,7 +105,11 @@ class Batch {
         await this.park(holds.parked as Park);
         continue;
       }
-      const row = await queue.peek();
+      const row = queue.next;
+      if (!row) {
+        await Promise.race([queue.fetchPage(), condition(() => this.halt !== null || queue.next !== undefined)]);
+        continue;
+      }
       const bytes = payloadBytes([this.spec, row]);
       if (!window.hasRoom(row.key, bytes)) await condition(() => window.hasRoom(row.key, bytes) || !mayStart());
       if (mayStart()) this.start(row, bytes);
@@ -236,9 +240,11 @@ class Batch {
       row.parked = park;
       holds.parked ??= park;
     });
-    setHandler(rowNeeds, (id, need) => {
+    setHandler(rowNeeds, (id, need, charged) => {
       const row = window.find(id);
-      if (row) row.need = need;
+      if (!row) return;
+      row.need = need;
+      this.leases.shrink(row.key, charged);
       this.lend();
     });
   }

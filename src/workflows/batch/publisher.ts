@@ -50,7 +50,7 @@ export class Publisher {
   private async publish(withSettings: boolean): Promise<void> {
     this.isStale = false;
     const { header, saved } = this.snapshot();
-    await local.saveCheckpoint({ header, events: this.events.splice(0), ...(withSettings && { saved }) }, []);
+    await local.saveCheckpoint({ header, events: this.events.splice(0), ...(withSettings && { saved }) });
     upsertMemo({ [HEADER_MEMO]: header });
     const { total, succeeded, failed } = header.rows;
     setCurrentDetails(

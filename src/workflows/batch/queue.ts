@@ -1,5 +1,5 @@
 import { type BatchHeader, type Cursor, pageId, type RowOrder } from '../../core/batch.js';
-import { pages } from '../activities.js';
+import { local, pages } from '../activities.js';
 
 /** The rows that a batch has yet to start. Only one page is held at a time. */
 export class RowQueue {
@@ -14,10 +14,13 @@ export class RowQueue {
     return this.cursor.page >= this.header.queue.end;
   }
 
-  /** Fetches the page at the cursor if need be, after which `take` needs no wait. */
-  async peek(): Promise<RowOrder> {
-    this.page ??= await pages.readPage(pageId(this.header.id, this.cursor.page));
-    return this.page[this.cursor.row] as RowOrder;
+  /** The next row, if its page has been fetched. */
+  get next(): RowOrder | undefined {
+    return this.page?.[this.cursor.row];
+  }
+
+  async fetchPage(): Promise<void> {
+    this.page = await pages.readPage(pageId(this.header.id, this.cursor.page));
   }
 
   take(): void {
@@ -30,7 +33,7 @@ export class RowQueue {
 
   drop(): Promise<void> {
     const { id, queue } = this.header;
-    return pages.dropPages(
+    return local.dropPages(
       Array.from({ length: queue.end - queue.first }, (_, index) => pageId(id, queue.first + index)),
     );
   }

@@ -84,8 +84,8 @@ export class Asker {
     return `No usable reply came from ${step} (${model}) by attempt ${number}: ${fault}. Resume to ask again, or name another model with --${role}-model.`;
   }
 
-  private compose(question: Question, { number, maxTokens, fault }: Attempt): CallRequest {
-    const { spec, progress, worker, row } = this.run;
+  private compose(question: Question, { number, maxTokens, fault }: Attempt): Omit<CallRequest, 'number'> {
+    const { spec, progress, header, worker, row } = this.run;
     const { role, seat, step = role } = question;
     const form = question.form as Form;
     const model = modelOf(spec, role, seat);
@@ -102,6 +102,7 @@ export class Asker {
     const weighs = role === 'judge' || role === 'evaluator' || role === 'checker';
     const caps = [spec.maxCost, spec.maxTotalTokens, row?.leased.find((part) => part !== 'calls')];
     return {
+      sequence: header.sequence,
       pass: progress.next,
       role,
       step,

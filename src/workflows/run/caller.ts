@@ -1,10 +1,10 @@
-import { ActivityFailure, sleep, TimeoutFailure } from '@temporalio/workflow';
+import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
 import { type CallRequest, type CallResult, callTitle } from '../../core/calls.js';
 import { reserveFor } from '../../core/ledger.js';
 import { estimateTokens, kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import type { Amount } from '../../core/usage.js';
 import { models } from '../activities.js';
-import { RunFailure } from './endings.js';
+import { Halt, RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
 import { obstacleIn, type Parking } from './parking.js';
 import type { Purse } from './purse.js';
@@ -12,8 +12,6 @@ import type { RunState } from './state.js';
 
 /** Gets one reply from a model, through pauses, parks and lost calls, and within the budget. */
 export class Caller {
-  private activitiesStarted = 0;
-
   constructor(
     private readonly run: RunState,
     private readonly journal: Journal,
@@ -22,17 +20,18 @@ export class Caller {
   ) {}
 
   /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
-  async call(compose: () => CallRequest): Promise<CallResult> {
+  async call(compose: () => Omit<CallRequest, 'number'>): Promise<CallResult> {
     const { holds, ledger } = this.run;
     let outageMs: number | undefined;
     for (;;) {
       await this.parking.untilFree();
       if (holds.held) continue;
-      const request = { ...compose(), outageMs };
+      const request = { ...compose(), outageMs, number: 0 };
       const bytes = checkedSize(request);
       const reserve = reserveFor(request.prompt, request.maxTokens, request.price);
       if (!(await this.purse.admit(reserve, bytes))) continue;
 
+      request.number = ++this.run.progress.callsStarted;
       const releases = holds.releases;
       let result: CallResult;
       try {
@@ -42,7 +41,7 @@ export class Caller {
         continue;
       }
       ledger.settle(reserve, result.usage, result.cost, estimateTokens(request.prompt + result.reply));
-      this.journal.call({ request, result });
+      this.journal.answered(request.number);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);
       if (!result.obstacle) return result;
       await this.parking.overcome(result.obstacle, releases);
@@ -53,7 +52,7 @@ export class Caller {
     const summary = callTitle(request);
     const { taskQueue } = this.run.worker.routes[request.model] ?? {};
     // The id is the only name of a pending activity that a client can read without a worker.
-    const activityId = `${summary} #${++this.activitiesStarted}`;
+    const activityId = `${summary} #${request.number}`;
     return models({ activityId, summary, taskQueue }).callModel(request);
   }
 
@@ -72,15 +71,24 @@ export class Caller {
       this.parking.lookAtWorker();
       return request.outageMs;
     }
+    // A call that was sent reports its own loss, so one that was cancelled or that broke down never was.
+    if (!obstacle && !timeout) {
+      ledger.release(reserve);
+      throw this.run.halt ? new Halt(this.run.halt) : error;
+    }
+    if (obstacle?.action === 'again') {
+      ledger.release(reserve);
+      if (obstacle.retryInMs > 0)
+        await condition(() => this.run.holds.releases !== releases, obstacle.retryInMs, { summary: 'rate limit' });
+      return request.outageMs;
+    }
     if (obstacle && obstacle.action !== 'lost') {
       ledger.release(reserve);
       await this.parking.overcome(obstacle, releases);
       return undefined;
     }
     ledger.lose(reserve);
-    const why = obstacle?.message ?? (timeout ? 'its worker died' : 'the run ended');
-    this.journal.event('lost', `${callTitle(request)}: ${why}`);
-    if (!obstacle && !timeout) throw error;
+    this.journal.event('lost', `${callTitle(request)}: ${obstacle?.message ?? 'its worker died'}`);
     if (obstacle?.park) await this.parking.park(obstacle.park, releases);
     else if (obstacle?.retryInMs) await sleep(obstacle.retryInMs, { summary: `backoff before ${callTitle(request)}` });
     return obstacle?.park ? undefined : (obstacle?.outageMs ?? request.outageMs);

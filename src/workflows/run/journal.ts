@@ -1,7 +1,7 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { HEADER_MEMO } from '../../core/contract.js';
-import { type CallRecord, type Checkpoint, type RunEvent, type Warning, withWarning } from '../../core/record.js';
+import { type Checkpoint, type RunEvent, type Warning, withWarning } from '../../core/record.js';
 import { uiDetails, uiPasses } from '../../core/ui-text.js';
 import { local } from '../activities.js';
 import type { RunState } from './state.js';
@@ -11,7 +11,7 @@ const FAILED_CHECKS_IN_HEADER = 20;
 
 /** Gathers what happens in a run, and publishes it in checkpoints: to the store, to history and to the memo. */
 export class Journal {
-  private calls: CallRecord[] = [];
+  private calls: number[] = [];
   private saving: Promise<unknown> = Promise.resolve();
   private pendingSaves = 0;
 
@@ -28,8 +28,8 @@ export class Journal {
     return this.events.length > 0;
   }
 
-  call(record: CallRecord): void {
-    if (this.run.worker.keepsStore) this.calls.push(record);
+  answered(callNumber: number): void {
+    this.calls.push(callNumber);
   }
 
   event(type: RunEvent['type'], detail?: string): void {
@@ -55,15 +55,15 @@ export class Journal {
       text: progress.best?.text ?? null,
       output: progress.output,
       ...(this.hasEvents && { settings }),
+      calls: this.calls.splice(0),
       events: this.events.splice(0),
       ...parts,
     };
-    const calls = this.calls.splice(0);
     this.pendingSaves++;
     const previous = this.saving;
     const saved = CancellationScope.nonCancellable(async () => {
       await previous;
-      await local.saveCheckpoint(checkpoint, calls, checkpoint.header.sequence === 1 ? spec : undefined);
+      await local.saveCheckpoint(checkpoint, checkpoint.header.sequence === 1 ? spec : undefined);
       upsertMemo({ [HEADER_MEMO]: checkpoint.header });
       setCurrentDetails(uiDetails(checkpoint.header, uiPasses(checkpoint.header)));
       this.pendingSaves--;

@@ -46,9 +46,11 @@ export class Purse {
       throw new Halt('budget');
     }
     const seen = this.changes;
-    if (withinBudget && !withinLease && this.lease === 'held') {
+    if (row && isIdle && !withinLease && this.lease === 'held') {
       this.lease = 'asked';
-      await batchHandle().signal(rowNeeds, header.id, need);
+      // A row that waits gives back what it has not used, so the budget is spent only when it really is.
+      row.allowance = ledger.committedWith(NOTHING);
+      await batchHandle().signal(rowNeeds, header.id, need, row.allowance);
     }
     await condition(() => this.changes !== seen);
     return false;

@@ -102,7 +102,8 @@ class Run {
     const strategy = strategyNamed(state.spec.strategy, this.strategies);
     for (;;) {
       if (state.halt) throw new Halt(state.halt);
-      if (progress.next > state.spec.maxPasses) return this.conclude('max-passes');
+      const isAtCap = (): boolean => progress.next > state.spec.maxPasses;
+      if (await this.concludes(isAtCap)) return 'max-passes';
       const callsNeeded = (strategy.callsPerPass?.(state.spec) ?? 1) - Object.keys(progress.unfinished).length;
       if (progress.next > 0 && !this.purse.affords(callsNeeded)) throw new Halt('budget');
 
@@ -114,14 +115,15 @@ class Run {
       await journal.checkpoint({ pass: recordStep(state, journal, step) });
 
       // A pass that began before the latest guidance cannot be the last word on it.
-      if (step.stop && progress.guidance.length === guidanceBefore) return this.conclude(step.stop);
+      if (step.stop && (await this.concludes(() => progress.guidance.length === guidanceBefore))) return step.stop;
       if (workflowInfo().continueAsNewSuggested) return null;
     }
   }
 
-  private async conclude(reason: StopReason): Promise<StopReason> {
+  /** Evaluates a run that is done, and says whether it still is: steering may come during the evaluation. */
+  private async concludes(isDone: () => boolean): Promise<boolean> {
     const { firstDraft, best } = this.state.progress;
-    if (firstDraft === undefined || !best) return reason;
+    if (!isDone() || firstDraft === undefined || !best) return isDone();
     try {
       this.evaluation = await evaluate(this.context(), firstDraft, best.text);
     } catch (error) {
@@ -131,7 +133,8 @@ class Run {
         message: 'The budget ran out before the evaluation. Raise it with extend.',
       });
     }
-    return reason;
+    if (!isDone()) this.evaluation = undefined;
+    return isDone();
   }
 
   private context(): Context {

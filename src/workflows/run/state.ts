@@ -30,6 +30,7 @@ export function openState({ spec, header, carried, row }: RunInput): RunState {
     trail: [],
     unfinished: {},
     guidance: [...(row?.guidance ?? [])],
+    callsStarted: 0,
     account: { ...EMPTY_ACCOUNT },
     elapsedMs: 0,
   };
@@ -45,7 +46,7 @@ export function openState({ spec, header, carried, row }: RunInput): RunState {
     ledger: new Ledger(progress.account),
     holds,
     clock: new Clock(progress.elapsedMs),
-    worker: { routes: {}, keepsStore: true },
+    worker: { routes: {} },
     halt: null,
   };
 }
