@@ -25,15 +25,11 @@ export function drift(winners: readonly string[]): Diagnosis | null {
 /** Warns when every candidate of a pass shares nine tenths of its wording with every other. */
 export function lookAlike(texts: readonly string[]): Diagnosis | null {
   if (texts.length < 2) return null;
-  // It runs in every pass, and texts that differ nearly always do so in their openings already.
-  if (
-    !areAlike(
-      texts.map((text) => text.slice(0, 1500)),
-      LOOK_ALIKE_OVERLAP / 3,
-    )
-  )
-    return null;
-  if (!areAlike(texts, LOOK_ALIKE_OVERLAP)) return null;
+  // It runs in every pass, so long texts are compared by a sample of their phrases, chosen by content.
+  const oneIn = texts.every((text) => text.length > 4000) ? 5 : 1;
+  const sets = texts.map((text) => phrasesOf(text, oneIn));
+  const alike = sets.every((a, index) => sets.slice(index + 1).every((b) => overlap(a, b) >= LOOK_ALIKE_OVERLAP));
+  if (!alike) return null;
   return {
     code: 'look-alike',
     message:
@@ -127,14 +123,14 @@ function bare(text: string): string {
 }
 
 /** Runs of three words, where a Chinese or Japanese character is a word. */
-function areAlike(texts: readonly string[], least: number): boolean {
-  const sets = texts.map(phrasesOf);
-  return sets.every((a, index) => sets.slice(index + 1).every((b) => overlap(a, b) >= least));
-}
-
-function phrasesOf(text: string): Set<string> {
+function phrasesOf(text: string, oneIn: number): Set<string> {
   const words = text.toLowerCase().match(/[\u3040-\u9fff]|[^\s\u3040-\u9fff]+/g) ?? [];
-  return new Set(words.map((word, index) => `${word} ${words[index + 1]} ${words[index + 2]}`));
+  const phrases = new Set<string>();
+  words.forEach((word, index) => {
+    if ((word.charCodeAt(0) + word.length) % oneIn === 0)
+      phrases.add(`${word} ${words[index + 1]} ${words[index + 2]}`);
+  });
+  return phrases;
 }
 
 function overlap(a: Set<string>, b: Set<string>): number {

@@ -7,7 +7,7 @@ import type { Amount } from '../core/usage.js';
 
 export const addRows = defineSignal<[MoreRows]>('addRows');
 export const rowParked = defineSignal<[id: string, park: Park]>('rowParked');
-/** `need` is the allowance, in all, without which the row cannot make its next call. */
+/** `need` is the allowance, in all, without which the row cannot make its next call; it keeps only `charged`. */
 export const rowNeeds = defineSignal<[id: string, need: Amount, charged: Amount]>('rowNeeds');
 /** The batch's answer: the row's allowance in all, or null if the budget is spent. */
 export const allowance = defineSignal<[Amount | null]>('allowance');

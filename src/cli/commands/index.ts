@@ -5,6 +5,7 @@ import { compare } from './compare.js';
 import { debug } from './debug.js';
 import { doctor } from './doctor.js';
 import { exportJob } from './export.js';
+import { init } from './init.js';
 import { list } from './list.js';
 import { mcp } from './mcp.js';
 import { prune } from './prune.js';
@@ -41,5 +42,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   mcp,
   server,
   doctor,
+  init,
   prune,
 ];

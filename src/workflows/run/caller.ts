@@ -24,22 +24,27 @@ export class Caller {
     const { holds, ledger } = this.run;
     let outageMs: number | undefined;
     for (;;) {
-      await this.parking.untilFree();
-      if (holds.held) continue;
+      // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
+      while (!this.parking.isFree) await this.parking.untilFree();
       const request = { ...compose(), outageMs, number: 0 };
       const bytes = checkedSize(request);
       const reserve = reserveFor(request.prompt, request.maxTokens, request.price);
-      if (!(await this.purse.admit(reserve, bytes))) continue;
+      if (!this.purse.admit(reserve, bytes)) {
+        await this.purse.untilChange(reserve);
+        continue;
+      }
 
       request.number = ++this.run.progress.callsStarted;
       const releases = holds.releases;
       let result: CallResult;
       try {
-        result = await this.start(request).finally(() => this.purse.ended(bytes));
+        result = await this.start(request);
       } catch (error) {
+        this.purse.ended(bytes);
         outageMs = await this.recover(error, request, reserve, releases);
         continue;
       }
+      this.purse.ended(bytes);
       ledger.settle(reserve, result.usage, result.cost, estimateTokens(request.prompt + result.reply));
       this.journal.answered(request.number);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);

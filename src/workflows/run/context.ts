@@ -14,10 +14,13 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
   const pass = progress.next;
   const taskHash = hash(spec.task);
   let keptOutput: (() => unknown) | undefined;
-  const ask = (question: Question, onFailure: 'park' | 'null'): Promise<unknown> =>
-    asker.ask(question, onFailure).finally(() => {
-      if (keptOutput) progress.output = keptOutput();
+  const ask = (question: Question, onFailure: 'park' | 'null'): Promise<unknown> => {
+    const answer = asker.ask(question, onFailure);
+    if (!keptOutput) return answer;
+    return answer.finally(() => {
+      progress.output = keptOutput?.();
     });
+  };
   return {
     spec,
     pass,

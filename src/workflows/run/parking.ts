@@ -16,12 +16,17 @@ export function obstacleIn(error: unknown): Obstacle | null {
 /** Holds a run, with all its work, until a person has mended the cause. */
 export class Parking {
   private lookedAt: number | null = null;
+  private answeredAt: number | null = null;
   private looking: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly run: RunState,
     private readonly journal: Journal,
   ) {}
+
+  get isFree(): boolean {
+    return !this.run.holds.held && this.answeredAt === this.run.holds.releases;
+  }
 
   /** Waits until work may start. After each release the worker is asked again, for the mend may be a new one. */
   async untilFree(): Promise<void> {
@@ -32,9 +37,12 @@ export class Parking {
   }
 
   lookAtWorker(): void {
-    this.lookedAt = this.run.holds.releases;
+    const { releases } = this.run.holds;
+    this.lookedAt = releases;
+    this.answeredAt = null;
     this.looking = local.describeWorker(namedModels(this.run.spec)).then((facts) => {
       this.run.worker = facts;
+      if (releases === this.lookedAt) this.answeredAt = releases;
     });
     // Whoever next needs the facts meets the error.
     this.looking.catch(() => {});

@@ -27,36 +27,48 @@ export class Purse {
     return this.run.ledger.committedWith({ ...NOTHING, calls }).calls <= capOf(this.run.spec).calls;
   }
 
-  /** Books the reserve and gives true; or waits for a change and gives false, to be asked again; or halts the run. */
-  async admit(reserve: Amount, bytes: number): Promise<boolean> {
-    const { ledger, spec, row, header, halt } = this.run;
+  /** Books the reserve if there is room for it. If not, wait with `untilChange` and ask again. */
+  admit(reserve: Amount, bytes: number): boolean {
+    const { ledger, halt } = this.run;
     if (halt) throw new Halt(halt);
+    const fitsWave = ledger.callsInFlight === 0 || this.bytesInFlight + bytes <= MAX_WAVE_BYTES;
     const need = ledger.committedWith(reserve);
-    const withinBudget = fits(need, capOf(spec));
-    const withinLease = row?.leased.every((part) => need[part] <= (row.allowance?.[part] ?? 0)) ?? true;
-    const isIdle = ledger.callsInFlight === 0;
-    if (withinBudget && withinLease && (isIdle || this.bytesInFlight + bytes <= MAX_WAVE_BYTES)) {
-      ledger.reserve(reserve);
-      this.bytesInFlight += bytes;
-      return true;
-    }
-    // Calls in flight mostly use less than their reserves, so the budget is spent only when there are none.
-    if (isIdle && (!withinBudget || this.lease === 'refused')) {
-      this.run.halt = 'budget';
-      throw new Halt('budget');
-    }
-    const seen = this.changes;
-    if (row && isIdle && !withinLease && this.lease === 'held') {
-      this.lease = 'asked';
-      // A row that waits gives back what it has not used, so the budget is spent only when it really is.
-      row.allowance = ledger.committedWith(NOTHING);
-      await batchHandle().signal(rowNeeds, header.id, need, row.allowance);
-    }
-    await condition(() => this.changes !== seen);
-    return false;
+    if (!fitsWave || !this.isWithinBudget(need) || !this.isWithinLease(need)) return false;
+    ledger.reserve(reserve);
+    this.bytesInFlight += bytes;
+    return true;
   }
 
-  /** The ledger has been told how the call ended. */
+  /** Waits for a call to end or for the batch to answer, or halts the run if neither can make room for the reserve. */
+  async untilChange(reserve: Amount): Promise<void> {
+    const { ledger, row, header } = this.run;
+    const need = ledger.committedWith(reserve);
+    const seen = this.changes;
+    // Calls in flight mostly use less than their reserves, so money is short only when there are none.
+    if (ledger.callsInFlight === 0) {
+      if (!row || !this.isWithinBudget(need) || this.lease === 'refused') {
+        this.run.halt = 'budget';
+        throw new Halt('budget');
+      }
+      if (this.lease === 'held') {
+        this.lease = 'asked';
+        row.allowance = ledger.committedWith(NOTHING);
+        await batchHandle().signal(rowNeeds, header.id, need, row.allowance);
+      }
+    }
+    await condition(() => this.changes !== seen);
+  }
+
+  private isWithinBudget(need: Amount): boolean {
+    return fits(need, capOf(this.run.spec));
+  }
+
+  private isWithinLease(need: Amount): boolean {
+    const { row } = this.run;
+    return row?.leased.every((part) => need[part] <= (row.allowance?.[part] ?? 0)) ?? true;
+  }
+
+  /** A call has ended, and the ledger is about to be told how. */
   ended(bytes: number): void {
     this.bytesInFlight -= bytes;
     this.changes++;

@@ -103,7 +103,7 @@ class Run {
     for (;;) {
       if (state.halt) throw new Halt(state.halt);
       const isAtCap = (): boolean => progress.next > state.spec.maxPasses;
-      if (await this.concludes(isAtCap)) return 'max-passes';
+      if (isAtCap() && (await this.concludes(isAtCap))) return 'max-passes';
       const callsNeeded = (strategy.callsPerPass?.(state.spec) ?? 1) - Object.keys(progress.unfinished).length;
       if (progress.next > 0 && !this.purse.affords(callsNeeded)) throw new Halt('budget');
 
