@@ -1,6 +1,13 @@
 // A user's program that touches every entry point. CI compiles it; `npm run check:install` also runs it.
 import assert from 'node:assert/strict';
-import { Autoreason, type CheckFunction, Reasoner, type RunRequest, type RunResult } from 'autoreason';
+import {
+  Autoreason,
+  type CheckFunction,
+  Reasoner,
+  type RunRequest,
+  type RunResult,
+  type VerifyFunction,
+} from 'autoreason';
 import { type ActivityOptions, createActivities } from 'autoreason/activities';
 import { mcnemar, parseRanking, tally } from 'autoreason/core';
 import { startScriptedModel } from 'autoreason/testing';
@@ -41,10 +48,9 @@ try {
   const result: RunResult = await client.run(request, { taskQueue: 'consumer' });
   assert.equal(result.stopReason, 'converged');
   assert.equal(result.usage.calls, model.calls.length);
-  const trace = await new Reasoner({ ...options, model: 'scripted', verifier: () => true }).reason(
-    'What is 6 times 7?',
-  );
-  assert.notEqual(trace.final_solution, null);
+  const verifier: VerifyFunction = () => ({ status: 'SUCCESS', evidence: '42' });
+  const trace = await new Reasoner({ ...options, model: 'scripted', verifier }).reason('What is 6 times 7?');
+  assert.match(trace.final_solution ?? '', /42/);
 } finally {
   await client.close();
   await worker.stop();
