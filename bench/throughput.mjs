@@ -4,7 +4,7 @@ import { resolveSpec } from '../dist/strategies/spec.js';
 import { here, inScratch, report, TASK, withModelProcess } from './rig.mjs';
 
 const RUNS = 200;
-const PASSES = Number(process.env.BENCH_PASSES ?? 2);
+const PASSES = Number(process.env.BENCH_PASSES ?? 4);
 
 async function callsPerSecond(baseUrl, side) {
   return inScratch(baseUrl, async ({ client, command }) => {

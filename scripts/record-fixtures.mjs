@@ -28,7 +28,7 @@ await inScratch(model.baseUrl, async ({ client, env }) => {
   const { workflow } = (await client.session.cluster()).client;
   mkdirSync(join(target, 'histories'), { recursive: true });
   const saveHistory = async (name, id = name) => {
-    const json = historyToJSON(await workflow.getHandle(id).fetchHistory()).replaceAll(hostname(), 'host');
+    const json = historyToJSON(await workflow.getHandle(id).fetchHistory()).replaceAll(`@${hostname()}`, '@host');
     const { events } = JSON.parse(json, (key, value) => (key === 'stackTrace' ? undefined : value));
     writeFileSync(
       join(target, 'histories', `${name}.json`),

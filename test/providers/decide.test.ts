@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { wasTruncated } from '../../src/activities/model/completion.js';
 import { decide } from '../../src/activities/model/decide.js';
 import { refusalOf } from '../../src/activities/model/refusal.js';
 import { waitHint } from '../../src/activities/model/wait-hint.js';
@@ -91,4 +92,10 @@ test('any answer gets a decision, and words never turn an outage or a rate limit
     }),
     { seed: 6, numRuns: 2000 },
   );
+});
+
+test('a count that exactly fills a window is a cut on a local server, and chance on a hosted one', () => {
+  const dense = '12345,'.repeat(5000);
+  const usage = { inputTokens: 8192, outputTokens: 1 };
+  expect([wasTruncated(dense, usage, true), wasTruncated(dense, usage, false)]).toEqual([true, false]);
 });

@@ -29,6 +29,7 @@ export const COOL_DOWN = [
     error(429, { message: 'Limit 402 reached for key. Please try again in 1m2.5s.' }),
     62_500,
   ],
+  ['Retry-After, as LiteLLM passes it on', limited({ 'llm_provider-retry-after': '3' }), 3000],
   ['no hint', limited(), null],
   [
     'Gemini, which speaks of billing',
@@ -67,6 +68,7 @@ export const PARK = [
   ['model', error(404, { message: 'model "x" not found, try pulling it first' })],
   ['model', { status: 404, body: { object: 'error', message: 'The model `x` does not exist.', code: 404 } }],
   ['model', error(400, { message: 'x/y is not a valid model ID', code: 400 })],
+  ['credit', error(429, { message: 'Quota.', code: '429', provider_specific_fields: { code: 'insufficient_quota' } })],
   ['credit', error(402, { message: 'Insufficient credits.' })],
   [
     'credit',

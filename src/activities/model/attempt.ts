@@ -97,7 +97,7 @@ async function exchangeOnce(
   if (completion) {
     const result = { ...resultOfCompletion(completion, request, options.redact.reply), ms };
     result.warnings?.push(...dialect.warnings);
-    if (provider.detectTruncation && result.usage && wasTruncated(request.prompt, result.usage)) {
+    if (provider.detectTruncation && result.usage && wasTruncated(request.prompt, result.usage, provider.constrained)) {
       const obstacle = explainTruncation(request, result.usage);
       return { kind: 'answered', result: { ...result, answer: undefined, fault: 'the prompt was cut', obstacle } };
     }

@@ -31,11 +31,14 @@ const errorSchema = z.object({
   code: label,
   status: label,
   details: z.array(z.object({ reason: label })).catch([]),
+  // LiteLLM puts the status in `code`, and the provider's own code here.
+  provider_specific_fields: z.object({ code: label }).optional().catch(undefined),
 });
 
 export function refusalOf({ status, headers, body }: HttpReply, redact: (text: string) => string): Refusal {
   const error = errorSchema.safeParse(unwrapped(parseJson(body))).data;
-  const labels = [error?.code, error?.status, error?.type, ...(error?.details.map(({ reason }) => reason) ?? [])];
+  const reasons = error?.details.map(({ reason }) => reason) ?? [];
+  const labels = [error?.code, error?.status, error?.type, error?.provider_specific_fields?.code, ...reasons];
   const stated = labels.map(Number).find((code) => Number.isInteger(code) && code >= 400 && code < 600);
   const isPage =
     /^\s*<(!doctype|html|head|body|\?xml|h1)/i.test(body) || (!error && /html/.test(headers['content-type'] ?? ''));

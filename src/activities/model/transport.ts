@@ -1,5 +1,5 @@
 import OpenAI from 'openai';
-import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import type { Provider } from '../../config/providers.js';
 import type { ChatRequest } from './dialect.js';
 import type { HttpReply } from './refusal.js';
@@ -28,6 +28,36 @@ function dispatcherFor(baseUrl: string): Dispatcher {
   return proxied;
 }
 
+/** What one request needs beyond its body, and where its answer goes. It rides in the library's fetch options. */
+interface Errand {
+  headers: Record<string, string>;
+  signal: AbortSignal;
+  exchange?: Exchange;
+}
+
+const clients = new Map<string, OpenAI>();
+
+function clientFor(baseURL: string): OpenAI {
+  const client =
+    clients.get(baseURL) ??
+    new OpenAI({
+      baseURL,
+      // The library insists on a key, but an errand's headers are the only ones sent.
+      apiKey: 'unused',
+      maxRetries: 0,
+      timeout: 2 ** 31 - 1,
+      logLevel: 'off',
+      // The library drops error bodies that it does not know, so the answer is taken here, whole.
+      async fetch(url, init) {
+        const { errand } = init as { errand?: Errand };
+        if (errand) errand.exchange = await post(String(url), String(init?.body), errand);
+        return new Response(null, { status: 204 });
+      },
+    });
+  clients.set(baseURL, client);
+  return client;
+}
+
 /** One request, with no retry. `signal` bounds all of it, the reading of the body too. */
 export async function send(
   provider: Provider,
@@ -35,63 +65,47 @@ export async function send(
   chat: ChatRequest,
   signal: AbortSignal,
 ): Promise<Exchange> {
-  let exchange: Exchange = { kind: 'unreachable', reason: 'the request could not be made' };
-  const client = new OpenAI({
-    baseURL: baseUrl,
-    // The library insists on a key, but the headers below are the only ones sent.
-    apiKey: 'unused',
-    maxRetries: 0,
-    timeout: 2 ** 31 - 1,
-    logLevel: 'off',
-    // The library drops error bodies that it does not know, so the answer is taken here, whole.
-    async fetch(url, init) {
-      exchange = await post(String(url), String(init?.body), provider.headers, signal);
-      return new Response(null, { status: 204 });
-    },
-  });
-  await client.chat.completions.create(chat).asResponse();
-  return exchange;
+  const errand: Errand = { headers: provider.headers, signal };
+  await clientFor(baseUrl)
+    .chat.completions.create(chat, { fetchOptions: { errand } as object })
+    .asResponse();
+  return errand.exchange ?? { kind: 'unreachable', reason: 'the request could not be made' };
 }
 
-async function post(
-  url: string,
-  body: string,
-  headers: Record<string, string>,
-  signal: AbortSignal,
-): Promise<Exchange> {
+/** It follows no redirect, which would take the provider's headers to another address. */
+async function post(url: string, body: string, { headers, signal }: Errand): Promise<Exchange> {
+  if (signal.aborted) return { kind: 'unreachable', reason: 'the call was cancelled' };
   try {
-    const response = await fetch(url, {
+    const response = await request(url, {
       method: 'POST',
       body,
       headers: {
         'content-type': 'application/json',
         accept: 'application/json',
+        'accept-encoding': 'identity',
         'user-agent': 'autoreason',
         ...headers,
       },
-      // A redirect would take the provider's headers to another address.
-      redirect: 'manual',
       dispatcher: dispatcherFor(url),
       signal,
     });
-    const chunks: Uint8Array[] = [];
+    const chunks: Buffer[] = [];
     let bytes = 0;
-    for await (const chunk of response.body ?? []) {
+    for await (const chunk of response.body) {
       bytes += chunk.length;
       if (bytes > MAX_BODY_BYTES) return { kind: 'oversized' };
       chunks.push(chunk);
     }
+    const answered = Object.entries(response.headers).map(([name, value]) => [name, [value].flat()[0] ?? '']);
     return {
       kind: 'reply',
-      status: response.status,
-      headers: Object.fromEntries(response.headers),
+      status: response.statusCode,
+      headers: Object.fromEntries(answered),
       body: Buffer.concat(chunks).toString(),
     };
   } catch (error) {
-    const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-    const reason = typeof cause.code === 'string' ? cause.code : cause.message;
-    // Without a cause, fetch refused the request itself, as for a header that cannot be sent.
-    const wasSent = signal.aborted || (cause !== error && cause.code !== undefined && !NEVER_SENT.test(reason));
-    return { kind: wasSent ? 'cut' : 'unreachable', reason };
+    const { code, message } = error as NodeJS.ErrnoException;
+    const reason = typeof code === 'string' ? code : message;
+    return { kind: NEVER_SENT.test(reason) ? 'unreachable' : 'cut', reason };
   }
 }

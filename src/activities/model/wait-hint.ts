@@ -8,7 +8,7 @@ export function waitHint(headers: Record<string, string>, body: string, now: num
   const text = body.slice(0, 20_000);
   const ms =
     milliseconds(headers['retry-after-ms']) ??
-    secondsOrDate(headers['retry-after'], now) ??
+    secondsOrDate(headers['retry-after'] ?? headers['llm_provider-retry-after'], now) ??
     durationIn(text, /retry_?delay\\?"\s{0,5}:\s{0,5}\\?"([\d.a-z]{1,30})/i) ??
     resetOfSpentLimit(headers, now) ??
     durationIn(text, /(?:try again|retry) (?:in|after) ((?:\d{1,9}(?:\.\d{1,12})?(?:ms|[smh])){1,4})\b/i) ??

@@ -1,7 +1,7 @@
 import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
 import { type CallRequest, type CallResult, callTitle } from '../../core/calls.js';
 import { reserveFor } from '../../core/ledger.js';
-import { estimateTokens, kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
+import { estimateTokens, kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import type { Amount } from '../../core/usage.js';
 import { models } from '../activities.js';
 import { Halt, RunFailure } from './endings.js';
@@ -45,7 +45,12 @@ export class Caller {
         continue;
       }
       this.purse.ended(bytes);
-      ledger.settle(reserve, result.usage, result.cost, estimateTokens(request.prompt + result.reply));
+      ledger.settle(
+        reserve,
+        result.usage,
+        result.cost,
+        result.usage ? 0 : estimateTokens(request.prompt + result.reply),
+      );
       this.journal.answered(request.number);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);
       if (!result.obstacle) return result;
@@ -101,7 +106,9 @@ export class Caller {
 }
 
 function checkedSize(request: CallRequest): number {
-  const bytes = payloadBytes(request);
+  // Escapes and wide characters make a prompt at most six times as large, and an exact count takes time.
+  const atMost = request.prompt.length * 6 + 2000;
+  const bytes = atMost < MAX_WAVE_BYTES / 12 ? atMost : payloadBytes(request);
   if (bytes <= MAX_PAYLOAD_BYTES) return bytes;
   throw new RunFailure(
     `The prompt of ${callTitle(request)} is ${kilobytes(bytes)}, past the limit of ${kilobytes(MAX_PAYLOAD_BYTES)}. Use a shorter document, or fewer candidates.`,

@@ -1,7 +1,7 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { HEADER_MEMO } from '../../core/contract.js';
-import { type Checkpoint, type RunEvent, type Warning, withWarning } from '../../core/record.js';
+import { type Checkpoint, type PassRecord, type RunEvent, type Warning, withWarning } from '../../core/record.js';
 import { uiDetails, uiPasses } from '../../core/ui-text.js';
 import { local } from '../activities.js';
 import type { RunState } from './state.js';
@@ -12,6 +12,7 @@ const FAILED_CHECKS_IN_HEADER = 20;
 /** Gathers what happens in a run, and publishes it in checkpoints: to the store, to history and to the memo. */
 export class Journal {
   private calls: number[] = [];
+  private pass?: PassRecord;
   private saving: Promise<unknown> = Promise.resolve();
   private pendingSaves = 0;
 
@@ -22,6 +23,14 @@ export class Journal {
 
   get isSaving(): boolean {
     return this.pendingSaves > 0;
+  }
+
+  get holdsPass(): boolean {
+    return this.pass !== undefined;
+  }
+
+  passEnded(record: PassRecord): void {
+    this.pass = record;
   }
 
   get hasEvents(): boolean {
@@ -41,7 +50,7 @@ export class Journal {
   }
 
   /** Checkpoints are saved in the order in which they are taken, and cancellation does not stop one. */
-  checkpoint(parts: Pick<Checkpoint, 'pass' | 'evaluation' | 'saved'> = {}): Promise<Checkpoint> {
+  checkpoint(parts: Pick<Checkpoint, 'evaluation' | 'saved'> = {}): Promise<Checkpoint> {
     const { header, progress, spec } = this.run;
     header.sequence++;
     header.updatedAt = new Date().toISOString();
@@ -55,16 +64,20 @@ export class Journal {
       text: progress.best?.text ?? null,
       output: progress.output,
       ...(this.hasEvents && { settings }),
+      pass: this.pass,
       calls: this.calls.splice(0),
       events: this.events.splice(0),
       ...parts,
     };
+    this.pass = undefined;
     this.pendingSaves++;
     const previous = this.saving;
     const saved = CancellationScope.nonCancellable(async () => {
       await previous;
       await local.saveCheckpoint(checkpoint, checkpoint.header.sequence === 1 ? spec : undefined);
-      upsertMemo({ [HEADER_MEMO]: checkpoint.header });
+      // Each memo costs the server a write to its index, and nobody watches a row's passes there.
+      if (!this.run.row || checkpoint.saved || checkpoint.events.length > 0)
+        upsertMemo({ [HEADER_MEMO]: checkpoint.header });
       setCurrentDetails(uiDetails(checkpoint.header, uiPasses(checkpoint.header)));
       this.pendingSaves--;
       return checkpoint;

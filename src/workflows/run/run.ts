@@ -79,7 +79,7 @@ class Run {
       this.work.cancel();
     };
     state.header.status = state.holds.status;
-    if (state.header.sequence === 0 || journal.hasEvents) void journal.checkpoint();
+    if (journal.hasEvents) void journal.checkpoint();
     acceptSteering(state, journal, this.parking, halt);
     state.clock.watch(
       () => state.spec.maxTime,
@@ -112,11 +112,14 @@ class Run {
       const step = await (progress.next === 0 ? strategy.start(context) : strategy.pass(context, progress.state));
       assertCarriable(state, step.state, step.best);
       this.asker.passEnded();
-      await journal.checkpoint({ pass: recordStep(state, journal, step) });
+      journal.passEnded(recordStep(state, journal, step));
+      if (state.spec.evaluate) await journal.checkpoint();
 
       // A pass that began before the latest guidance cannot be the last word on it.
       if (step.stop && (await this.concludes(() => progress.guidance.length === guidanceBefore))) return step.stop;
-      if (workflowInfo().continueAsNewSuggested) return null;
+      // The last pass shares the run's final checkpoint.
+      if (journal.holdsPass && !isAtCap()) await journal.checkpoint();
+      if (workflowInfo().continueAsNewSuggested && !isAtCap()) return null;
     }
   }
 
