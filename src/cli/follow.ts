@@ -20,6 +20,8 @@ export async function follow(job: RunHandle | BatchHandle, flags: CommonFlags): 
   }
   const result = await waitFor(job);
   await putOutBatch(job, result, flags);
+  if (result.strategy === 'compare')
+    say(`For the verdict, run its compare command again, or: autoreason report ${job.id}`);
   return concludeBatch(result);
 }
 

@@ -19,7 +19,8 @@ import { addUsage, NO_USAGE, NOTHING, usageSince } from '../../core/usage.js';
 import { local } from '../activities.js';
 import { Clock } from '../clock.js';
 import { Holds } from '../holds.js';
-import { addRows, allowance, onSteering, rowNeeds, rowParked } from '../signals.js';
+import { addRows, onSteering, rowNeeds, rowParked } from '../signals.js';
+import { Lender } from './lender.js';
 import { Publisher } from './publisher.js';
 import { RowQueue } from './queue.js';
 import { RowWindow } from './window.js';
@@ -51,10 +52,9 @@ class Batch {
   private readonly queue: RowQueue;
   private readonly window: RowWindow;
   private readonly leases: Leases;
+  private readonly lender: Lender;
   private readonly publisher: Publisher;
   private halt: StopReason | null = null;
-  /** A row has been refused an allowance, so no other is started. */
-  private isOutOfBudget = false;
   private unmendedInARow = 0;
 
   constructor(input: BatchInput) {
@@ -66,6 +66,7 @@ class Batch {
     this.queue = new RowQueue(this.header, input.cursor);
     this.window = new RowWindow(this.header);
     this.leases = new Leases(() => ({ budget: this.spec, concurrency: this.header.concurrency }), this.header.charged);
+    this.lender = new Lender(this.leases, this.window);
     this.publisher = new Publisher(
       () => ({ header: this.snapshot(), saved: { spec: this.spec, guidance: this.guidance } }),
       input.events,
@@ -92,7 +93,7 @@ class Batch {
     const { holds, window, queue, leases } = this;
     const isLong = (): boolean =>
       workflowInfo().historySize > LONG_HISTORY.bytes || workflowInfo().historyLength > LONG_HISTORY.events;
-    const hasWork = (): boolean => !this.halt && !queue.isEmpty && !this.isOutOfBudget && !leases.isSpent;
+    const hasWork = (): boolean => !this.halt && !queue.isEmpty && !this.lender.hasRefused && !leases.isSpent;
     const mayStart = (): boolean => hasWork() && !holds.held && !isLong() && !window.rows.some((row) => row.need);
     // Rows that wait for an allowance are waiting on the parked ones.
     const isStuck = (): boolean =>
@@ -134,7 +135,7 @@ class Batch {
       header.rowMs += Date.now() - startedAt;
       if (outcome) header.usage = addUsage(header.usage, usageSince(before.usage, outcome.usage));
       this.count(outcome);
-      this.lend();
+      this.lender.lend();
     });
   }
 
@@ -151,22 +152,6 @@ class Batch {
       this.holds.parked ??= { cause, message: `${this.unmendedInARow} rows in a row have failed alike. ${message}` };
     }
     this.publisher.changed();
-  }
-
-  /** Serves the rows that wait for an allowance. If all wait and none fits, the youngest ends, and returns what it holds. */
-  private lend(): void {
-    const { rows } = this.window;
-    for (const row of rows) {
-      const granted = row.need && this.leases.raise(row.key, row.need);
-      if (!granted) continue;
-      row.need = undefined;
-      this.window.signal([row], allowance, granted);
-    }
-    const youngest = rows.at(-1);
-    if (!youngest || !rows.every((row) => row.need)) return;
-    youngest.need = undefined;
-    this.isOutOfBudget = true;
-    this.window.signal([youngest], allowance, null);
   }
 
   private async park(park: Park): Promise<void> {
@@ -220,11 +205,10 @@ class Batch {
       },
       extend: (extension) => {
         this.spec = extendedSpec(this.spec, extension, this.spec.maxPasses);
-        this.isOutOfBudget = false;
         if (extension.passes || extension.maxPasses)
           window.signal(window.rows, 'extend', { maxPasses: this.spec.maxPasses });
         publisher.event('extend', describeExtension(extension));
-        this.lend();
+        this.lender.budgetRaised();
       },
     });
     setHandler(addRows, ({ end, total, concurrency }) => {
@@ -240,13 +224,7 @@ class Batch {
       row.parked = park;
       holds.parked ??= park;
     });
-    setHandler(rowNeeds, (id, need, charged) => {
-      const row = window.find(id);
-      if (!row) return;
-      row.need = need;
-      this.leases.shrink(row.key, charged);
-      this.lend();
-    });
+    setHandler(rowNeeds, (...request) => this.lender.asked(...request));
   }
 
   private snapshot(): BatchHeader {
@@ -263,7 +241,7 @@ class Batch {
     const { header } = this;
     await condition(() => this.window.size === 0);
     const error = failure && !isCancellation(failure) ? rootCause(failure) : undefined;
-    const stopReason = this.halt ?? (this.isOutOfBudget || !this.queue.isEmpty ? 'budget' : 'done');
+    const stopReason = this.halt ?? (this.lender.hasRefused || !this.queue.isEmpty ? 'budget' : 'done');
     Object.assign(header, error ? { status: 'failed', error } : { status: 'completed', stopReason }, {
       parked: undefined,
     });
