@@ -19,7 +19,9 @@ export class Journal {
   constructor(
     private readonly run: RunState,
     private events: RunEvent[] = [],
-  ) {}
+  ) {
+    setCurrentDetails(uiDetails(run.header, uiPasses(run.header)));
+  }
 
   get isSaving(): boolean {
     return this.pendingSaves > 0;
