@@ -13,7 +13,7 @@ import { providerSchema } from './providers.js';
 import { parseSettings, readPrompts } from './settings-file.js';
 import { verifiersSchema } from './verifiers.js';
 
-export const CONFIG_FILE = 'autoreason.yaml';
+const CONFIG_FILE = 'autoreason.yaml';
 
 const operatorSchema = z
   .strictObject({

@@ -11,7 +11,7 @@ const variable = z
     'expected the name of an environment variable. Put the key itself in that variable.',
   );
 
-export const limitsSchema = z
+const limitsSchema = z
   .strictObject({
     requestsPerMinute: z.number().positive().describe('Calls are spaced evenly. On a fleet it holds across workers.'),
     tokensPerMinute: count(1).describe('For each worker. A call counts as its prompt and its reply cap until it ends.'),

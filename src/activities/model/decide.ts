@@ -1,7 +1,6 @@
 import type { Refusal } from './refusal.js';
 
-export const ADJUSTABLE_FIELDS = ['max_completion_tokens', 'max_tokens', 'temperature', 'response_format'] as const;
-export type AdjustableField = (typeof ADJUSTABLE_FIELDS)[number];
+export type AdjustableField = 'max_completion_tokens' | 'max_tokens' | 'temperature' | 'response_format';
 
 export type Decision =
   /** Wait, and make the provider's other calls wait too. It never ends a run. */
