@@ -1,6 +1,6 @@
 import { ApplicationFailure, getClient } from '@temporalio/activity';
-import { WorkflowNotFoundError } from '@temporalio/client';
 import type { RowOrder } from '../core/batch.js';
+import { isNotFound } from './not-found.js';
 import { firstPayload } from './payloads.js';
 
 export async function readPage(workflowId: string): Promise<RowOrder[]> {
@@ -9,7 +9,7 @@ export async function readPage(workflowId: string): Promise<RowOrder[]> {
     .getHandle(workflowId)
     .fetchHistory()
     .catch((error) => {
-      if (!(error instanceof WorkflowNotFoundError) && error?.code !== 5) throw error;
+      if (!isNotFound(error)) throw error;
       throw ApplicationFailure.nonRetryable(
         `The page ${workflowId} has been deleted. Run the batch command again.`,
         'PageMissing',
@@ -26,7 +26,7 @@ export async function dropPages(workflowIds: string[]): Promise<void> {
         .getHandle(id)
         .terminate('Its batch has no further use for it.')
         .catch((error) => {
-          if (!(error instanceof WorkflowNotFoundError)) throw error;
+          if (!isNotFound(error)) throw error;
         }),
     ),
   );

@@ -1,17 +1,15 @@
 import type { RunInput } from '../core/contract.js';
 import { SetupError } from '../core/errors.js';
-import type { RunEvent, RunHeader } from '../core/record.js';
+import { newEvent, type RunEvent, type RunHeader } from '../core/record.js';
 import { describeChange, describeExtension } from '../core/steering.js';
 import type { Continuation } from './job.js';
 import type { Session } from './session.js';
 
 export function eventsOf({ resumption, extension, guidance }: Continuation, pass: number): RunEvent[] {
-  const at = new Date().toISOString();
-  const event = (type: RunEvent['type'], detail?: string): RunEvent => ({ at, pass, type, ...(detail && { detail }) });
   const cause = extension
-    ? event('extend', describeExtension(extension))
-    : event('resume', describeChange(resumption?.models ?? {}));
-  return guidance === undefined ? [cause] : [cause, event('guide', guidance)];
+    ? newEvent('extend', pass, describeExtension(extension))
+    : newEvent('resume', pass, describeChange(resumption?.models ?? {}));
+  return guidance === undefined ? [cause] : [cause, newEvent('guide', pass, guidance)];
 }
 
 /** The saved state of a finished run, as the input of its next execution. */

@@ -1,4 +1,4 @@
-import { isGrpcServiceError } from '@temporalio/client';
+import { isNotFound } from '../activities/not-found.js';
 import type { Header } from '../core/batch.js';
 import { InputError } from '../core/errors.js';
 import { jobIdOf } from '../core/ids.js';
@@ -14,8 +14,6 @@ export interface PruneOptions {
   /** Only say which would go. */
   dryRun?: boolean;
 }
-
-const NOT_FOUND = 5;
 
 export async function pruneJobs(session: Session, { ids = [], olderThanMs, dryRun }: PruneOptions): Promise<string[]> {
   if (ids.length === 0 && olderThanMs === undefined)
@@ -56,7 +54,7 @@ async function remove(session: Session, header: Header): Promise<boolean> {
     await client.workflowService
       .deleteWorkflowExecution({ namespace, workflowExecution: { workflowId, runId } })
       .catch((error) => {
-        if (!isGrpcServiceError(error) || error.code !== NOT_FOUND) throw error;
+        if (!isNotFound(error)) throw error;
       });
   }
   await session.store.prune(header);

@@ -1,4 +1,5 @@
 import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
+import { isNotFound } from '../activities/not-found.js';
 import { firstPayload } from '../activities/payloads.js';
 import type { AnyCheckpoint, RunStore } from '../activities/store/store.js';
 import type { BatchInput, Header } from '../core/batch.js';
@@ -83,7 +84,7 @@ async function readExecution(store: RunStore, client: Client, id: string, runId:
   if (previous && (carried?.header.sequence ?? 0) > have) {
     await readExecution(store, client, id, previous, have).catch((error) => {
       // Retention has ended for that execution, so the record starts later.
-      if (!(error instanceof WorkflowNotFoundError) && error?.code !== 5) throw error;
+      if (!isNotFound(error)) throw error;
     });
   }
   await store.saveSpec(id, input.spec);

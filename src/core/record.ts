@@ -258,3 +258,7 @@ export function withWarning(warnings: Warning[], warning: Warning): Warning[] {
   const known = warnings.some(({ code }) => code === warning.code);
   return known ? warnings.map((old) => (old.code === warning.code ? warning : old)) : [...warnings, warning];
 }
+
+export function newEvent(type: RunEvent['type'], pass: number, detail?: string): RunEvent {
+  return { at: new Date().toISOString(), pass, type, ...(detail && { detail }) };
+}

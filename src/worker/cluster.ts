@@ -11,6 +11,7 @@ import {
 } from '@temporalio/client';
 import { msToTs, type PayloadCodec } from '@temporalio/common';
 import type { NativeConnectionOptions } from '@temporalio/worker';
+import { isNotFound } from '../activities/not-found.js';
 import type { Config } from '../config/config.js';
 import { InputError, messageOf, SetupError } from '../core/errors.js';
 import { type Environment, homeFolder, usesCluster } from '../files/folders.js';
@@ -37,7 +38,7 @@ export interface ClusterOptions {
 
 /** The server's own default deletes a finished run after a day, and raising it later does not save the run. */
 const RETENTION_SECONDS = 10 * 365 * 86_400;
-const GRPC = { NOT_FOUND: 5, ALREADY_EXISTS: 6 };
+const GRPC_ALREADY_EXISTS = 6;
 const WATCHDOG_MS = 1000;
 
 export async function openCluster(options: ClusterOptions): Promise<Cluster> {
@@ -57,7 +58,7 @@ async function openRemote(env: Environment, dataConverter?: DataConverter): Prom
     const cluster = await connect(connectionOptions, namespace, dataConverter, 10_000);
     await cluster.client.workflowService.describeNamespace({ namespace }).catch(async (error) => {
       // A key that may run workflows need not be allowed to describe the namespace.
-      if (!isGrpcServiceError(error) || error.code !== GRPC.NOT_FOUND) return;
+      if (!isNotFound(error)) return;
       await cluster.close();
       throw new Error(`it has no namespace "${namespace}"`);
     });
@@ -132,7 +133,7 @@ async function ensureNamespace(client: Client): Promise<void> {
   if (await isUsable()) return;
   const request = { namespace: EMBEDDED_NAMESPACE, workflowExecutionRetentionPeriod: msToTs(RETENTION_SECONDS * 1000) };
   await client.workflowService.registerNamespace(request).catch((error) => {
-    if (!isGrpcServiceError(error) || error.code !== GRPC.ALREADY_EXISTS) throw error;
+    if (!isGrpcServiceError(error) || error.code !== GRPC_ALREADY_EXISTS) throw error;
   });
   while (!(await isUsable())) await sleep(50);
 }

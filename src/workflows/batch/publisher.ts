@@ -1,7 +1,7 @@
 import { CancellationScope, condition, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { BatchCheckpoint } from '../../core/batch.js';
 import { HEADER_MEMO } from '../../core/contract.js';
-import type { RunEvent } from '../../core/record.js';
+import { newEvent, type RunEvent } from '../../core/record.js';
 import { uiDetails } from '../../core/ui-text.js';
 import { local } from '../activities.js';
 
@@ -26,7 +26,7 @@ export class Publisher {
   }
 
   event(type: RunEvent['type'], detail?: string): void {
-    this.events.push({ at: new Date().toISOString(), pass: 0, type, ...(detail && { detail }) });
+    this.events.push(newEvent(type, 0, detail));
   }
 
   /** Publishes what is left, with the settings. */

@@ -1,7 +1,14 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { HEADER_MEMO } from '../../core/contract.js';
-import { type Checkpoint, type PassRecord, type RunEvent, type Warning, withWarning } from '../../core/record.js';
+import {
+  type Checkpoint,
+  newEvent,
+  type PassRecord,
+  type RunEvent,
+  type Warning,
+  withWarning,
+} from '../../core/record.js';
 import { uiDetails, uiPasses } from '../../core/ui-text.js';
 import { local } from '../activities.js';
 import type { RunState } from './state.js';
@@ -44,7 +51,7 @@ export class Journal {
   }
 
   event(type: RunEvent['type'], detail?: string): void {
-    this.events.push({ at: new Date().toISOString(), pass: this.run.progress.next, type, ...(detail && { detail }) });
+    this.events.push(newEvent(type, this.run.progress.next, detail));
   }
 
   warn(warning: Warning | null): void {
