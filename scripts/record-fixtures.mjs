@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { startScriptedModel } from 'autoreason/testing';
 import { here, inScratch, TASK } from '../bench/rig.mjs';
-import { FORMAT } from '../dist/core/record.js';
+import { FORMAT } from '../dist/core/job/record.js';
 
 const target = here(`../test/fixtures/format-${FORMAT}`);
 if (existsSync(join(target, 'histories')))

@@ -1,19 +1,19 @@
 import { type Command, resolveCommands } from '../config/commands.js';
 import { type Config, type ConfigFile, loadConfig } from '../config/config.js';
 import { type Limits, locateModel, resolveProviders } from '../config/providers.js';
-import type { RunActivities } from '../core/contract.js';
 import { SetupError } from '../core/errors.js';
+import type { RunActivities } from '../core/job/activities.js';
 import type { Environment } from '../files/folders.js';
-import { type CheckFunction, checkDraft } from './checks/check-draft.js';
+import { Endpoints } from '../providers/endpoints.js';
+import { RunStore } from '../store/store.js';
+import { type CheckFunction, checkDraft } from '../tools/checks/check-draft.js';
+import { testProgram } from '../tools/programs/test-program.js';
+import { act } from '../tools/project/act.js';
+import { Project, type ProjectSettings } from '../tools/project/project.js';
+import { type VerifierOptions, verifiersOf } from '../tools/verifiers/registry.js';
+import { callModel } from './call-model.js';
 import { beating } from './heartbeat.js';
-import { callModel } from './model/call-model.js';
-import { Endpoints } from './model/endpoints.js';
 import { dropPages, readPage } from './pages.js';
-import { testProgram } from './programs/test-program.js';
-import { act } from './project/act.js';
-import { Project, type ProjectSettings } from './project/project.js';
-import { RunStore } from './store/store.js';
-import { type VerifierOptions, verifiersOf } from './verifiers/registry.js';
 
 export interface ActivityOptions {
   /** A config file's path, or its content. Default: AUTOREASON_CONFIG, or ./autoreason.yaml if it exists. */

@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { OBSTACLE, type Obstacle } from '../core/calls.js';
 import { InputError, SetupError } from '../core/errors.js';
+import { OBSTACLE, type Obstacle } from '../core/job/calls.js';
 
 /** A quarter of the workflow's heartbeat time-out, so that a busy worker can miss a beat or two. */
 const BEAT_MS = 2500;

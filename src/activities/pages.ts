@@ -1,7 +1,7 @@
 import { ApplicationFailure, getClient } from '@temporalio/activity';
-import type { RowOrder } from '../core/batch.js';
-import { isNotFound } from './not-found.js';
-import { firstPayload } from './payloads.js';
+import type { RowOrder } from '../core/job/batch.js';
+import { isNotFound } from '../temporal/not-found.js';
+import { firstPayload } from '../temporal/payloads.js';
 
 export async function readPage(workflowId: string): Promise<RowOrder[]> {
   const client = getClient();

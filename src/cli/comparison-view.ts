@@ -1,6 +1,6 @@
 import type { Comparison } from '../client/compare/comparison.js';
-import { comparisonNotes, pairsTable, percent, standingsTable } from '../core/comparison-tables.js';
-import { formatCost } from '../core/usage.js';
+import { formatCost } from '../core/budget/usage.js';
+import { comparisonNotes, pairsTable, percent, standingsTable } from '../report/comparison-tables.js';
 import { table } from './terminal.js';
 
 const BAR_WIDTH = 20;

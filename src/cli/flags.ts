@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { TASK_KINDS } from '../core/advisor.js';
-import { TIERS } from '../core/model-tiers.js';
+import { TASK_KINDS } from '../core/advice/advisor.js';
+import { TIERS } from '../core/advice/model-tiers.js';
 
 /** The flags that are no settings. Every other flag is the setting of the same name. */
 export interface CommonFlags {

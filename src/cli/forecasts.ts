@@ -1,6 +1,6 @@
 import type { PilotForecast } from '../client/batch/forecast.js';
-import { formatDuration } from '../core/duration.js';
-import { formatCost } from '../core/usage.js';
+import { formatCost } from '../core/budget/usage.js';
+import { formatDuration } from '../core/text/duration.js';
 import type { Forecast } from '../strategies/forecast.js';
 import { table } from './terminal.js';
 

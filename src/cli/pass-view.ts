@@ -1,9 +1,9 @@
-import { callTitle } from '../core/calls.js';
+import { formatCost } from '../core/budget/usage.js';
 import { InputError } from '../core/errors.js';
-import type { RunRecord } from '../core/export.js';
-import { printable } from '../core/quoting.js';
-import { describePass } from '../core/record.js';
-import { formatCost } from '../core/usage.js';
+import { callTitle } from '../core/job/calls.js';
+import type { RunRecord } from '../core/job/export.js';
+import { describePass } from '../core/job/record.js';
+import { printable } from '../core/text/quoting.js';
 
 type WholePass = Partial<RunRecord['passes'][number]> & { pass: number } & Pick<RunRecord, 'calls' | 'events'>;
 

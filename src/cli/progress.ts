@@ -1,9 +1,9 @@
 import type { JobUpdate } from '../client/watching.js';
-import type { BatchHeader, Header } from '../core/batch.js';
-import { formatDuration } from '../core/duration.js';
-import { excerpt, printable } from '../core/quoting.js';
-import { describePass, isFinished, type RunHeader } from '../core/record.js';
-import { formatUsage } from '../core/usage.js';
+import { formatUsage } from '../core/budget/usage.js';
+import type { BatchHeader, Header } from '../core/job/batch.js';
+import { describePass, isFinished, type RunHeader } from '../core/job/record.js';
+import { formatDuration } from '../core/text/duration.js';
+import { excerpt, printable } from '../core/text/quoting.js';
 import { routeLinesThrough, say } from './terminal.js';
 
 export interface Progress {

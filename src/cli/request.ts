@@ -12,8 +12,8 @@ import {
   settingsSchema,
   withoutUndefined,
 } from '../core/settings/settings.js';
+import { validate } from '../core/settings/validate.js';
 import { count, text } from '../core/settings/values.js';
-import { validate } from '../core/validate.js';
 import { packageFile } from '../files/package-files.js';
 import { decodeText, tooLarge } from '../files/text.js';
 import type { Flags } from './flags.js';

@@ -1,4 +1,4 @@
-import { printable } from '../core/quoting.js';
+import { printable } from '../core/text/quoting.js';
 
 export const EXIT = { result: 0, failed: 1, badInput: 2, parked: 3, interrupted: 130 } as const;
 

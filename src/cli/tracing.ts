@@ -1,8 +1,8 @@
 import type { Autoreason } from '../client/autoreason.js';
 import type { RunHandle } from '../client/run-handle.js';
-import type { RunResult } from '../core/record.js';
+import type { RunResult } from '../core/job/record.js';
+import { traceOf } from '../core/job/trace.js';
 import type { RunRequest } from '../core/settings/settings.js';
-import { traceOf } from '../core/trace.js';
 import type { CommonFlags } from './flags.js';
 import { announce, concludeRun, putOutRun, waitFor } from './follow.js';
 import { describeForecast } from './forecasts.js';

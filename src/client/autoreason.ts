@@ -1,8 +1,8 @@
-import type { Header } from '../core/batch.js';
-import { COMPARE } from '../core/comparison.js';
+import { COMPARE } from '../core/compare/comparison.js';
 import { InputError } from '../core/errors.js';
-import { assertSameRequest, checkedId, fingerprintOf } from '../core/ids.js';
-import type { RunResult } from '../core/record.js';
+import type { Header } from '../core/job/batch.js';
+import { assertSameRequest, checkedId, fingerprintOf } from '../core/job/ids.js';
+import type { RunResult } from '../core/job/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import type { Forecast } from '../strategies/forecast.js';
 import { BatchHandle } from './batch/batch-handle.js';
@@ -64,7 +64,7 @@ export class Autoreason {
 
   /** The names that a `reason` run may give as its `verifier`: the built-ins, and those that were declared. */
   async verifiers(): Promise<string[]> {
-    const { verifiersOf } = await import('../activities/verifiers/registry.js');
+    const { verifiersOf } = await import('../tools/verifiers/registry.js');
     return verifiersOf(await this.session.config(), { ...this.session.options, env: this.session.env }).names;
   }
 

@@ -1,7 +1,7 @@
-import type { RunInput } from '../core/contract.js';
 import { SetupError } from '../core/errors.js';
-import { newEvent, type RunEvent, type RunHeader } from '../core/record.js';
-import { describeChange, describeExtension } from '../core/steering.js';
+import type { RunInput } from '../core/job/contract.js';
+import { newEvent, type RunEvent, type RunHeader } from '../core/job/record.js';
+import { describeChange, describeExtension } from '../core/job/steering.js';
 import type { Continuation } from './job.js';
 import type { Session } from './session.js';
 

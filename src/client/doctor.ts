@@ -1,20 +1,13 @@
-import { attemptCall } from '../activities/model/attempt.js';
-import { Endpoints } from '../activities/model/endpoints.js';
-import { addressOf } from '../activities/model/explain.js';
-import { requireSandbox } from '../activities/sandbox/run.js';
 import type { Config } from '../config/config.js';
 import { lookUpPrices } from '../config/prices.js';
-import {
-  LOCAL_PROVIDER,
-  locateModel,
-  missingKeyMessage,
-  type Providers,
-  resolveProviders,
-} from '../config/providers.js';
+import { missingKeyMessage, type Providers, resolveProviders } from '../config/providers.js';
 import { messageOf } from '../core/errors.js';
 import { namedModels } from '../core/settings/models.js';
 import { usesCluster } from '../files/folders.js';
-import { findProgram } from '../local/programs.js';
+import { Endpoints } from '../providers/endpoints.js';
+import { addressOf } from '../providers/explain.js';
+import { probeModel } from '../providers/probe.js';
+import { requireSandbox } from '../sandbox/run.js';
 import type { Session } from './session.js';
 
 export interface Finding {
@@ -24,8 +17,6 @@ export interface Finding {
   /** Unless all is well, it says how to mend it. */
   message: string;
 }
-
-const PROBE_TIMEOUT_MS = 60_000;
 
 export async function examine(session: Session, further: string[]): Promise<Finding[]> {
   const findings = [nodeFinding()];
@@ -59,7 +50,7 @@ export async function examine(session: Session, further: string[]): Promise<Find
   const prices = await lookUpPrices(models, config.prices, providers);
   const endpoints = new Endpoints(providers, { env: session.env });
   for (const model of models) {
-    findings.push(await finding(`model ${model}`, 'fail', () => probe(model, endpoints, session)));
+    findings.push(await finding(`model ${model}`, 'fail', () => probeModel(model, endpoints, session.env)));
     if (!prices[model])
       findings.push({
         subject: `price of ${model}`,
@@ -89,42 +80,4 @@ async function temporalState(session: Session): Promise<string> {
   const { client, connectionOptions, namespace } = await session.cluster();
   const { serverVersion } = await client.workflowService.getSystemInfo({});
   return `${usesCluster(session.env) ? 'cluster' : 'embedded server'} ${serverVersion} at ${connectionOptions.address}, namespace ${namespace}`;
-}
-
-/** A real call of a few tokens, judged by the rules that judge every call. */
-async function probe(model: string, endpoints: Endpoints, { env }: Session): Promise<string> {
-  if (locateModel(model, endpoints.providers).provider.name === LOCAL_PROVIDER) {
-    const program = await findProgram('ollama', { env, fetch: false }).catch(() => undefined);
-    return program ? `it is served by ${program}` : 'it is fetched, with Ollama, on first use';
-  }
-  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
-  const outcome = await attemptCall(
-    {
-      number: 1,
-      sequence: 0,
-      pass: 0,
-      role: 'author',
-      step: 'doctor',
-      attempt: 1,
-      model,
-      prompt: 'Say OK.',
-      form: { name: 'text' },
-      temperature: 0.8,
-      maxTokens: 16,
-      constrained: false,
-      capped: false,
-    },
-    await endpoints.of(model),
-    { redact: endpoints.redact, stopWaiting: signal, abort: signal, defaultWaitMs: 0 },
-  );
-  if (outcome.kind === 'answered')
-    return [
-      `it answered in ${outcome.result.ms} ms.`,
-      ...(outcome.result.warnings ?? []).map(({ message }) => message),
-    ].join(' ');
-  if (outcome.kind === 'rate-limited') return `it is reachable, but at its rate limit: ${outcome.message}`;
-  if (outcome.kind === 'obstacle') throw new Error(outcome.obstacle.message);
-  throw new Error(
-    `${outcome.kind === 'outage' ? outcome.message : 'It did not answer'}. Check that the server runs, and its address.`,
-  );
 }

@@ -6,7 +6,7 @@ import type { Command } from '../config/commands.js';
 import { type Config, loadConfig } from '../config/config.js';
 import { locateModel, resolveProviders } from '../config/providers.js';
 import { InputError, SetupError } from '../core/errors.js';
-import { jobIdOf } from '../core/ids.js';
+import { jobIdOf } from '../core/job/ids.js';
 import { namedModels } from '../core/settings/models.js';
 import { readJsonFile, writeJsonFile } from '../files/json-file.js';
 import { acquireLock } from '../files/lock.js';

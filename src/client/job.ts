@@ -1,8 +1,8 @@
-import type { Header } from '../core/batch.js';
-import type { Extension, Resumption, Steering } from '../core/contract.js';
 import { InputError } from '../core/errors.js';
-import { jobIdOf } from '../core/ids.js';
-import { isFinished } from '../core/record.js';
+import type { Header } from '../core/job/batch.js';
+import type { Extension, Resumption, Steering } from '../core/job/contract.js';
+import { jobIdOf } from '../core/job/ids.js';
+import { isFinished } from '../core/job/record.js';
 import type { Budget } from '../core/settings/budget.js';
 import type { Models } from '../core/settings/models.js';
 import { EmbeddedServer } from './embedded-server.js';

@@ -1,11 +1,11 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { BATCH_WORKFLOW, type BatchInput, type Header } from '../core/batch.js';
-import { HEADER_MEMO, RUN_WORKFLOW, type RunInput } from '../core/contract.js';
+import { uiSummary } from '../core/display/temporal-ui.js';
 import { InputError } from '../core/errors.js';
-import type { RunHeader } from '../core/record.js';
+import { BATCH_WORKFLOW, type BatchInput, type Header } from '../core/job/batch.js';
+import { HEADER_MEMO, RUN_WORKFLOW, type RunInput } from '../core/job/contract.js';
+import type { RunHeader } from '../core/job/record.js';
+import { extendedSpec, resumedSpec } from '../core/job/steering.js';
 import type { RunSpec } from '../core/settings/settings.js';
-import { extendedSpec, resumedSpec } from '../core/steering.js';
-import { uiSummary } from '../core/ui-text.js';
 import { carriedFrom } from './carrying.js';
 import type { Continuation } from './job.js';
 import type { Session } from './session.js';

@@ -1,6 +1,6 @@
-import { BATCH_WORKFLOW, type Header } from '../core/batch.js';
-import { RUN_WORKFLOW } from '../core/contract.js';
 import { messageOf } from '../core/errors.js';
+import { BATCH_WORKFLOW, type Header } from '../core/job/batch.js';
+import { RUN_WORKFLOW } from '../core/job/contract.js';
 import { usesCluster } from '../files/folders.js';
 import type { Session } from './session.js';
 

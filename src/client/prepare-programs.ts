@@ -1,4 +1,4 @@
-import { COMPARE } from '../core/comparison.js';
+import { COMPARE } from '../core/compare/comparison.js';
 import { languageOf } from '../core/replies/fences.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { CASE_RUNNERS } from '../core/settings/tests.js';
@@ -11,13 +11,13 @@ export async function preparePrograms(session: Session, spec: RunSpec, checksInS
   const names = spec.strategy === COMPARE ? (spec.strategies ?? []) : [spec.strategy];
   const runsTests = names.includes('code') || (spec.strategy === COMPARE && spec.tests !== undefined);
   if ((runsTests || checksInSandbox || names.includes('debug')) && !options.unsafeNoSandbox) {
-    await (await import('../activities/sandbox/run.js')).requireSandbox({ env, log });
+    await (await import('../sandbox/run.js')).requireSandbox({ env, log });
   }
   const hasCases = runsTests && Boolean(spec.tests?.visible?.length || spec.tests?.hidden?.length);
   const runner = hasCases && CASE_RUNNERS.get(languageOf({ info: spec.language ?? 'python' }));
   const verifiers = names.flatMap((name) => strategyNamed(name, options.strategies).verifier?.(spec) ?? []);
   if (!runner && verifiers.length === 0) return;
-  const { createVerifiers, verifiersOf } = await import('../activities/verifiers/registry.js');
+  const { createVerifiers, verifiersOf } = await import('../tools/verifiers/registry.js');
   // Cases run in the built-in interpreter, even where the config gives its name to another.
   if (runner) await createVerifiers({ env, log, unsafe: options.unsafeNoSandbox }).prepare(runner);
   const declared = verifiersOf(await session.config(), { ...options, env });

@@ -1,11 +1,11 @@
 import { resolveCommands } from '../config/commands.js';
 import { lookUpPrices } from '../config/prices.js';
 import { locateModel, missingKeyMessage, resolveProviders } from '../config/providers.js';
-import { advise } from '../core/advisor.js';
-import { SHARED_QUEUE } from '../core/contract.js';
+import { advise } from '../core/advice/advisor.js';
+import { scopeWarnings } from '../core/advice/scope-warnings.js';
 import { InputError, SetupError } from '../core/errors.js';
-import type { Warning } from '../core/record.js';
-import { scopeWarnings } from '../core/scope-warnings.js';
+import { SHARED_QUEUE } from '../core/job/contract.js';
+import type { Warning } from '../core/job/warnings.js';
 import { modelsOf, namedModels } from '../core/settings/models.js';
 import {
   mergeSettings,
@@ -14,7 +14,7 @@ import {
   requestSchema,
   withoutUndefined,
 } from '../core/settings/settings.js';
-import { validate } from '../core/validate.js';
+import { validate } from '../core/settings/validate.js';
 import { usesCluster } from '../files/folders.js';
 import { BUILT_IN_STRATEGIES } from '../strategies/built-in.js';
 import { modelsInPlay, resolveSpec, strategyNamed } from '../strategies/spec.js';

@@ -1,8 +1,8 @@
-import { isNotFound } from '../activities/not-found.js';
-import type { Header } from '../core/batch.js';
 import { InputError } from '../core/errors.js';
-import { jobIdOf } from '../core/ids.js';
-import { isFinished } from '../core/record.js';
+import type { Header } from '../core/job/batch.js';
+import { jobIdOf } from '../core/job/ids.js';
+import { isFinished } from '../core/job/record.js';
+import { isNotFound } from '../temporal/not-found.js';
 import { listJobs } from './listing.js';
 import type { Session } from './session.js';
 import { lookUp } from './sync.js';

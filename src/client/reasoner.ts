@@ -1,7 +1,7 @@
-import type { FunctionVerifierSettings, VerifyFunction } from '../activities/verifiers/function.js';
 import { SetupError } from '../core/errors.js';
+import { type Trace, traceOf } from '../core/job/trace.js';
 import type { Settings } from '../core/settings/settings.js';
-import { type Trace, traceOf } from '../core/trace.js';
+import type { FunctionVerifierSettings, VerifyFunction } from '../tools/verifiers/function.js';
 import { Autoreason } from './autoreason.js';
 import type { StartOptions } from './preparing.js';
 import type { ClientOptions } from './session.js';

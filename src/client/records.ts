@@ -1,5 +1,5 @@
-import type { RunRecord } from '../core/export.js';
-import { FORMAT, type RunHeader, resultOf } from '../core/record.js';
+import type { RunRecord } from '../core/job/export.js';
+import { FORMAT, type RunHeader, resultOf } from '../core/job/record.js';
 import type { Session } from './session.js';
 
 export type { RunRecord };

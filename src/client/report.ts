@@ -1,7 +1,7 @@
-import { COMPARE } from '../core/comparison.js';
+import { COMPARE } from '../core/compare/comparison.js';
 import { InputError } from '../core/errors.js';
-import { rowRunId } from '../core/ids.js';
-import type { RunHeader } from '../core/record.js';
+import { rowRunId } from '../core/job/ids.js';
+import type { RunHeader } from '../core/job/record.js';
 import { batchReport } from '../report/batch.js';
 import { comparisonReport } from '../report/comparison.js';
 import type { ReviewRow } from '../report/review.js';

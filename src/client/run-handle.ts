@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors.js';
-import { type Checkpoint, type RunHeader, type RunResult, resultOf } from '../core/record.js';
+import { type Checkpoint, type RunHeader, type RunResult, resultOf } from '../core/job/record.js';
 import { type Continuation, Job } from './job.js';
 import { type RunRecord, runRecord } from './records.js';
 import type { Session } from './session.js';

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { PayloadCodec } from '@temporalio/common';
 import type { ActivityOptions } from '../activities/create-activities.js';
-import { RunStore } from '../activities/store/store.js';
 import type { Config } from '../config/config.js';
-import type { Header } from '../core/batch.js';
 import { InputError, messageOf, SetupError } from '../core/errors.js';
-import { jobIdOf } from '../core/ids.js';
+import type { Header } from '../core/job/batch.js';
+import { jobIdOf } from '../core/job/ids.js';
 import { type Environment, homeFolder, usesCluster } from '../files/folders.js';
 import { isLocked } from '../files/lock.js';
 import { runningServer } from '../local/server/place.js';
+import { RunStore } from '../store/store.js';
 import type { Strategy } from '../strategies/strategy.js';
-import type { Cluster } from '../worker/cluster.js';
+import type { Cluster } from '../temporal/cluster.js';
 
 export interface ClientOptions extends ActivityOptions {
   /** All local state. Default: AUTOREASON_HOME, or the user's data folder. */
@@ -73,7 +73,7 @@ export class Session {
 
   cluster(): Promise<Cluster> {
     if (this.closed.aborted) return Promise.reject(new SetupError('The client has been closed. Make a new one.'));
-    this.#connection ??= Promise.all([import('../worker/cluster.js'), this.config()])
+    this.#connection ??= Promise.all([import('../temporal/cluster.js'), this.config()])
       .then(([{ openCluster }, config]) =>
         openCluster({ env: this.env, config, codec: this.options.codec, log: this.log }),
       )

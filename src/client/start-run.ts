@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { InputError } from '../core/errors.js';
-import { assertSameRequest, checkedId, fingerprintOf, slug } from '../core/ids.js';
-import { newRunHeader, type RunHeader } from '../core/record.js';
+import { assertSameRequest, checkedId, fingerprintOf, slug } from '../core/job/ids.js';
+import { newRunHeader, type RunHeader } from '../core/job/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import { saveWorkerSettings } from './hosting.js';
 import { assertServable, prepare, queueFor, type StartOptions } from './preparing.js';

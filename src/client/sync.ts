@@ -1,12 +1,12 @@
 import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
-import { isNotFound } from '../activities/not-found.js';
-import { firstPayload } from '../activities/payloads.js';
-import type { AnyCheckpoint, RunStore } from '../activities/store/store.js';
-import type { BatchInput, Header } from '../core/batch.js';
-import type { CallRequest, CallResult } from '../core/calls.js';
-import { HEADER_MEMO, type RunInput } from '../core/contract.js';
-import { jobIdOf } from '../core/ids.js';
-import { type CallRecord, isFinished } from '../core/record.js';
+import type { BatchInput, Header } from '../core/job/batch.js';
+import type { CallRequest, CallResult } from '../core/job/calls.js';
+import { HEADER_MEMO, type RunInput } from '../core/job/contract.js';
+import { jobIdOf } from '../core/job/ids.js';
+import { type CallRecord, isFinished } from '../core/job/record.js';
+import type { AnyCheckpoint, RunStore } from '../store/store.js';
+import { isNotFound } from '../temporal/not-found.js';
+import { firstPayload } from '../temporal/payloads.js';
 import type { Session } from './session.js';
 
 export interface Sighting {

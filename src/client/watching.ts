@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, ServiceError } from '@temporalio/client';
-import type { Header } from '../core/batch.js';
 import { SetupError } from '../core/errors.js';
-import { jobIdOf } from '../core/ids.js';
-import { isFinished } from '../core/record.js';
+import type { Header } from '../core/job/batch.js';
+import { jobIdOf } from '../core/job/ids.js';
+import { isFinished } from '../core/job/record.js';
 import { ownQueue, type Session } from './session.js';
 import { fillStore, lookUp, type Sighting } from './sync.js';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { TIERS } from '../core/model-tiers.js';
+import { TIERS } from '../core/advice/model-tiers.js';
 import { priceSchema } from '../core/settings/budget.js';
 import { settingsSchema } from '../core/settings/settings.js';
+import { validate } from '../core/settings/validate.js';
 import { duration } from '../core/settings/values.js';
-import { validate } from '../core/validate.js';
 import type { Environment } from '../files/folders.js';
 import { readTextFile } from '../files/text.js';
 import { commandsSchema } from './commands.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { parseDuration } from '../core/duration.js';
 import { InputError } from '../core/errors.js';
 import { count, duration } from '../core/settings/values.js';
+import { parseDuration } from '../core/text/duration.js';
 import type { Environment } from '../files/folders.js';
 
 const variable = z

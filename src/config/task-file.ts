@@ -1,8 +1,8 @@
 import { dirname, extname, resolve } from 'node:path';
 import { z } from 'zod';
 import { type RunRequest, settingsSchema } from '../core/settings/settings.js';
+import { validate } from '../core/settings/validate.js';
 import { text } from '../core/settings/values.js';
-import { validate } from '../core/validate.js';
 import { readTextFile } from '../files/text.js';
 import { type Command, commandsSchema, resolveCommands } from './commands.js';
 import { MAX_TEXT_FILE_BYTES, parseSettings, readPrompts } from './settings-file.js';

@@ -2,12 +2,12 @@ import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Autoreason } from '../client/autoreason.js';
 import { RunHandle } from '../client/run-handle.js';
-import { parseDuration } from '../core/duration.js';
 import { InputError } from '../core/errors.js';
-import type { RunHeader, RunResult } from '../core/record.js';
+import type { RunHeader, RunResult } from '../core/job/record.js';
+import { type Trace, traceOf } from '../core/job/trace.js';
 import { type Budget, budgetSchema } from '../core/settings/budget.js';
 import { mergeSettings, type RunRequest, type Settings } from '../core/settings/settings.js';
-import { type Trace, traceOf } from '../core/trace.js';
+import { parseDuration } from '../core/text/duration.js';
 
 export interface Terms {
   /** The operator's flags over the config's settings. The budget among them is a ceiling for each run. */

@@ -1,7 +1,7 @@
 // What callers may say, and what they hear. No input names a command, a path, an address or a key.
 import { z } from 'zod';
-import { TASK_KINDS } from '../core/advisor.js';
-import { TIERS } from '../core/model-tiers.js';
+import { TASK_KINDS } from '../core/advice/advisor.js';
+import { TIERS } from '../core/advice/model-tiers.js';
 import { budgetSchema } from '../core/settings/budget.js';
 import { requestSchema } from '../core/settings/settings.js';
 import { count, name } from '../core/settings/values.js';

@@ -10,9 +10,9 @@ import {
   type Task,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { RunHandle } from '../client/run-handle.js';
+import { formatUsage } from '../core/budget/usage.js';
 import { InputError } from '../core/errors.js';
-import { isFinished, type RunHeader } from '../core/record.js';
-import { formatUsage } from '../core/usage.js';
+import { isFinished, type RunHeader } from '../core/job/record.js';
 import { outcomeOf, type Runs, waitFor } from './runs.js';
 import { resultOutput } from './schemas.js';
 import { replyWith } from './tools.js';

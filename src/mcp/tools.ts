@@ -1,9 +1,9 @@
 import type { CallToolResult, Tool as Listing, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import type { RunHandle } from '../client/run-handle.js';
-import { advise, type Situation } from '../core/advisor.js';
+import { advise, type Situation } from '../core/advice/advisor.js';
 import { InputError } from '../core/errors.js';
-import { isFinished } from '../core/record.js';
+import { isFinished } from '../core/job/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import { outcomeOf, type Runs, waitFor } from './runs.js';
 import {

@@ -1,5 +1,5 @@
-import type { BatchRecord } from '../core/export.js';
-import { excerpt } from '../core/quoting.js';
+import type { BatchRecord } from '../core/job/export.js';
+import { excerpt } from '../core/text/quoting.js';
 import { wordDiff } from './diff.js';
 import { type Content, type Html, html } from './html.js';
 import { page } from './page.js';

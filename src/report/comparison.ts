@@ -1,9 +1,15 @@
-import { type ComparedTask, describeEntry, type Entry, type TaskOutcome, winShare } from '../core/comparison.js';
-import type { ComparisonSummary } from '../core/comparison-summary.js';
-import { comparisonNotes, pairsTable, standingsTable } from '../core/comparison-tables.js';
-import { excerpt } from '../core/quoting.js';
+import {
+  type ComparedTask,
+  describeEntry,
+  type Entry,
+  type TaskOutcome,
+  winShare,
+} from '../core/compare/comparison.js';
+import type { ComparisonSummary } from '../core/compare/summary.js';
+import { excerpt } from '../core/text/quoting.js';
 import { type BatchFacts, cutShort, TEXTS_SHOWN } from './batch.js';
 import { scatterChart } from './charts.js';
+import { comparisonNotes, pairsTable, standingsTable } from './comparison-tables.js';
 import { type Content, type Html, html } from './html.js';
 import { page } from './page.js';
 import {

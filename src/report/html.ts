@@ -1,4 +1,4 @@
-import { printable } from '../core/quoting.js';
+import { printable } from '../core/text/quoting.js';
 
 /** Markup. Only this file can make it, so anything else that reaches a page is escaped. */
 class Html {

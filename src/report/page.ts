@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { RunResult } from '../core/record.js';
+import type { RunResult } from '../core/job/record.js';
 import { type Content, type Html, html } from './html.js';
 import { notice, time } from './parts.js';
 import { SCRIPT } from './script.js';

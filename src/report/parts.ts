@@ -1,8 +1,8 @@
+import { formatCost, totalTokens, type Usage } from '../core/budget/usage.js';
 import type { CheckFailure } from '../core/checks/schema.js';
-import type { RunEvent } from '../core/record.js';
+import type { RunEvent } from '../core/job/record.js';
 import { namedModels } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';
-import { formatCost, totalTokens, type Usage } from '../core/usage.js';
 import { type Content, type Html, html } from './html.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';

@@ -1,7 +1,7 @@
-import type { CallRecord, CandidateRecord, JudgeRecord, PassRecord, RunEvent } from '../core/record.js';
-import { describePass } from '../core/record.js';
+import type { CallRecord, CandidateRecord, JudgeRecord, PassRecord, RunEvent } from '../core/job/record.js';
+import { describePass } from '../core/job/record.js';
 import type { Feedback } from '../core/settings/rubric.js';
-import { countWords } from '../core/words.js';
+import { countWords } from '../core/text/words.js';
 import { type Content, type Html, html } from './html.js';
 import { aside, cost, counted, failedChecks, fold, interventions, table, tag, text, titled, whole } from './parts.js';
 

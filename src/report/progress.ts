@@ -1,6 +1,6 @@
-import type { RunRecord } from '../core/export.js';
-import { describePass } from '../core/record.js';
-import { addUsage, NO_USAGE, totalTokens, type Usage } from '../core/usage.js';
+import { addUsage, NO_USAGE, totalTokens, type Usage } from '../core/budget/usage.js';
+import type { RunRecord } from '../core/job/export.js';
+import { describePass } from '../core/job/record.js';
 import { lineChart, type Series, winnersChart } from './charts.js';
 import { type Content, html } from './html.js';
 import { aside, cost, fold, table, whole } from './parts.js';

@@ -1,5 +1,6 @@
-import { percent } from '../core/comparison-tables.js';
-import { isFinished, type PassSummary, type RunHeader, type Warning } from '../core/record.js';
+import { isFinished, type PassSummary, type RunHeader } from '../core/job/record.js';
+import type { Warning } from '../core/job/warnings.js';
+import { percent } from './comparison-tables.js';
 import { changedShare } from './diff.js';
 import { counted, type Tone } from './parts.js';
 

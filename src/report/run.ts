@@ -1,9 +1,9 @@
-import { COMPARE, type TaskOutcome } from '../core/comparison.js';
-import { formatDuration } from '../core/duration.js';
-import type { RunRecord } from '../core/export.js';
-import { excerpt } from '../core/quoting.js';
-import { type CallRecord, type Evaluation, isFinished } from '../core/record.js';
-import { countWords } from '../core/words.js';
+import { COMPARE, type TaskOutcome } from '../core/compare/comparison.js';
+import type { RunRecord } from '../core/job/export.js';
+import { type CallRecord, type Evaluation, isFinished } from '../core/job/record.js';
+import { formatDuration } from '../core/text/duration.js';
+import { excerpt } from '../core/text/quoting.js';
+import { countWords } from '../core/text/words.js';
 import { outcomeView } from './comparison.js';
 import { wordDiff } from './diff.js';
 import { type Content, html } from './html.js';

@@ -1,6 +1,6 @@
-import { rewriters, single } from './baselines.js';
-import { bestOfN } from './best-of-n.js';
-import { code } from './code.js';
+import { rewriters, single } from './baselines/baselines.js';
+import { bestOfN } from './best-of-n/best-of-n.js';
+import { code } from './code/code.js';
 import { debug } from './debug/debug.js';
 import { reason } from './reason/reason.js';
 import { selfRefine } from './self-refine/self-refine.js';

@@ -1,9 +1,9 @@
+import { addUsage, costOf, NO_USAGE, type Usage } from '../core/budget/usage.js';
 import { estimateTokens } from '../core/limits.js';
 import { type Answer, type Form, type FormName, instructionFor } from '../core/replies/forms.js';
 import { modelOf } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';
-import { addUsage, costOf, NO_USAGE, type Usage } from '../core/usage.js';
-import { evaluate } from './evaluate.js';
+import { evaluate } from './shared/evaluate.js';
 import type { Context, Question, Strategy } from './strategy.js';
 
 export interface Forecast {

@@ -1,14 +1,14 @@
-import { COMPARE } from '../core/comparison.js';
+import { COMPARE } from '../core/compare/comparison.js';
 import { InputError } from '../core/errors.js';
 import { kilobytes, MAX_SPEC_BYTES, payloadBytes } from '../core/limits.js';
 import type { Price } from '../core/settings/budget.js';
 import { modelsOf, type Role } from '../core/settings/models.js';
 import { mergeSettings, type RunRequest, type RunSpec, requestSchema } from '../core/settings/settings.js';
-import { templateColumns } from '../core/template.js';
-import { validate } from '../core/validate.js';
+import { validate } from '../core/settings/validate.js';
+import { templateColumns } from '../core/text/template.js';
 import { BUILT_IN_STRATEGIES } from './built-in.js';
 import { comparison } from './compare/compare.js';
-import { SHARED_PROMPTS } from './prompting.js';
+import { SHARED_PROMPTS } from './shared/prompting.js';
 import type { Strategy } from './strategy.js';
 
 const DEFAULT_REASKS = 3;

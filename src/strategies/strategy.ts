@@ -1,11 +1,12 @@
+import type { Usage } from '../core/budget/usage.js';
 import type { CheckFailure } from '../core/checks/schema.js';
-import type { ProgramTests, ProjectAction, ProjectOutcome } from '../core/contract.js';
-import type { Draft, PassDetail, PassSummary, StopReason, Warning } from '../core/record.js';
+import type { Verification, VerifierInfo } from '../core/checks/verification.js';
+import type { ProgramTests, ProjectAction, ProjectOutcome } from '../core/job/activities.js';
+import type { Draft, PassDetail, PassSummary, StopReason } from '../core/job/record.js';
+import type { Warning } from '../core/job/warnings.js';
 import type { Answer, Form, FormName } from '../core/replies/forms.js';
 import type { Role } from '../core/settings/models.js';
 import type { RunRequest, RunSpec } from '../core/settings/settings.js';
-import type { Usage } from '../core/usage.js';
-import type { Verification, VerifierInfo } from '../core/verification.js';
 
 /**
  * A refinement method. It runs inside a workflow, so it must be deterministic and do all its work through the context.

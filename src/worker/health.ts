@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { messageOf, SetupError } from '../core/errors.js';
-import type { Cluster } from './cluster.js';
+import type { Cluster } from '../temporal/cluster.js';
 import type { RunningWorker } from './serve.js';
 
 const PROBE_TIMEOUT_MS = 3000;

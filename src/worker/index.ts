@@ -1,9 +1,9 @@
 import type { PayloadCodec } from '@temporalio/common';
 import type { ActivityOptions } from '../activities/create-activities.js';
 import { loadConfig } from '../config/config.js';
-import { SHARED_QUEUE } from '../core/contract.js';
+import { SHARED_QUEUE } from '../core/job/contract.js';
 import { homeFolder, usesCluster } from '../files/folders.js';
-import { openCluster } from './cluster.js';
+import { openCluster } from '../temporal/cluster.js';
 import { serveHealth } from './health.js';
 import { installRuntime } from './runtime.js';
 import { type RunningWorker, type ServeOptions, serve } from './serve.js';

@@ -3,9 +3,9 @@ import { type ActivityOptions, openActivities } from '../activities/create-activ
 import type { Command } from '../config/commands.js';
 import type { Config } from '../config/config.js';
 import { resolveProviders } from '../config/providers.js';
-import { parseDuration } from '../core/duration.js';
+import { parseDuration } from '../core/text/duration.js';
 import { builtFile } from '../files/package-files.js';
-import type { Cluster } from './cluster.js';
+import type { Cluster } from '../temporal/cluster.js';
 import { TUNING } from './tuning.js';
 
 export interface RunningWorker {

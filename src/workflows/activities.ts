@@ -1,5 +1,5 @@
 import { type ActivityOptions, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
-import type { RunActivities } from '../core/contract.js';
+import type { RunActivities } from '../core/job/activities.js';
 
 /** Activities beat from a timer, so this is how soon a killed worker's work is taken up again. */
 const HEARTBEAT_TIMEOUT = '10s';

@@ -1,5 +1,5 @@
 import { condition } from '@temporalio/workflow';
-import { parseDuration } from '../core/duration.js';
+import { parseDuration } from '../core/text/duration.js';
 
 /** A job's wall-clock time, across its executions. */
 export class Clock {

@@ -1,12 +1,14 @@
 import { createRunWorkflow, type RunWorkflow } from './run/run.js';
 
 export type { CheckFailure } from '../core/checks/schema.js';
-export type { ProgramTests, RunInput } from '../core/contract.js';
-export type { Draft, RunResult, StopReason, Warning } from '../core/record.js';
+export type { Verification, VerifierInfo } from '../core/checks/verification.js';
+export type { ProgramTests } from '../core/job/activities.js';
+export type { RunInput } from '../core/job/contract.js';
+export type { Draft, RunResult, StopReason } from '../core/job/record.js';
+export type { Warning } from '../core/job/warnings.js';
 export type { Answer, Form, FormName } from '../core/replies/forms.js';
 export type { Role } from '../core/settings/models.js';
 export type { RunRequest, RunSpec } from '../core/settings/settings.js';
-export type { Verification, VerifierInfo } from '../core/verification.js';
 export { resolveSpec, type SpecOptions } from '../strategies/spec.js';
 export type { Context, Question, Step, Strategy } from '../strategies/strategy.js';
 export { autoreasonBatch, autoreasonBatchPage } from './batch/batch.js';

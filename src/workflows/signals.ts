@@ -1,9 +1,9 @@
 import { defineSignal, log, setHandler } from '@temporalio/workflow';
-import type { MoreRows } from '../core/batch.js';
-import type { Park } from '../core/calls.js';
-import type { Steering } from '../core/contract.js';
-import { STEERING_ARGUMENTS } from '../core/steering.js';
-import type { Amount } from '../core/usage.js';
+import type { Amount } from '../core/budget/usage.js';
+import type { MoreRows } from '../core/job/batch.js';
+import type { Park } from '../core/job/calls.js';
+import type { Steering } from '../core/job/contract.js';
+import { STEERING_ARGUMENTS } from '../core/job/steering.js';
 
 export const addRows = defineSignal<[MoreRows]>('addRows');
 export const rowParked = defineSignal<[id: string, park: Park]>('rowParked');

@@ -1,9 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Leases } from '../../src/core/leases.js';
-import { matchRows } from '../../src/core/row-matching.js';
-import { NOTHING } from '../../src/core/usage.js';
+import { Leases } from '../../src/core/budget/leases.js';
+import { NOTHING } from '../../src/core/budget/usage.js';
+import { matchRows } from '../../src/core/job/row-matching.js';
 import { fileNamer, tableFormat } from '../../src/files/output/rows.js';
 import { useLab } from '../support/lab.js';
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { bordaPoints, winShare } from '../../src/core/comparison.js';
-import { givesAnswer } from '../../src/core/comparison-answer.js';
-import { textIdOf } from '../../src/core/comparison-ratings.js';
-import { summarizeComparison } from '../../src/core/comparison-summary.js';
-import { comparisonNotes, pairsTable, standingsTable } from '../../src/core/comparison-tables.js';
+import { givesAnswer } from '../../src/core/compare/answer.js';
+import { bordaPoints, winShare } from '../../src/core/compare/comparison.js';
+import { textIdOf } from '../../src/core/compare/ratings.js';
+import { summarizeComparison } from '../../src/core/compare/summary.js';
 import { seededRandom } from '../../src/core/random.js';
+import { comparisonNotes, pairsTable, standingsTable } from '../../src/report/comparison-tables.js';
 import { sharedRows } from '../support/shared-data.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { advise } from '../../src/core/advisor.js';
-import { TIERS, tierOf } from '../../src/core/model-tiers.js';
-import { scopeWarnings } from '../../src/core/scope-warnings.js';
+import { advise } from '../../src/core/advice/advisor.js';
+import { TIERS, tierOf } from '../../src/core/advice/model-tiers.js';
+import { scopeWarnings } from '../../src/core/advice/scope-warnings.js';
 
 describe('advise', () => {
   test.each([

@@ -8,7 +8,7 @@ import {
   oscillation,
   positionBias,
   rubberStamp,
-} from '../../src/core/diagnostics.js';
+} from '../../src/core/advice/diagnostics.js';
 import { seededRandom } from '../../src/core/random.js';
 import { sharedRows } from '../support/shared-data.js';
 

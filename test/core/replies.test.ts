@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseRanking } from '../../src/core/index.js';
-import { printable, quoted, withoutLabels } from '../../src/core/quoting.js';
 import { readDocument } from '../../src/core/replies/document.js';
 import { readReply } from '../../src/core/replies/forms.js';
 import { splitThinking } from '../../src/core/replies/thinking.js';
+import { printable, quoted, withoutLabels } from '../../src/core/text/quoting.js';
 
 const LABELS = ['X', 'Y', 'Z'];
 const FEEDBACK = { name: 'feedback', criteria: ['coverage', 'clarity'] };

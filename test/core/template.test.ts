@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fillTemplate, templateColumns } from '../../src/core/template.js';
+import { fillTemplate, templateColumns } from '../../src/core/text/template.js';
 
 test('a column is named in any case and spacing', () => {
   const template = 'Hi {{ First Name }} ({{first_name}}): {{TEXT}} \\{{kept}}';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { TRAINING_FORMATS } from '../../src/core/training.js';
-import { NO_USAGE } from '../../src/core/usage.js';
+import { NO_USAGE } from '../../src/core/budget/usage.js';
+import { TRAINING_FORMATS } from '../../src/report/training.js';
 
 const { chat, preferences } = TRAINING_FORMATS;
 

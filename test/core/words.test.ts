@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { countWords } from '../../src/core/words.js';
+import { countWords } from '../../src/core/text/words.js';
 
 test.each([
   ['', 0],

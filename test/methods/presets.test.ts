@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { readTaskFile } from '../../src/config/task-file.js';
-import { inventedQuotes } from '../../src/core/diagnostics.js';
+import { inventedQuotes } from '../../src/core/advice/diagnostics.js';
 import { packageFile } from '../../src/files/package-files.js';
 import { useLab } from '../support/lab.js';
 import { codes } from './support.js';

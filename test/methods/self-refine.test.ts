@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { countWords } from '../../src/core/words.js';
+import { countWords } from '../../src/core/text/words.js';
 import { useLab } from '../support/lab.js';
 import { codes, feedback, inTurn, words } from './support.js';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { wasTruncated } from '../../src/activities/model/completion.js';
-import { decide } from '../../src/activities/model/decide.js';
-import { refusalOf } from '../../src/activities/model/refusal.js';
-import { waitHint } from '../../src/activities/model/wait-hint.js';
+import { wasTruncated } from '../../src/providers/completion.js';
+import { decide } from '../../src/providers/decide.js';
+import { refusalOf } from '../../src/providers/refusal.js';
+import { waitHint } from '../../src/providers/wait-hint.js';
 import { BACK_OFF, COOL_DOWN, PARK, TOO_LARGE } from './faults.js';
 
 const read = ({ status, headers = {}, body = '' }) =>

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { NO_USAGE } from '../../src/core/budget/usage.js';
 import { seededRandom } from '../../src/core/random.js';
-import { NO_USAGE } from '../../src/core/usage.js';
 import { batchReport } from '../../src/report/batch.js';
 import { wordDiff } from '../../src/report/diff.js';
 import { useLab } from '../support/lab.js';

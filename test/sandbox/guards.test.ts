@@ -1,7 +1,7 @@
 import { chmodSync, closeSync, copyFileSync, existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { requireSandbox, runSandboxed } from '../../src/activities/sandbox/run.js';
+import { requireSandbox, runSandboxed } from '../../src/sandbox/run.js';
 import { folderWith, inProcess, serve } from '../local/programs-support.js';
 
 const node = (code, more = {}) => ({ command: [process.execPath, '-e', code], ...more });

@@ -2,8 +2,8 @@ import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { runSandboxed } from '../../src/activities/sandbox/run.js';
 import { InputError, SetupError } from '../../src/core/errors.js';
+import { runSandboxed } from '../../src/sandbox/run.js';
 import { folderWith } from '../local/programs-support.js';
 
 const linux = process.platform === 'linux';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { createVerifiers } from '../../src/activities/verifiers/registry.js';
 import { verifiersSchema } from '../../src/config/verifiers.js';
+import { createVerifiers } from '../../src/tools/verifiers/registry.js';
 import { serve } from '../local/programs-support.js';
 import { testPython } from '../support/python.js';
 

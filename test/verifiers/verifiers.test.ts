@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { splitPassages } from '../../src/activities/verifiers/passage-index.js';
-import { createVerifiers } from '../../src/activities/verifiers/registry.js';
 import { verifiersSchema } from '../../src/config/verifiers.js';
+import { capEvidence, MAX_EVIDENCE_CHARS } from '../../src/core/checks/verification.js';
 import { SetupError } from '../../src/core/errors.js';
-import { capEvidence, MAX_EVIDENCE_CHARS } from '../../src/core/verification.js';
+import { splitPassages } from '../../src/tools/verifiers/passage-index.js';
+import { createVerifiers } from '../../src/tools/verifiers/registry.js';
 import { folderWith } from '../local/programs-support.js';
 
 const unsafe = process.platform !== 'linux';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { advise as adviseOn, type Situation, TASK_KINDS } from '../../core/advisor.js';
-import { TIERS } from '../../core/model-tiers.js';
+import { advise as adviseOn, type Situation, TASK_KINDS } from '../../core/advice/advisor.js';
+import { TIERS } from '../../core/advice/model-tiers.js';
 import { type Flags, number, readingFlags } from '../flags.js';
 import { print, printJson } from '../terminal.js';
 

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
 import type { BatchOptions, BatchRequest } from '../../client/batch/start-batch.js';
 import { InputError } from '../../core/errors.js';
-import { excerpt } from '../../core/quoting.js';
+import { excerpt } from '../../core/text/quoting.js';
 import { methodFlags, number, startingFlags } from '../flags.js';
 import type { TaskFlags } from '../request.js';
 import { EXIT, print, say } from '../terminal.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Header } from '../../core/batch.js';
-import { excerpt } from '../../core/quoting.js';
-import { formatCost } from '../../core/usage.js';
+import { formatCost } from '../../core/budget/usage.js';
+import type { Header } from '../../core/job/batch.js';
+import { excerpt } from '../../core/text/quoting.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say, table } from '../terminal.js';
 import { withClient } from '../with-client.js';

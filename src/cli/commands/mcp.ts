@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
-import { SHARED_QUEUE } from '../../core/contract.js';
+import { SHARED_QUEUE } from '../../core/job/contract.js';
 import type { Terms } from '../../mcp/runs.js';
 import type { Endpoint } from '../../mcp/server.js';
 import type { RunningWorker } from '../../worker/index.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { parseDuration } from '../../core/duration.js';
 import { InputError } from '../../core/errors.js';
+import { parseDuration } from '../../core/text/duration.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
 import { withClient } from '../with-client.js';

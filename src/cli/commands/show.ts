@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { BatchHandle } from '../../client/batch/batch-handle.js';
 import type { RunHandle } from '../../client/run-handle.js';
+import { formatUsage } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
-import type { BatchResult } from '../../core/export.js';
-import { excerpt, printable } from '../../core/quoting.js';
-import { describePass, isFinished, type RunResult, succeeded } from '../../core/record.js';
-import { formatUsage } from '../../core/usage.js';
+import type { BatchResult } from '../../core/job/export.js';
+import { describePass, isFinished, type RunResult, succeeded } from '../../core/job/record.js';
+import { excerpt, printable } from '../../core/text/quoting.js';
 import { type Flags, number, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
 import { withClient } from '../with-client.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { SHARED_QUEUE } from '../../core/contract.js';
-import { parseDuration } from '../../core/duration.js';
 import { InputError } from '../../core/errors.js';
+import { SHARED_QUEUE } from '../../core/job/contract.js';
+import { parseDuration } from '../../core/text/duration.js';
 import { type Flags, limitFlags, port } from '../flags.js';
 import { EXIT, say } from '../terminal.js';
 import { clientOptions } from '../with-client.js';

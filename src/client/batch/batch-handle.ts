@@ -1,8 +1,8 @@
-import type { BatchCheckpoint, BatchHeader, BatchSpec } from '../../core/batch.js';
 import { InputError } from '../../core/errors.js';
-import type { BatchRecord, BatchResult, RowResult } from '../../core/export.js';
-import { rowRunId } from '../../core/ids.js';
-import { FORMAT, isFinished, type RunHeader } from '../../core/record.js';
+import type { BatchCheckpoint, BatchHeader, BatchSpec } from '../../core/job/batch.js';
+import type { BatchRecord, BatchResult, RowResult } from '../../core/job/export.js';
+import { rowRunId } from '../../core/job/ids.js';
+import { FORMAT, isFinished, type RunHeader } from '../../core/job/record.js';
 import { usesCluster } from '../../files/folders.js';
 import { withLock } from '../../files/lock.js';
 import { type Continuation, Job, type ResumeOptions } from '../job.js';

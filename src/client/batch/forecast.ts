@@ -1,6 +1,6 @@
-import type { BatchHeader } from '../../core/batch.js';
+import { addUsage, NO_USAGE, totalTokens, type Usage } from '../../core/budget/usage.js';
+import type { BatchHeader } from '../../core/job/batch.js';
 import { bootstrapInterval } from '../../core/statistics/bootstrap.js';
-import { addUsage, NO_USAGE, totalTokens, type Usage } from '../../core/usage.js';
 import { type Estimate, type Forecast, forecast } from '../../strategies/forecast.js';
 import { strategyNamed } from '../../strategies/spec.js';
 import type { Session } from '../session.js';

@@ -1,4 +1,5 @@
-import type { BatchCheckpoint } from '../../core/batch.js';
+import { SetupError } from '../../core/errors.js';
+import type { BatchCheckpoint } from '../../core/job/batch.js';
 import {
   type BatchHeader,
   type BatchSpec,
@@ -7,12 +8,11 @@ import {
   PAGE_WORKFLOW,
   pageId,
   type RowOrder,
-} from '../../core/batch.js';
-import { SetupError } from '../../core/errors.js';
+} from '../../core/job/batch.js';
+import type { RunHeader } from '../../core/job/record.js';
+import { extendedSpec, resumedSpec } from '../../core/job/steering.js';
 import { payloadBytes } from '../../core/limits.js';
 import { hash } from '../../core/random.js';
-import type { RunHeader } from '../../core/record.js';
-import { extendedSpec, resumedSpec } from '../../core/steering.js';
 import { carriedFrom, eventsOf } from '../carrying.js';
 import type { Continuation } from '../job.js';
 import { latestRunId, launch } from '../launch.js';

@@ -1,17 +1,17 @@
 import { statSync } from 'node:fs';
-import type { BatchSpec, RowOrder } from '../../core/batch.js';
-import { COMPARE } from '../../core/comparison.js';
+import { COMPARE } from '../../core/compare/comparison.js';
 import { InputError, messageOf } from '../../core/errors.js';
+import type { BatchSpec, RowOrder } from '../../core/job/batch.js';
+import type { InputRow } from '../../core/job/row-matching.js';
 import { byteLength, kilobytes, MAX_SPEC_BYTES, MAX_TEXT_BYTES, payloadBytes } from '../../core/limits.js';
 import { hash } from '../../core/random.js';
-import type { InputRow } from '../../core/row-matching.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { testsSchema } from '../../core/settings/tests.js';
-import { columnKey, fillTemplate, templateColumns } from '../../core/template.js';
-import { validate } from '../../core/validate.js';
+import { validate } from '../../core/settings/validate.js';
+import { columnKey, fillTemplate, templateColumns } from '../../core/text/template.js';
 import { readTable } from '../../files/table/read-table.js';
 import { buildTable, hasText, type Row, type Table, type TableOptions } from '../../files/table/table.js';
-import { code } from '../../strategies/code.js';
+import { code } from '../../strategies/code/code.js';
 
 export interface BatchSource extends Pick<TableOptions, 'sheet' | 'delimiter' | 'encoding'> {
   /** A folder, a table's path, or the rows themselves. */

@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RowIdentity } from '../../core/batch.js';
-import type { RowMatch } from '../../core/row-matching.js';
+import type { RowIdentity } from '../../core/job/batch.js';
+import type { RowMatch } from '../../core/job/row-matching.js';
 import { readJsonFile, writeJsonFile } from '../../files/json-file.js';
 import { writeStreamed } from '../../files/output/streamed.js';
 import type { Session } from '../session.js';

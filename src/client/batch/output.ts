@@ -1,6 +1,6 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { BatchHeader } from '../../core/batch.js';
+import type { BatchHeader } from '../../core/job/batch.js';
 import {
   fileNamer,
   JSON_LINES,

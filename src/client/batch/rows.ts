@@ -1,8 +1,8 @@
-import { type BatchHeader, PAGE_MEMO, pageId, type RowIdentity } from '../../core/batch.js';
-import type { RowResult } from '../../core/export.js';
-import { rowRunId } from '../../core/ids.js';
-import { isFinished, type RunHeader } from '../../core/record.js';
-import type { RowMatch } from '../../core/row-matching.js';
+import { type BatchHeader, PAGE_MEMO, pageId, type RowIdentity } from '../../core/job/batch.js';
+import type { RowResult } from '../../core/job/export.js';
+import { rowRunId } from '../../core/job/ids.js';
+import { isFinished, type RunHeader } from '../../core/job/record.js';
+import type { RowMatch } from '../../core/job/row-matching.js';
 import { usesCluster } from '../../files/folders.js';
 import { storedResult } from '../run-handle.js';
 import type { Session } from '../session.js';

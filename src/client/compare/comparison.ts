@@ -1,10 +1,10 @@
-import type { BatchSpec } from '../../core/batch.js';
-import { COMPARE, type ComparedTask, type TaskOutcome } from '../../core/comparison.js';
-import type { Rating } from '../../core/comparison-ratings.js';
-import { type ComparisonSummary, summarizeComparison } from '../../core/comparison-summary.js';
+import { COMPARE, type ComparedTask, type TaskOutcome } from '../../core/compare/comparison.js';
+import type { Rating } from '../../core/compare/ratings.js';
+import { type ComparisonSummary, summarizeComparison } from '../../core/compare/summary.js';
 import { InputError } from '../../core/errors.js';
-import type { BatchResult } from '../../core/export.js';
-import { templateColumns } from '../../core/template.js';
+import type { BatchSpec } from '../../core/job/batch.js';
+import type { BatchResult } from '../../core/job/export.js';
+import { templateColumns } from '../../core/text/template.js';
 import { BatchHandle } from '../batch/batch-handle.js';
 import type { BatchRequest } from '../batch/start-batch.js';
 import type { Session } from '../session.js';

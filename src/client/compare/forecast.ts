@@ -1,4 +1,4 @@
-import { addUsage, NO_USAGE } from '../../core/usage.js';
+import { addUsage, NO_USAGE } from '../../core/budget/usage.js';
 import { forecastComparison } from '../../strategies/compare/forecast.js';
 import type { Estimate, Forecast } from '../../strategies/forecast.js';
 import type { BatchForecast } from '../batch/forecast.js';

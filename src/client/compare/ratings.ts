@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import type { ComparedTask } from '../../core/comparison.js';
-import { distinctEntries, type Rating, textIdOf } from '../../core/comparison-ratings.js';
+import type { ComparedTask } from '../../core/compare/comparison.js';
+import { distinctEntries, type Rating, textIdOf } from '../../core/compare/ratings.js';
 import { InputError } from '../../core/errors.js';
 import { readTable } from '../../files/table/read-table.js';
 

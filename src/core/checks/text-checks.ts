@@ -1,4 +1,4 @@
-import { countWords } from '../words.js';
+import { countWords } from '../text/words.js';
 import { newFigures } from './figures.js';
 import { forbiddenText, missingText } from './matchers.js';
 import { lostItems } from './preserve.js';

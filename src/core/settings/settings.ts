@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { TASK_KINDS } from '../advisor.js';
+import { TASK_KINDS } from '../advice/advisor.js';
+import { TIERS } from '../advice/model-tiers.js';
 import { checksSchema } from '../checks/schema.js';
-import { TIERS } from '../model-tiers.js';
 import { budgetSchema, priceSchema } from './budget.js';
 import { comparingShape } from './comparing.js';
 import { modelsSchema, withModels } from './models.js';

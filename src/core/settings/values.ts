@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseDuration } from '../duration.js';
 import { byteLength, kilobytes, MAX_TEXT_BYTES } from '../limits.js';
+import { parseDuration } from '../text/duration.js';
 
 export const count = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.int().min(least).max(most);
 

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../core/errors.js';
-import type { RowResult } from '../../core/export.js';
+import type { RowResult } from '../../core/job/export.js';
 import { assertWritable } from './destination.js';
 
 export interface OutputRow {

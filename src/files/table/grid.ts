@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { columnKey } from '../../core/template.js';
+import { columnKey } from '../../core/text/template.js';
 import { buildTable, hasText, holdsAll, missingColumns, type RawRow, type Table, type TableOptions } from './table.js';
 
 /** How far down a header may stand. */

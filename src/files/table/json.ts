@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../core/errors.js';
-import { columnKey } from '../../core/template.js';
+import { columnKey } from '../../core/text/template.js';
 import { buildTable, hasText, MAX_COLUMNS, type Table, type TableOptions, tooManyColumns } from './table.js';
 
 type Item = { place: string; value: unknown };

@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { columnKey } from '../../core/template.js';
+import { columnKey } from '../../core/text/template.js';
 
 /** The most input, as a file, a folder or an unpacked workbook: room for 20,000 documents of 12 KB. */
 export const MAX_TABLE_BYTES = 256 * 2 ** 20;

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { createConnection } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../../core/errors.js';
-import { excerpt } from '../../core/quoting.js';
+import { excerpt } from '../../core/text/quoting.js';
 import type { Environment } from '../../files/folders.js';
 import { isLocked, withLock } from '../../files/lock.js';
 import { launchServer } from './launch.js';

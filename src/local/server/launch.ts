@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { promisify } from 'node:util';
-import { parseDuration } from '../../core/duration.js';
+import { parseDuration } from '../../core/text/duration.js';
 import type { Environment } from '../../files/folders.js';
 import { readJsonFile } from '../../files/json-file.js';
 import { builtFile } from '../../files/package-files.js';

@@ -1,9 +1,9 @@
-import { COMPARE, describeEntry } from '../../core/comparison.js';
-import { type Draft, describePass } from '../../core/record.js';
-import { NO_USAGE, type Usage } from '../../core/usage.js';
-import { code } from '../code.js';
-import { checked, firstDraft } from '../drafting.js';
+import { NO_USAGE, type Usage } from '../../core/budget/usage.js';
+import { COMPARE, describeEntry } from '../../core/compare/comparison.js';
+import { type Draft, describePass } from '../../core/job/record.js';
+import { code } from '../code/code.js';
 import { FEEDBACK_PROMPT } from '../self-refine/prompts.js';
+import { checked, firstDraft } from '../shared/drafting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { advance, type Contender } from './contender.js';
 import { firstProgram } from './programs.js';

@@ -1,6 +1,6 @@
-import type { Draft, StopReason } from '../../core/record.js';
+import { addUsage, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
+import type { Draft, StopReason } from '../../core/job/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
-import { addUsage, totalTokens, type Usage, usageSince } from '../../core/usage.js';
 import type { Context, Question, Step, Strategy } from '../strategy.js';
 import { Retirement, withTokenCap } from './token-cap.js';
 

@@ -1,7 +1,7 @@
-import { COMPARE } from '../../core/comparison.js';
+import { addUsage, NO_USAGE, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
+import { COMPARE } from '../../core/compare/comparison.js';
 import type { RunSpec } from '../../core/settings/settings.js';
-import { addUsage, NO_USAGE, totalTokens, type Usage, usageSince } from '../../core/usage.js';
-import { single } from '../baselines.js';
+import { single } from '../baselines/baselines.js';
 import { type Estimate, type Forecast, forecast } from '../forecast.js';
 import { strategyNamed } from '../spec.js';
 import type { Strategy } from '../strategy.js';

@@ -1,8 +1,8 @@
 import type { CheckFailure } from '../../core/checks/schema.js';
-import { excerpt } from '../../core/quoting.js';
 import { languageOf } from '../../core/replies/fences.js';
 import { readReply } from '../../core/replies/forms.js';
-import { code } from '../code.js';
+import { excerpt } from '../../core/text/quoting.js';
+import { code } from '../code/code.js';
 import type { Context } from '../strategy.js';
 
 /** The first draft of a task with tests: the program that `code` would try first, as yet untested. */

@@ -1,6 +1,6 @@
-import { reserveFor } from '../../core/ledger.js';
+import { reserveFor } from '../../core/budget/ledger.js';
+import type { StopReason } from '../../core/job/record.js';
 import { byteLength, MAX_GUIDANCE_BYTES } from '../../core/limits.js';
-import type { StopReason } from '../../core/record.js';
 import { type Form, instructionFor } from '../../core/replies/forms.js';
 import type { Context, Question } from '../strategy.js';
 

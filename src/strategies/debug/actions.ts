@@ -1,4 +1,4 @@
-import type { ProjectAction } from '../../core/contract.js';
+import type { ProjectAction } from '../../core/job/activities.js';
 import { type Block, languageOf } from '../../core/replies/fences.js';
 
 export const BLOCK_KINDS = ['read', 'python', 'javascript', 'sh', 'diff', 'file'];

@@ -1,8 +1,8 @@
-import { quoted } from '../../core/quoting.js';
-import { newTrace, type Trace } from '../../core/trace.js';
-import type { Verification } from '../../core/verification.js';
-import { optional, render } from '../prompting.js';
-import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from '../reason/hops.js';
+import type { Verification } from '../../core/checks/verification.js';
+import { newTrace, type Trace } from '../../core/job/trace.js';
+import { quoted } from '../../core/text/quoting.js';
+import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from '../shared/hops.js';
+import { optional, render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { actionOf, BLOCK_KINDS } from './actions.js';
 

@@ -1,12 +1,12 @@
+import type { Verification, VerifierInfo } from '../../core/checks/verification.js';
+import { newTrace, type Trace } from '../../core/job/trace.js';
 import type { Form } from '../../core/replies/forms.js';
 import type { ReasoningStep } from '../../core/replies/step.js';
 import type { RunSpec } from '../../core/settings/settings.js';
-import { newTrace, type Trace } from '../../core/trace.js';
-import type { Verification, VerifierInfo } from '../../core/verification.js';
-import { render } from '../prompting.js';
+import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from '../shared/hops.js';
+import { render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { citationsOf } from './citations.js';
-import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from './hops.js';
 import { supportOf } from './support.js';
 
 interface State {

@@ -1,7 +1,7 @@
+import { SILENT_PASS, type Verification } from '../../core/checks/verification.js';
 import { CASE_RUNNERS } from '../../core/settings/tests.js';
-import { SILENT_PASS, type Verification } from '../../core/verification.js';
+import type { CheckedHop } from '../shared/hops.js';
 import { figuresIn, holdsFigure } from './figures.js';
-import type { CheckedHop } from './hops.js';
 
 /** These pass any program that runs. Every other verifier is the operator's, and its word counts for more. */
 const INTERPRETERS = [...CASE_RUNNERS.values()];

@@ -1,12 +1,12 @@
-import { fingerprint, oscillation, rubberStamp } from '../../core/diagnostics.js';
-import { quoted } from '../../core/quoting.js';
-import type { Draft, StopReason } from '../../core/record.js';
+import { fingerprint, oscillation, rubberStamp } from '../../core/advice/diagnostics.js';
+import type { Draft, StopReason } from '../../core/job/record.js';
 import type { Feedback } from '../../core/settings/rubric.js';
 import type { RunSpec } from '../../core/settings/settings.js';
-import { checked, closest, draftOf, firstDraft, passes, unwrapped } from '../drafting.js';
-import { optional, render } from '../prompting.js';
+import { quoted } from '../../core/text/quoting.js';
+import { checked, closest, draftOf, firstDraft, passes, unwrapped } from '../shared/drafting.js';
+import { askFeedback, listIssues, rubricOf, totalOf } from '../shared/feedback.js';
+import { optional, render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
-import { askFeedback, listIssues, rubricOf, totalOf } from './feedback.js';
 import { FEEDBACK_PROMPT, REFINE_PROMPT } from './prompts.js';
 
 interface Round extends Draft {

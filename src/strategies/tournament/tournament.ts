@@ -1,13 +1,13 @@
-import { drift, lookAlike, positionBias } from '../../core/diagnostics.js';
-import { quoted } from '../../core/quoting.js';
-import type { CandidateRecord, Draft, JudgeRecord } from '../../core/record.js';
+import { drift, lookAlike, positionBias } from '../../core/advice/diagnostics.js';
+import type { CandidateRecord, Draft, JudgeRecord } from '../../core/job/record.js';
 import type { Document } from '../../core/replies/document.js';
 import type { RunSpec } from '../../core/settings/settings.js';
+import { quoted } from '../../core/text/quoting.js';
 import { ENTRANTS, type Entrant } from '../../core/tournament/borda.js';
 import { type Contest, contenders, decide, isSettled, nextStreak } from '../../core/tournament/verdict.js';
-import { closest, draftOf, failedChecks, firstDraft, repaired } from '../drafting.js';
-import { ballotsOf, convenePanel } from '../panel.js';
-import { optional, render } from '../prompting.js';
+import { closest, draftOf, failedChecks, firstDraft, repaired } from '../shared/drafting.js';
+import { ballotsOf, convenePanel } from '../shared/panel.js';
+import { optional, render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { TOURNAMENT_PROMPTS } from './prompts.js';
 

@@ -8,19 +8,20 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { BatchHeader, BatchInput, BatchSpec, RowOrder } from '../../core/batch.js';
-import type { Park } from '../../core/calls.js';
-import { HEADER_MEMO, type RowOutcome } from '../../core/contract.js';
-import { Leases } from '../../core/leases.js';
+import { Leases } from '../../core/budget/leases.js';
+import { addUsage, NO_USAGE, NOTHING, usageSince } from '../../core/budget/usage.js';
+import type { BatchHeader, BatchInput, BatchSpec, RowOrder } from '../../core/job/batch.js';
+import type { Park } from '../../core/job/calls.js';
+import { HEADER_MEMO, type RowOutcome } from '../../core/job/contract.js';
+import { isFinished, type StopReason } from '../../core/job/record.js';
+import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/job/steering.js';
+import { withWarning } from '../../core/job/warnings.js';
 import { payloadBytes } from '../../core/limits.js';
-import { isFinished, type StopReason, withWarning } from '../../core/record.js';
-import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/steering.js';
-import { addUsage, NO_USAGE, NOTHING, usageSince } from '../../core/usage.js';
 import { local } from '../activities.js';
 import { Clock } from '../clock.js';
-import { Holds } from '../holds.js';
 import { addRows, onSteering, rowNeeds, rowParked } from '../signals.js';
-import { Lender } from './lender.js';
+import { Holds } from '../suspension.js';
+import { Lender } from './allowances.js';
 import { Publisher } from './publisher.js';
 import { RowQueue } from './queue.js';
 import { RowWindow } from './window.js';

@@ -1,8 +1,8 @@
 import { CancellationScope, condition, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
-import type { BatchCheckpoint } from '../../core/batch.js';
-import { HEADER_MEMO } from '../../core/contract.js';
-import { newEvent, type RunEvent } from '../../core/record.js';
-import { uiDetails } from '../../core/ui-text.js';
+import { uiDetails } from '../../core/display/temporal-ui.js';
+import type { BatchCheckpoint } from '../../core/job/batch.js';
+import { HEADER_MEMO } from '../../core/job/contract.js';
+import { newEvent, type RunEvent } from '../../core/job/record.js';
 import { local } from '../activities.js';
 
 /** Counts are published no more often than this, since rows may end many times a second. Events go out at once. */

@@ -1,4 +1,4 @@
-import { type BatchHeader, type Cursor, pageId, type RowOrder } from '../../core/batch.js';
+import { type BatchHeader, type Cursor, pageId, type RowOrder } from '../../core/job/batch.js';
 import { local, pages } from '../activities.js';
 
 /** The rows that a batch has yet to start. Only one page is held at a time. */

@@ -6,14 +6,14 @@ import {
   type SignalDefinition,
   startChild,
 } from '@temporalio/workflow';
-import type { BatchHeader } from '../../core/batch.js';
-import type { Park } from '../../core/calls.js';
-import { HEADER_MEMO, type RowOutcome, RUN_WORKFLOW, type RunInput } from '../../core/contract.js';
-import { rowRunId } from '../../core/ids.js';
+import type { Amount } from '../../core/budget/usage.js';
+import { uiSummary } from '../../core/display/temporal-ui.js';
+import type { BatchHeader } from '../../core/job/batch.js';
+import type { Park } from '../../core/job/calls.js';
+import { HEADER_MEMO, type RowOutcome, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
+import { rowRunId } from '../../core/job/ids.js';
+import { newRunHeader } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
-import { newRunHeader } from '../../core/record.js';
-import { uiSummary } from '../../core/ui-text.js';
-import type { Amount } from '../../core/usage.js';
 
 type RowWorkflow = (input: RunInput) => Promise<RowOutcome>;
 

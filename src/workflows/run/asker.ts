@@ -1,9 +1,9 @@
-import type { CallRequest } from '../../core/calls.js';
+import type { CallRequest } from '../../core/job/calls.js';
 import { byteLength } from '../../core/limits.js';
-import { quoted, withoutLabels } from '../../core/quoting.js';
 import { hash } from '../../core/random.js';
 import { type Answer, type Form, instructionFor, responseSchemaFor } from '../../core/replies/forms.js';
 import { modelOf } from '../../core/settings/models.js';
+import { quoted, withoutLabels } from '../../core/text/quoting.js';
 import type { Question } from '../../strategies/strategy.js';
 import type { Caller } from './caller.js';
 import type { Parking } from './parking.js';

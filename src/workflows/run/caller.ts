@@ -1,13 +1,13 @@
 import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
-import { type CallRequest, type CallResult, callTitle } from '../../core/calls.js';
-import { reserveFor } from '../../core/ledger.js';
+import { reserveFor } from '../../core/budget/ledger.js';
+import type { Amount } from '../../core/budget/usage.js';
+import { type CallRequest, type CallResult, callTitle } from '../../core/job/calls.js';
 import { estimateTokens, kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
-import type { Amount } from '../../core/usage.js';
 import { models } from '../activities.js';
+import type { Purse } from './call-budget.js';
 import { Halt, RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
 import { obstacleIn, type Parking } from './parking.js';
-import type { Purse } from './purse.js';
 import type { RunState } from './state.js';
 
 /** Gets one reply from a model, through pauses, parks and lost calls, and within the budget. */

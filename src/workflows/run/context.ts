@@ -1,4 +1,4 @@
-import type { CheckRequest } from '../../core/contract.js';
+import type { CheckRequest } from '../../core/job/activities.js';
 import { hash, seededRandom, shuffled } from '../../core/random.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import type { Context, Question } from '../../strategies/strategy.js';

@@ -1,5 +1,5 @@
-import type { Park } from '../../core/calls.js';
-import type { StopReason } from '../../core/record.js';
+import type { Park } from '../../core/job/calls.js';
+import type { StopReason } from '../../core/job/record.js';
 
 /** Ends a run early with its best draft. */
 export class Halt extends Error {

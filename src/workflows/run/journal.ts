@@ -1,15 +1,9 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { CheckFailure } from '../../core/checks/schema.js';
-import { HEADER_MEMO } from '../../core/contract.js';
-import {
-  type Checkpoint,
-  newEvent,
-  type PassRecord,
-  type RunEvent,
-  type Warning,
-  withWarning,
-} from '../../core/record.js';
-import { uiDetails, uiPasses } from '../../core/ui-text.js';
+import { uiDetails, uiPasses } from '../../core/display/temporal-ui.js';
+import { HEADER_MEMO } from '../../core/job/contract.js';
+import { type Checkpoint, newEvent, type PassRecord, type RunEvent } from '../../core/job/record.js';
+import { type Warning, withWarning } from '../../core/job/warnings.js';
 import { local } from '../activities.js';
 import type { RunState } from './state.js';
 

@@ -1,5 +1,5 @@
 import { ActivityFailure, ApplicationFailure, condition } from '@temporalio/workflow';
-import { OBSTACLE, type Obstacle, type Park } from '../../core/calls.js';
+import { OBSTACLE, type Obstacle, type Park } from '../../core/job/calls.js';
 import { namedModels } from '../../core/settings/models.js';
 import { local } from '../activities.js';
 import { rowParked } from '../signals.js';

@@ -1,6 +1,6 @@
-import { fingerprint, lengthTrend, oscillation } from '../../core/diagnostics.js';
-import type { PassRecord } from '../../core/record.js';
-import { countWords } from '../../core/words.js';
+import { fingerprint, lengthTrend, oscillation } from '../../core/advice/diagnostics.js';
+import type { PassRecord } from '../../core/job/record.js';
+import { countWords } from '../../core/text/words.js';
 import type { Step } from '../../strategies/strategy.js';
 import type { Journal } from './journal.js';
 import type { RunState } from './state.js';

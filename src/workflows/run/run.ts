@@ -7,9 +7,8 @@ import {
   rootCause,
   workflowInfo,
 } from '@temporalio/workflow';
-import { HEADER_MEMO, type RowOutcome, type RunInput } from '../../core/contract.js';
 import { messageOf } from '../../core/errors.js';
-import { kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
+import { HEADER_MEMO, type RowOutcome, type RunInput } from '../../core/job/contract.js';
 import {
   type Checkpoint,
   type Evaluation,
@@ -17,20 +16,21 @@ import {
   resultOf,
   type StopReason,
   succeeded,
-} from '../../core/record.js';
+} from '../../core/job/record.js';
+import { kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import { specSchema } from '../../core/settings/settings.js';
-import { validate } from '../../core/validate.js';
-import { evaluate } from '../../strategies/evaluate.js';
+import { validate } from '../../core/settings/validate.js';
+import { evaluate } from '../../strategies/shared/evaluate.js';
 import { strategyNamed } from '../../strategies/spec.js';
 import type { Context, Strategy } from '../../strategies/strategy.js';
 import { Asker } from './asker.js';
+import { Purse } from './call-budget.js';
 import { Caller } from './caller.js';
 import { contextOf } from './context.js';
 import { Halt, RunFailure } from './endings.js';
 import { Journal } from './journal.js';
 import { Parking } from './parking.js';
 import { recordStep } from './passes.js';
-import { Purse } from './purse.js';
 import { openState, type RunState } from './state.js';
 import { acceptSteering } from './steering.js';
 

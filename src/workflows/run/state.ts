@@ -1,11 +1,11 @@
 import { workflowInfo } from '@temporalio/workflow';
-import type { WorkerFacts } from '../../core/calls.js';
-import type { RowTerms, RunInput } from '../../core/contract.js';
-import { EMPTY_ACCOUNT, Ledger } from '../../core/ledger.js';
-import { newRunHeader, type Progress, type RunHeader, type StopReason } from '../../core/record.js';
+import { EMPTY_ACCOUNT, Ledger } from '../../core/budget/ledger.js';
+import type { WorkerFacts } from '../../core/job/calls.js';
+import type { RowTerms, RunInput } from '../../core/job/contract.js';
+import { newRunHeader, type Progress, type RunHeader, type StopReason } from '../../core/job/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { Clock } from '../clock.js';
-import { Holds } from '../holds.js';
+import { Holds } from '../suspension.js';
 
 /** What the parts of the run workflow share. */
 export interface RunState {

@@ -1,5 +1,5 @@
-import type { StopReason } from '../../core/record.js';
-import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/steering.js';
+import type { StopReason } from '../../core/job/record.js';
+import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/job/steering.js';
 import { onSteering } from '../signals.js';
 import type { Journal } from './journal.js';
 import type { Parking } from './parking.js';

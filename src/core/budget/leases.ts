@@ -1,0 +1,69 @@
+import type { Budget } from '../settings/budget.js';
+import { capOf } from './ledger.js';
+import { type Amount, minus, NOTHING, plus } from './usage.js';
+
+const PARTS = ['calls', 'tokens', 'cost'] as const;
+
+/** Shares a batch's budget among its rows, so that together they can never pass it. All amounts are a row's totals. */
+export class Leases {
+  private readonly held = new Map<number, { allowance: Amount; before: Amount }>();
+
+  constructor(
+    private readonly terms: () => { budget: Budget; concurrency: number },
+    public charged: Amount,
+  ) {}
+
+  get capped(): (keyof Amount)[] {
+    const cap = capOf(this.terms().budget);
+    return PARTS.filter((part) => Number.isFinite(cap[part]));
+  }
+
+  get isSpent(): boolean {
+    const free = this.free();
+    return PARTS.some((part) => free[part] <= 0);
+  }
+
+  /** `before` is what a row that is going on again has been charged already. */
+  open(key: number, before: Amount): Amount {
+    this.held.set(key, { allowance: before, before });
+    return this.raise(key, before) ?? before;
+  }
+
+  /** Raises a row's allowance to `need`, and by a share of what is free so that it seldom asks. Null if it does not fit. */
+  raise(key: number, need: Amount): Amount | null {
+    const lease = this.held.get(key);
+    if (!lease) return null;
+    const free = this.free();
+    const allowance = { ...lease.allowance };
+    for (const part of this.capped) {
+      const shortfall = Math.max(0, need[part] - allowance[part]);
+      if (shortfall > Math.max(0, free[part])) return null;
+      const share = Math.max(0, free[part] - shortfall) / (2 * this.terms().concurrency);
+      allowance[part] = Math.max(need[part], allowance[part]) + (part === 'cost' ? share : Math.floor(share));
+    }
+    lease.allowance = allowance;
+    return allowance;
+  }
+
+  /** Takes back all that an idle row has not used, so that waiting rows hold nothing which others could spend. */
+  shrink(key: number, charged: Amount): void {
+    const lease = this.held.get(key);
+    if (lease) lease.allowance = charged;
+  }
+
+  /** Takes back what the row did not use. One that ended without a word is taken to have used it all. */
+  close(key: number, charged: Amount | undefined): void {
+    const lease = this.held.get(key);
+    if (!lease) return;
+    this.held.delete(key);
+    this.charged = plus(this.charged, minus(charged ?? lease.allowance, lease.before));
+  }
+
+  private free(): Amount {
+    const lent = [...this.held.values()].reduce(
+      (sum, { allowance, before }) => plus(sum, minus(allowance, before)),
+      NOTHING,
+    );
+    return minus(capOf(this.terms().budget), plus(this.charged, lent));
+  }
+}

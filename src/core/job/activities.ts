@@ -1,0 +1,56 @@
+// What workflows and activities say to each other. Running workflows depend on these names and shapes.
+import type { CheckFailure, Checks } from '../checks/schema.js';
+import type { Verification, VerifierInfo } from '../checks/verification.js';
+import type { RunSpec } from '../settings/settings.js';
+import type { TestCase } from '../settings/tests.js';
+import type { BatchCheckpoint, RowOrder } from './batch.js';
+import type { CallRequest, CallResult, WorkerFacts } from './calls.js';
+import type { Checkpoint } from './record.js';
+
+export interface CheckRequest {
+  text: string;
+  checks: Checks;
+  /** `input` is what must be preserved; `facts` is all that the user supplied. */
+  given: { input: string; facts: string };
+}
+
+export interface ProgramTests {
+  text: string;
+  language: string;
+  cases: TestCase[];
+  /** The name of one of the worker's commands. */
+  command?: string;
+}
+
+/** What `debug` can do to the project that its worker holds. `diff` and `file` are edits, after which the tests run. */
+export type ProjectAction =
+  | { type: 'list' }
+  | { type: 'test' }
+  | { type: 'read'; paths: string[] }
+  | { type: 'run'; language: 'python' | 'javascript' | 'sh'; text: string }
+  | { type: 'diff'; text: string; path?: string }
+  | { type: 'file'; text: string; path: string };
+
+export interface ProjectOutcome extends Verification {
+  /** All edits so far, on the snapshot. After an edit, it is what was tested. */
+  patch: string;
+}
+
+export interface RunActivities {
+  describeWorker(models: string[]): Promise<WorkerFacts>;
+  callModel(request: CallRequest): Promise<CallResult>;
+  checkDraft(request: CheckRequest): Promise<CheckFailure[]>;
+  /** It parks the run if the worker lacks the verifier, or something that the verifier needs. */
+  describeVerifier(name: string): Promise<VerifierInfo>;
+  verify(name: string, input: string): Promise<Verification>;
+  /** Why each test fails, or null where it passes. */
+  testProgram(tests: ProgramTests): Promise<(string | null)[]>;
+  actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;
+  /**
+   * A local activity, whose arguments stay out of history and whose result goes in. So it returns the checkpoint, which
+   * a client with no shared disk reads from there, and not the spec, which history holds already.
+   */
+  saveCheckpoint(checkpoint: Checkpoint | BatchCheckpoint, spec?: RunSpec): Promise<unknown>;
+  readPage(pageId: string): Promise<RowOrder[]>;
+  dropPages(pageIds: string[]): Promise<void>;
+}

@@ -1,0 +1,96 @@
+import type { Amount } from '../budget/usage.js';
+import type { RunSpec } from '../settings/settings.js';
+import type { RunInput } from './contract.js';
+import type { JobHeader, RunEvent, RunHeader } from './record.js';
+
+export const BATCH_WORKFLOW = 'autoreasonBatch';
+/**
+ * A batch's rows fit neither one input nor one history, and a fleet has no shared disk. So each page of rows is the
+ * input of a workflow whose start is put off: the cluster keeps it, at no cost to a worker, until the batch reads it.
+ */
+export const PAGE_WORKFLOW = 'autoreasonBatchPage';
+/** The memo key under which a page lists its rows. */
+export const PAGE_MEMO = 'rows';
+
+/** What all rows share. Its budget is that of the batch as a whole. */
+export type BatchSpec = Omit<RunSpec, 'task'>;
+
+export interface RowCounts {
+  total: number;
+  /** Rows with a result that passes its checks. */
+  succeeded: number;
+  /** Rows that failed, or ended with no result or one that fails a check. */
+  failed: number;
+}
+
+export interface BatchHeader extends JobHeader {
+  kind: 'batch';
+  rows: RowCounts;
+  concurrency: number;
+  /** The keys of the rows under way. */
+  active: number[];
+  /** Pages `first` up to `end` are this execution's queue, and `started` of their rows have been begun. */
+  queue: { first: number; end: number; started: number };
+  /** What counts against the budget, from rows that have ended. */
+  charged: Amount;
+  /** Wall-clock time, across executions. */
+  elapsedMs: number;
+  /** The sum of the ended rows' running times, for forecasts. */
+  rowMs: number;
+}
+
+export type Header = RunHeader | BatchHeader;
+
+export interface BatchCheckpoint {
+  header: BatchHeader;
+  events: RunEvent[];
+  /** What steering may have changed. Present whenever there are events, and at the end. */
+  saved?: { spec: BatchSpec; guidance: string[] };
+}
+
+/** Who a row is, for telling added and changed rows when the command is run again. */
+export interface RowIdentity {
+  /** Its run is `BATCH/key`. At first it is the row's number; it stays when rows move. */
+  key: number;
+  /** Its place in the input, from 1. */
+  row: number;
+  id?: string;
+  hash: number;
+  /** Where a row that has ended is to go on: the sequence of its last checkpoint until then. */
+  after?: number;
+}
+
+export interface RowOrder extends RowIdentity {
+  /** Its own settings: its task, and perhaps a draft or an answer. */
+  own: Partial<RunSpec> & { task: string };
+  /** For a row that has ended and is to go on. */
+  again?: NonNullable<RunInput['carried']> & { succeeded: boolean };
+}
+
+export interface Cursor {
+  page: number;
+  row: number;
+}
+
+export interface BatchInput {
+  spec: BatchSpec;
+  header: BatchHeader;
+  guidance: string[];
+  events?: RunEvent[];
+  /** Where continue-as-new left off. Default: the start of the queue. */
+  cursor?: Cursor;
+  /** The finished execution that this one follows. */
+  previousRunId?: string;
+}
+
+/** The argument of the `addRows` signal. */
+export interface MoreRows {
+  /** The new end of the queue. */
+  end: number;
+  total: number;
+  concurrency: number;
+}
+
+export function pageId(batchId: string, page: number): string {
+  return `${batchId}/page-${page}`;
+}

@@ -1,0 +1,88 @@
+import type { CallUsage } from '../budget/usage.js';
+import type { Answer, Form } from '../replies/forms.js';
+import type { Price } from '../settings/budget.js';
+import type { Role } from '../settings/models.js';
+import type { Warning } from './warnings.js';
+
+/** The input of one `callModel` activity. It names a model, and never an address or a key. */
+export interface CallRequest {
+  /** From 1, through the whole run. */
+  number: number;
+  /** Of the run's header when the call was composed. A higher one means that the run has been steered since. */
+  sequence: number;
+  pass: number;
+  role: Role;
+  /** What the call is for, such as "judge 2" or "repair B". */
+  step: string;
+  /** From 1. Each re-ask after an unusable reply is a further attempt. */
+  attempt: number;
+  model: string;
+  prompt: string;
+  form: Form;
+  temperature: number;
+  maxTokens: number;
+  /** Ask the provider to hold the reply to the form's JSON Schema. */
+  constrained: boolean;
+  /** A budget relies on `maxTokens`, so the call must not be made without it. */
+  capped: boolean;
+  price?: Price;
+  /** How long this call has already been failing, in milliseconds. */
+  outageMs?: number;
+}
+
+/** What a provider answered. An unusable reply is a result too, so history keeps its text and its cost. */
+export interface CallResult {
+  reply: string;
+  thinking?: string;
+  finishReason: string;
+  usage: CallUsage | null;
+  /** US dollars; null if unknown. */
+  cost: number | null;
+  answer?: Answer;
+  /** Why there is no answer. */
+  fault?: string;
+  /** Set where asking again cannot help. */
+  obstacle?: Obstacle;
+  warnings?: Warning[];
+  ms: number;
+}
+
+/** Causes that a person can mend. */
+export type ParkCause = 'key' | 'credit' | 'model' | 'outage' | 'context' | 'replies' | 'setup';
+
+export interface Park {
+  cause: ParkCause;
+  message: string;
+}
+
+/** Why a call cannot go on as it is. An activity failure of type `OBSTACLE` has one as its detail. */
+export type Obstacle =
+  | ({ action: 'park' } & Park)
+  | { action: 'fail'; message: string }
+  /** Refused or not sent, and handed back because the run has been steered, or must wait long and stay steerable. */
+  | { action: 'again'; message: string; retryInMs: number }
+  /** Sent, but never answered. The provider may bill it, so only the workflow may send it again. */
+  | { action: 'lost'; message: string; retryInMs: number; outageMs: number; park?: Park };
+
+/** A longer wait for a rate limit is made in the workflow, where steering can end it. */
+export const LONGEST_ACTIVITY_WAIT_MS = 300_000;
+
+export const OBSTACLE = 'Obstacle';
+
+/** How a worker reaches a model. */
+export interface Route {
+  /** The provider's rate-limited activity queue, where it has one. */
+  taskQueue?: string;
+  /** The model needs constrained output from the first attempt. */
+  constrained: boolean;
+}
+
+export interface WorkerFacts {
+  routes: Record<string, Route>;
+  /** Milliseconds until a parked run first tries again by itself. Absent where it waits for `resume` alone. */
+  probeAfterMs?: number;
+}
+
+export function callTitle({ pass, step, attempt }: Pick<CallRequest, 'pass' | 'step' | 'attempt'>): string {
+  return `pass ${pass} · ${step} · attempt ${attempt}`;
+}

@@ -1,0 +1,44 @@
+import type { RunSpec } from '../settings/settings.js';
+import type { BatchSpec, RowCounts } from './batch.js';
+import type { CallRecord, Evaluation, FORMAT, JobHeader, PassRecord, RunEvent, RunResult } from './record.js';
+
+/** What `export` writes for a run. docs/formats.md describes it. */
+export interface RunRecord extends Omit<RunResult, 'passes' | 'evaluation'> {
+  format: typeof FORMAT;
+  kind: 'run';
+  startedAt: string;
+  updatedAt: string;
+  /** The input. `events` tells what steering changed later. */
+  spec: RunSpec;
+  /** From pass 0, the first draft. `text` is the best text after the pass. */
+  passes: (PassRecord & { text: string | null })[];
+  evaluation?: Evaluation;
+  events: RunEvent[];
+  /** Every answered call, usable or not. */
+  calls: CallRecord[];
+}
+
+/** A batch as `--json` prints it. */
+export interface BatchResult
+  extends Pick<JobHeader, 'id' | 'strategy' | 'status' | 'stopReason' | 'usage' | 'warnings' | 'parked' | 'error'> {
+  kind: 'batch';
+  rows: RowCounts;
+}
+
+/** A row as a batch's output holds it. `id` is the row's own, if the input has that column, and otherwise `runId`. */
+export interface RowResult extends RunResult {
+  /** Its place in the input, from 1. */
+  row: number;
+  /** What `show`, `report` and `resume` take. */
+  runId: string;
+}
+
+/** What `export` writes for a batch. `runs` comes last, and is written one run at a time. */
+export interface BatchRecord extends BatchResult {
+  format: typeof FORMAT;
+  startedAt: string;
+  updatedAt: string;
+  spec: BatchSpec;
+  events: RunEvent[];
+  runs: (RunRecord & { row: number; rowId?: string })[];
+}

@@ -1,0 +1,254 @@
+import type { Account } from '../budget/ledger.js';
+import { NO_USAGE, type Usage } from '../budget/usage.js';
+import type { CheckFailure } from '../checks/schema.js';
+import type { Answer } from '../replies/forms.js';
+import type { Feedback } from '../settings/rubric.js';
+import type { RunSpec } from '../settings/settings.js';
+import { excerpt } from '../text/quoting.js';
+import type { CallRequest, CallResult, Park } from './calls.js';
+import type { Warning } from './warnings.js';
+
+/** The version of all that is stored or exported. A reader refuses a later one. */
+export const FORMAT = 1;
+
+export type Status = 'running' | 'paused' | 'interrupted' | 'parked' | 'completed' | 'failed';
+
+export type StopReason =
+  | 'converged'
+  | 'max-passes'
+  | 'budget'
+  | 'stopped'
+  | 'threshold'
+  | 'no-issues'
+  | 'unchanged'
+  | 'oscillation'
+  | 'unreadable-feedback'
+  | 'drift'
+  | 'done'
+  | 'verified'
+  | (string & {});
+
+export interface Draft {
+  text: string;
+  /** Empty if it passes every check. */
+  failures: CheckFailure[];
+}
+
+export interface PassSummary {
+  /** From 1. The first draft is pass 0, which is listed only if it was scored. */
+  pass: number;
+  winner?: string;
+  /** Borda points by candidate, or rubric scores by criterion. */
+  scores?: Record<string, number>;
+  /** The sum of the rubric scores. */
+  total?: number;
+  /** Not every judge was asked, because the winner was already fixed. */
+  partial?: boolean;
+  /** A better-ranked draft failed a check. */
+  byDisqualification?: boolean;
+  /** How the pass ended, where it has no winner or score. */
+  outcome?: string;
+}
+
+export interface JudgeRecord {
+  seat: number;
+  /** Candidate names in the order shown. `labels` holds what the judge saw in their place. */
+  order: string[];
+  labels: string[];
+  /** Candidate names, best first. */
+  ranking: string[];
+  reasoning: string;
+}
+
+export interface CandidateRecord extends Draft {
+  name: string;
+  changes?: string;
+}
+
+/** What an auditor reads of a pass. A strategy fills the parts that it has. */
+export interface PassDetail {
+  critique?: string;
+  candidates?: CandidateRecord[];
+  judges?: JudgeRecord[];
+  feedback?: Feedback;
+  /** Anything else, under a heading. */
+  notes?: { title: string; text: string }[];
+}
+
+export interface PassRecord extends PassSummary, PassDetail {
+  /** The length of the best text after this pass. */
+  words: number;
+}
+
+export interface Evaluation {
+  scores: { first: number; result: number };
+  better: 'first' | 'result' | 'neither';
+  judges: JudgeRecord[];
+}
+
+/** Something that a person or the world did to a run. */
+export interface RunEvent {
+  at: string;
+  pass: number;
+  type: 'pause' | 'resume' | 'stop' | 'guide' | 'extend' | 'park' | 'probe' | 'lost';
+  detail?: string;
+}
+
+export interface CallRecord {
+  request: CallRequest;
+  result: CallResult;
+}
+
+/** What `list` and the live view need of a run or a batch. It is the workflow's memo and the store's `job.json`. */
+export interface JobHeader {
+  format: typeof FORMAT;
+  id: string;
+  strategy: string;
+  title: string;
+  status: Status;
+  stopReason: StopReason | null;
+  usage: Usage;
+  warnings: Warning[];
+  parked?: Park;
+  error?: string;
+  startedAt: string;
+  updatedAt: string;
+  /** Counts checkpoints, so a reader can tell which of two headers is newer. */
+  sequence: number;
+  taskQueue: string;
+  /** A hash of each part of the request, to tell the same command from another under the same id. */
+  fingerprint: Record<string, number>;
+}
+
+export interface RunHeader extends JobHeader {
+  kind: 'run';
+  passes: PassSummary[];
+  maxPasses: number;
+  hasText: boolean;
+  /** The checks that the best text fails. */
+  failedChecks: CheckFailure[];
+}
+
+/** All that a run needs to go on: after continue-as-new, or after it has finished and is extended. */
+export interface Progress {
+  /** The pass to run next; 0 is the first draft. */
+  next: number;
+  state?: unknown;
+  best: Draft | null;
+  output?: unknown;
+  /** Kept only for `evaluate`. */
+  firstDraft?: string;
+  /** The best text after each pass, in brief, for the diagnostics. */
+  trail: { words: number; fingerprint: number }[];
+  /** Answers that were paid for in a pass that did not finish, by a hash of the question. */
+  unfinished: Record<string, Answer>;
+  guidance: string[];
+  callsStarted: number;
+  account: Account;
+  elapsedMs: number;
+}
+
+/** One step of a run's record. The checkpoints of a run, in order, are its whole story. */
+export interface Checkpoint {
+  header: RunHeader;
+  text: string | null;
+  /** A strategy's own result beside the text, such as a reasoning trace. */
+  output?: unknown;
+  pass?: PassRecord;
+  evaluation?: Evaluation;
+  /** The numbers of the calls that were answered since the checkpoint before. */
+  calls: number[];
+  events: RunEvent[];
+  /** Present whenever steering may have changed them. */
+  settings?: Omit<RunSpec, 'task' | 'draft' | 'reference' | 'prompts'>;
+  /** In the last checkpoint of a finished run: what it needs to go on, beside `text` and `output`. */
+  saved?: Omit<Progress, 'best' | 'output'>;
+}
+
+/** A run as `--json` prints it and as its workflow returns it. */
+export interface RunResult {
+  id: string;
+  strategy: string;
+  status: Status;
+  stopReason: StopReason | null;
+  /** The best text so far; null if there is none. */
+  text: string | null;
+  passes: PassSummary[];
+  usage: Usage;
+  warnings: Warning[];
+  failedChecks?: CheckFailure[];
+  output?: unknown;
+  evaluation?: Omit<Evaluation, 'judges'>;
+  parked?: Park;
+  error?: string;
+}
+
+export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 'events' | 'calls'>): RunResult {
+  const { id, strategy, status, stopReason, passes, usage, warnings, failedChecks, parked, error } = header;
+  return {
+    id,
+    strategy,
+    status,
+    stopReason,
+    text,
+    passes,
+    usage,
+    warnings,
+    ...(failedChecks.length > 0 && { failedChecks }),
+    ...(output !== undefined && { output }),
+    ...(evaluation && { evaluation: { scores: evaluation.scores, better: evaluation.better } }),
+    ...(parked && { parked }),
+    ...(error && { error }),
+  };
+}
+
+export function isFinished(status: Status): boolean {
+  return status === 'completed' || status === 'failed';
+}
+
+/** Whether a run gave a text that passes its checks. */
+export function succeeded(result: RunResult): boolean {
+  return result.status === 'completed' && result.text !== null && !result.failedChecks;
+}
+
+export function describePass({ winner, scores, total, partial, byDisqualification, outcome }: PassSummary): string {
+  const points = Object.entries(scores ?? {}).map(([name, score]) => `${name} ${score}`);
+  const remarks = [points.join(', '), partial && 'partial panel', byDisqualification && 'by disqualification'];
+  const lead = winner ? `${winner} wins` : total === undefined ? (outcome ?? 'revised') : `scores ${total}`;
+  const aside = remarks.filter(Boolean).join('; ');
+  return aside ? `${lead} (${aside})` : lead;
+}
+
+export type JobIdentity = Pick<JobHeader, 'id' | 'taskQueue' | 'fingerprint'>;
+
+export function newHeader(strategy: string, title: string, identity: JobIdentity): JobHeader {
+  const now = new Date().toISOString();
+  return {
+    format: FORMAT,
+    ...identity,
+    strategy,
+    title: excerpt(title, 80),
+    status: 'running',
+    stopReason: null,
+    usage: NO_USAGE,
+    warnings: [],
+    startedAt: now,
+    updatedAt: now,
+    sequence: 0,
+  };
+}
+
+export function newRunHeader({ strategy, task, maxPasses }: RunSpec, identity: JobIdentity): RunHeader {
+  return {
+    kind: 'run',
+    ...newHeader(strategy, task, identity),
+    passes: [],
+    maxPasses,
+    hasText: false,
+    failedChecks: [],
+  };
+}
+
+export function newEvent(type: RunEvent['type'], pass: number, detail?: string): RunEvent {
+  return { at: new Date().toISOString(), pass, type, ...(detail && { detail }) };
+}

@@ -1,0 +1,10 @@
+export interface Warning {
+  code: string;
+  message: string;
+}
+
+/** A later warning replaces an earlier one with the same code. */
+export function withWarning(warnings: Warning[], warning: Warning): Warning[] {
+  const known = warnings.some(({ code }) => code === warning.code);
+  return known ? warnings.map((old) => (old.code === warning.code ? warning : old)) : [...warnings, warning];
+}

@@ -1,0 +1,162 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SetupError } from '../core/errors.js';
+import type { BatchCheckpoint, Header } from '../core/job/batch.js';
+import { type CallRecord, type Checkpoint, FORMAT } from '../core/job/record.js';
+import { hash } from '../core/random.js';
+import type { RunSpec } from '../core/settings/settings.js';
+import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
+
+import { appendCall, readCalls } from './call-log.js';
+
+export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
+
+/**
+ * The record of every job, in a folder that outlasts Temporal's retention and needs no server to read:
+ *
+ *     jobs/ID/job.json        the latest header
+ *     jobs/ID/spec.json       the input
+ *     jobs/ID/N.json          checkpoint N
+ *     jobs/ID/calls.jsonl     every answered call, by the number that a checkpoint lists
+ *     jobs/ID/rows/KEY/       the same, for each row of a batch
+ */
+export class RunStore {
+  constructor(private readonly home: string) {}
+
+  folderOf(id: string): string {
+    const [job = '', ...row] = id.split('/');
+    return join(this.home, 'jobs', fileName(job), ...(row.length > 0 ? ['rows', fileName(row.join('/'))] : []));
+  }
+
+  /** Writing a checkpoint again is harmless. The header goes last, so whatever it points to exists. */
+  async save(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
+    const { id, sequence, kind } = checkpoint.header;
+    // A batch reports its counts thousands of times, and the header holds all of such a report.
+    const isTick = kind === 'batch' && !checkpoint.saved;
+    const folder = this.folderOf(id);
+    await Promise.all([
+      isTick || writeJsonFile(join(folder, `${sequence}.json`), checkpoint),
+      spec && this.saveSpec(id, spec),
+    ]);
+    await this.saveHeader(checkpoint.header);
+  }
+
+  /** Records a job that has just been started, unless a worker has been quicker. */
+  async open(header: Header, spec: object): Promise<void> {
+    await this.saveSpec(header.id, spec);
+    await createJsonFile(join(this.folderOf(header.id), 'job.json'), header);
+  }
+
+  saveHeader(header: Header): Promise<void> {
+    return writeJsonFile(join(this.folderOf(header.id), 'job.json'), header);
+  }
+
+  /** The first one stays: it is the job's input, whatever steering has changed since. */
+  async saveSpec(id: string, spec: object): Promise<void> {
+    if (!existsSync(join(this.folderOf(id), 'spec.json'))) await this.replaceSpec(id, spec);
+  }
+
+  /** Only for a job that has not started. */
+  replaceSpec(id: string, spec: object): Promise<void> {
+    return writeJsonFile(join(this.folderOf(id), 'spec.json'), spec);
+  }
+
+  /** Frees an id, and keeps its record under `replaced/`. */
+  async setAside({ id, startedAt }: Header): Promise<void> {
+    await mkdir(join(this.home, 'replaced'), { recursive: true });
+    await rename(this.folderOf(id), join(this.home, 'replaced', fileName(`${id}-${Date.parse(startedAt)}`)));
+  }
+
+  header(id: string): Header | null {
+    return readHeader(this.folderOf(id));
+  }
+
+  /** Of every job but the rows of batches. `onDamaged` hears of each that cannot be read. */
+  headers(onDamaged: (error: unknown) => void): Header[] {
+    const folder = join(this.home, 'jobs');
+    return namesIn(folder).flatMap((name) => {
+      try {
+        return readHeader(join(folder, name)) ?? [];
+      } catch (error) {
+        onDamaged(error);
+        return [];
+      }
+    });
+  }
+
+  spec<Spec = RunSpec>(id: string): Spec {
+    return this.required(id, 'spec.json');
+  }
+
+  checkpoint<Kind extends AnyCheckpoint = Checkpoint>({ id, sequence }: Pick<Header, 'id' | 'sequence'>): Kind {
+    return this.required(id, `${sequence}.json`);
+  }
+
+  checkpoints<Kind extends AnyCheckpoint = Checkpoint>({ id, sequence }: Header): Kind[] {
+    return upTo(sequence).flatMap((number) => readJsonFile<Kind>(join(this.folderOf(id), `${number}.json`)) ?? []);
+  }
+
+  saveCall(id: string, call: CallRecord): void {
+    appendCall(this.folderOf(id), call);
+  }
+
+  calls(id: string, checkpoints: Checkpoint[]): CallRecord[] {
+    return readCalls(
+      this.folderOf(id),
+      checkpoints.flatMap(({ calls }) => calls),
+    );
+  }
+
+  /** Temporal deletes in the background, so a mark stays by which its lingering copy is told from a new job. */
+  async prune({ id, startedAt }: Header): Promise<void> {
+    await writeJsonFile(this.markOf(id), startedAt);
+    await rm(this.folderOf(id), { recursive: true, force: true });
+  }
+
+  /** When the job that was last pruned under this id had started. */
+  prunedStart(id: string): string | null {
+    return readJsonFile(this.markOf(id));
+  }
+
+  private markOf(id: string): string {
+    return join(this.home, 'pruned', fileName(id));
+  }
+
+  private required<T>(id: string, name: string): T {
+    const path = join(this.folderOf(id), name);
+    const value = readJsonFile<T>(path);
+    if (value === null)
+      throw new SetupError(`${path} is missing from the record of ${id}. Restore it, or delete its folder.`);
+    return value;
+  }
+}
+
+function readHeader(folder: string): Header | null {
+  const header = readJsonFile<Header>(join(folder, 'job.json'));
+  if (header && header.format > FORMAT) {
+    throw new SetupError(
+      `${header.id} was stored in format ${header.format} by a later release. Upgrade autoreason to read it.`,
+    );
+  }
+  return header;
+}
+
+/** A team's own workflow may give a run any id at all. */
+function fileName(id: string): string {
+  const escaped = id.replace(/^\.|[^\p{L}\p{N}._-]/gu, (char) => `%${char.codePointAt(0)?.toString(16)}`);
+  return Buffer.byteLength(escaped) > 200 || escaped === '' ? `%${hash(id)}` : escaped;
+}
+
+function upTo(last: number): number[] {
+  return Array.from({ length: last }, (_, index) => index + 1);
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+    throw error;
+  }
+}

@@ -1,0 +1,94 @@
+import type { Draft } from '../../core/job/record.js';
+import { quoted } from '../../core/text/quoting.js';
+import { closest, draftOf, failedChecks, firstDraft, repaired } from '../shared/drafting.js';
+import { optional, render } from '../shared/prompting.js';
+import type { Strategy } from '../strategy.js';
+
+export const single: Strategy<Draft> = {
+  name: 'single',
+  roles: () => ['author'],
+  maxPasses: 0,
+  passes: () => ({ least: 0, likely: 0 }),
+  async start(context) {
+    const draft = await firstDraft(context);
+    return { state: draft, best: draft, stop: 'done' };
+  },
+  pass: async (_, draft) => ({ state: draft, best: draft, stop: 'done' }),
+};
+
+/** Rewrites the latest draft for a fixed number of passes, with no judge. A `critic` prompt adds a critique step. */
+function rewriter(
+  name: string,
+  prompts: { revise: string; critic?: string },
+): Strategy<{ latest: Draft; best: Draft }> {
+  return {
+    name,
+    roles: () => (prompts.critic ? ['author', 'critic'] : ['author']),
+    maxPasses: 15,
+    needsScope: true,
+    prompts,
+    callsPerPass: () => (prompts.critic ? 2 : 1),
+
+    async start(context) {
+      const draft = await firstDraft(context);
+      return { state: { latest: draft, best: draft }, best: draft };
+    },
+
+    async pass(context, state) {
+      const { spec, ask } = context;
+      const draft = quoted('draft', state.latest.text);
+      const reference = optional('ground_truth', spec.reference);
+      const critique =
+        prompts.critic &&
+        (await ask({ role: 'critic', prompt: render(spec, 'critic', { reference, draft }), form: { name: 'text' } }));
+      const prompt = render(spec, 'revise', {
+        draft: draft + failedChecks(state.latest),
+        critique: quoted('critique', critique ?? ''),
+      });
+      const revision = await ask({ role: 'author', prompt, form: { name: 'document' }, asLongAs: state.latest.text });
+      const candidate = await repaired(context, 'revision', revision);
+      const latest = draftOf(candidate);
+      const best = closest([state.best, latest], spec.checks).at(-1) ?? latest;
+      return { state: { latest, best }, best, detail: { critique, candidates: [candidate] } };
+    },
+  };
+}
+
+// These are the yardsticks of a comparison, so their instructions must stay as bare as the paper's.
+export const rewriters = [
+  rewriter('conservative', {
+    revise: `{{task}}
+
+Improve the draft with as few edits as you can, and keep what already works. Add no sections, and do not widen its scope by much.
+
+{{draft}}`,
+  }),
+  rewriter('improve', {
+    revise: `{{task}}
+
+Make the draft better.
+
+{{draft}}`,
+  }),
+  rewriter('harsh-critic', {
+    revise: `{{task}}
+
+Judge the draft severely, then write it anew without any of the faults that you found.
+
+{{draft}}`,
+  }),
+  rewriter('critique-revise', {
+    critic: `{{task}}
+
+{{reference}}Write an organised critique of the draft that names its particular faults.
+
+{{draft}}`,
+    revise: `{{task}}
+
+Rework the draft to answer every point of the critique.
+
+{{draft}}
+
+{{critique}}`,
+  }),
+];

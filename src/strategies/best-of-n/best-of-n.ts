@@ -1,0 +1,78 @@
+import type { CandidateRecord, Draft, PassDetail } from '../../core/job/record.js';
+import type { RunRequest } from '../../core/settings/settings.js';
+import { bordaScores } from '../../core/tournament/borda.js';
+import { FEEDBACK_PROMPT } from '../self-refine/prompts.js';
+import { checked, closest, draftOf, firstDraft, writeDraft } from '../shared/drafting.js';
+import { feedbackQuestion, listIssues, totalOf } from '../shared/feedback.js';
+import { ballotsOf, convenePanel } from '../shared/panel.js';
+import type { Context, Strategy } from '../strategy.js';
+
+const DEFAULT_SAMPLES = 5;
+
+type Choice = { scores: Record<string, number> } & PassDetail;
+
+/** Independent samples, of which a rubric or a panel picks one. The first draft is the first sample. */
+export const bestOfN: Strategy<Draft> = {
+  name: 'best-of-n',
+  roles: (request) => ['author', byRubric(request) ? 'critic' : 'judge'],
+  maxPasses: 1,
+  prompts: { feedback: FEEDBACK_PROMPT },
+  passes: () => ({ least: 1, likely: 1 }),
+
+  async start(context) {
+    const draft = await firstDraft(context);
+    return { state: draft, best: draft };
+  },
+
+  async pass(context, first) {
+    const others = Array.from({ length: (context.spec.samples ?? DEFAULT_SAMPLES) - 1 }, async (_, index) => {
+      const name = `sample ${index + 2}`;
+      return { name, ...(await checked(context, (await writeDraft(context, name)).text, name)) };
+    });
+    const candidates = [{ name: 'sample 1', ...first }, ...(await Promise.all(others))];
+    const distinct = candidates.filter((one) => candidates.find(({ text }) => text === one.text) === one);
+    const eligible = closest(distinct, context.spec.checks);
+
+    const { scores, ...detail } = await (byRubric(context.spec) ? scoreByRubric : scoreByPanel)(context, eligible);
+    const winner = eligible.reduce((best, one) => ((scores[one.name] ?? 0) > (scores[best.name] ?? 0) ? one : best));
+    const best = draftOf(winner);
+    return {
+      state: best,
+      best,
+      summary: { winner: winner.name, scores },
+      detail: { candidates, ...detail },
+      stop: 'done',
+    };
+  },
+};
+
+function byRubric({ chooseBy, rubric }: RunRequest): boolean {
+  return chooseBy ? chooseBy === 'rubric' : rubric !== undefined;
+}
+
+async function scoreByRubric({ spec, ask }: Context, samples: CandidateRecord[]): Promise<Choice> {
+  const scored = await Promise.all(
+    samples.map(async ({ name, text }) => ({
+      name,
+      feedback: await ask(feedbackQuestion(spec, text, `feedback on ${name}`)),
+    })),
+  );
+  return {
+    scores: Object.fromEntries(scored.map(({ name, feedback }) => [name, totalOf(feedback)])),
+    notes: scored.map(({ name, feedback }) => ({
+      title: `Feedback on ${name}`,
+      text: listIssues(feedback.issues) || 'No issues.',
+    })),
+  };
+}
+
+async function scoreByPanel(context: Context, samples: CandidateRecord[]): Promise<Choice> {
+  const judges = await convenePanel(context, samples, { role: 'judge', seats: context.spec.judges });
+  return {
+    scores: bordaScores(
+      samples.map(({ name }) => name),
+      ballotsOf(judges),
+    ),
+    judges,
+  };
+}

@@ -1,0 +1,121 @@
+import { withoutMarks } from '../../core/checks/preserve.js';
+import type { CheckFailure, Checks } from '../../core/checks/schema.js';
+import { listedWords, missingWords } from '../../core/checks/word-list.js';
+import type { CandidateRecord, Draft } from '../../core/job/record.js';
+import type { Document } from '../../core/replies/document.js';
+import { quoted } from '../../core/text/quoting.js';
+import { countWords } from '../../core/text/words.js';
+import type { Context } from '../strategy.js';
+import { listFailures, optional, render } from './prompting.js';
+
+const ONE_FENCE = /^(`{3,})[\w+#-]*[ \t]*\r?\n((?:(?!\n\1)[\s\S])+?)\r?\n\1$/;
+
+export function writeDraft(context: Context, step = 'first draft'): Promise<Document> {
+  const given = context.spec.draft;
+  const shown = context.spec.examples?.draft?.map(({ task, draft }) =>
+    optional('example', `${quoted('request', task)}\n${quoted('document', draft)}`),
+  );
+  const prompt = render(context.spec, 'draft', { examples: shown?.join('') ?? '', draft: optional('draft', given) });
+  return context.ask({ role: 'author', step, prompt, form: { name: 'document' }, asLongAs: given });
+}
+
+/** The user's draft, or else one that the author writes. */
+export async function firstDraft(context: Context): Promise<Draft> {
+  const text = context.spec.draft ?? (await writeDraft(context)).text;
+  return checked(context, text, 'first draft');
+}
+
+/** A text as the user gets it: without <keep> tags and, where a program reads it, without a code fence around it. */
+export function unwrapped(text: string, { preserve, jsonSchema, commands }: Checks): string {
+  const unmarked = preserve?.includes('marked') ? withoutMarks(text) : text;
+  return ((jsonSchema || commands?.length) && ONE_FENCE.exec(unmarked.trim())?.[2]) || unmarked;
+}
+
+/** A text with the checks that it fails. The second model is asked only once the free checks pass. */
+export async function checked(context: Context, written: string, name: string): Promise<Draft> {
+  const { spec } = context;
+  const text = unwrapped(written, spec.checks);
+  // A comparison hands back all that its first draft failed, the word list included.
+  const found = (await context.check(text, name)).filter(({ check }) => check !== 'wordList');
+  const failures = [...found, ...unusedWords(context, text)];
+  if (!spec.checks.claims || failures.length > 0) {
+    context.keep({ text, failures });
+    return { text, failures };
+  }
+  context.keep({ text, failures: [{ check: 'claims', message: 'The run ended before its claims were checked.' }] });
+  const facts = optional('given_document', spec.draft) + optional('reference', spec.reference);
+  const { unsupported } = await context.ask({
+    role: 'checker',
+    step: `claims of ${name}`,
+    prompt: render(spec, 'claims', { facts, draft: quoted('draft', text) }),
+    form: { name: 'claims' },
+  });
+  const draft = {
+    text,
+    failures: unsupported.map(({ quote, reason }) => ({
+      check: 'claims',
+      message: `The given facts do not support a claim: ${reason}`,
+      quote,
+    })),
+  };
+  context.keep(draft);
+  return draft;
+}
+
+function unusedWords({ spec, warn }: Context, text: string): CheckFailure[] {
+  const label = spec.checks.wordList;
+  if (label === undefined) return [];
+  const words = listedWords(spec.task, label);
+  if (words.length === 0) {
+    warn({
+      code: 'no-word-list',
+      message: `The task lists no words, so none are checked. Add a line such as "${label}: dog, catch, park".`,
+    });
+  }
+  return missingWords(text, words);
+}
+
+/** Checks a challenger, sends it back to the author at most `repairs` times, and gives its closest attempt. */
+export async function repaired(context: Context, name: string, document: Document): Promise<CandidateRecord> {
+  let draft = await checked(context, document.text, name);
+  const attempts = [draft];
+  for (let repair = 1; repair <= context.spec.repairs && draft.failures.length > 0; repair++) {
+    const { text } = await context.ask({
+      role: 'author',
+      step: `repair ${repair} of ${name}`,
+      prompt: render(context.spec, 'repair', {
+        draft: quoted('draft', draft.text),
+        failures: quoted('failures', listFailures(draft.failures)),
+      }),
+      form: { name: 'document' },
+      asLongAs: draft.text,
+    });
+    draft = await checked(context, text, name);
+    attempts.push(draft);
+  }
+  return { name, ...document, ...(closest(attempts, context.spec.checks).at(-1) ?? draft) };
+}
+
+/** Those that pass, or else the closest misses: the fewest failures, and then the nearest to the word limits. */
+export function closest<T extends Draft>(drafts: readonly T[], { minWords = 0, maxWords = Infinity }: Checks): T[] {
+  const distances = drafts.map(({ text, failures }) => {
+    const words = countWords(text);
+    const wordsOff = Math.max(0, words - maxWords, minWords - words);
+    return failures.length + wordsOff / (wordsOff + 1);
+  });
+  const least = Math.min(...distances);
+  return drafts.filter((_, index) => distances[index] === least);
+}
+
+export function passes(draft: Draft): boolean {
+  return draft.failures.length === 0;
+}
+
+export function draftOf({ text, failures }: Draft): Draft {
+  return { text, failures };
+}
+
+/** What a reviser is told of the checks that its draft fails. */
+export function failedChecks(draft: Draft): string {
+  return passes(draft) ? '' : `\n\n${quoted('failed_checks', listFailures(draft.failures))}`;
+}
