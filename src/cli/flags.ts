@@ -87,6 +87,7 @@ export function startingFlags(command: Command): Command {
     .optionsGroup('Job:')
     .option('--id <id>', 'the same command with the same id continues that job')
     .option('--dry-run', 'forecast calls, tokens and cost, and call nothing')
+    .option('--encoding <name>', 'of the input files that are not UTF-8 (default: guessed, with a warning)')
     .option('--seed <n>', 'fixes every shuffle (default: 0)', number);
   followingFlags(command)
     .option('--task-queue <name>', 'use the workers of this shared queue')

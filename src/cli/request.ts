@@ -14,9 +14,11 @@ import {
 } from '../core/settings/settings.js';
 import { validate } from '../core/settings/validate.js';
 import { count, text } from '../core/settings/values.js';
+import type { TextOptions } from '../files/encoding.js';
 import { packageFile } from '../files/package-files.js';
 import { decodeText, tooLarge } from '../files/text.js';
 import type { Flags } from './flags.js';
+import { say } from './terminal.js';
 
 export type TaskFlags = Flags<{
   task?: string;
@@ -25,6 +27,7 @@ export type TaskFlags = Flags<{
   preset?: string;
   prompt?: string[];
   test?: string;
+  encoding?: string;
 }>;
 
 export interface Asked<Request> {
@@ -32,7 +35,12 @@ export interface Asked<Request> {
   options: StartOptions;
 }
 
-/** The settings among a command's flags. A fault names the flag. */
+/** How a command reads its user's files: by --encoding, or by a guess with a warning on standard error. */
+export function textOptionsIn({ encoding }: TaskFlags): TextOptions {
+  return { encoding, warn: say };
+}
+
+/** The settings among a command's flags. An error names the flag. */
 export function settingsIn(flags: TaskFlags): Settings {
   const settings: Record<string, unknown> = {};
   for (const [key, schema] of Object.entries(settingsSchema.shape)) {
@@ -46,15 +54,16 @@ export function settingsIn(flags: TaskFlags): Settings {
       throw new InputError(`--prompt ${pair} names no prompt. Write it as NAME=FILE, such as critic=mine.txt.`);
     return [name, path];
   });
-  return withoutUndefined({ ...settings, prompts: readPrompts(paths && Object.fromEntries(paths), process.cwd()) });
+  const prompts = readPrompts(paths && Object.fromEntries(paths), process.cwd(), textOptionsIn(flags));
+  return withoutUndefined({ ...settings, prompts });
 }
 
-/** A preset, under a task file, under the flags. The task may be missing. */
+/** Merges a preset, a task file and the flags; each overrides those before it. The task may be missing. */
 export function layered(file: TaskFile | undefined, flags: TaskFlags): Asked<Partial<RunRequest>> {
   const preset = flags.preset === undefined ? undefined : readPreset(flags.preset);
   const documents = {
-    draft: flags.draft === undefined ? undefined : documentAt(flags.draft),
-    reference: flags.reference === undefined ? undefined : documentAt(flags.reference),
+    draft: flags.draft === undefined ? undefined : documentAt(flags.draft, flags),
+    reference: flags.reference === undefined ? undefined : documentAt(flags.reference, flags),
   };
   const request = mergeSettings<Partial<RunRequest>>(
     { ...preset?.request, task: undefined } as Settings,
@@ -70,17 +79,18 @@ export function layered(file: TaskFile | undefined, flags: TaskFlags): Asked<Par
 
 /** The one task of a command: from a file, standard input or --task. */
 export async function readRequest(path: string | undefined, flags: TaskFlags): Promise<Asked<RunRequest>> {
-  const file = path === undefined ? undefined : path === '-' ? await taskOnStdin() : readTaskFile(path);
+  const file =
+    path === undefined ? undefined : path === '-' ? await taskOnStdin(flags) : readTaskFile(path, textOptionsIn(flags));
   if (file?.request.task && flags.task !== undefined)
     throw new InputError(`Both ${path} and --task give a task. Use one of them.`);
-  const piped = file || flags.task !== undefined || process.stdin.isTTY ? undefined : await taskOnStdin();
+  const piped = file || flags.task !== undefined || process.stdin.isTTY ? undefined : await taskOnStdin(flags);
   const { request, options } = withTest(layered(file ?? piped, flags), flags.test);
   const task = flags.task?.trim() ?? request.task;
   if (!task) throw new InputError('The task is empty. Give it as a file, on standard input, or with --task TEXT.');
   return { request: { ...request, task: validate(text, task, 'The task') }, options };
 }
 
-/** The command stays with the job's own worker. Its name in the request tells one command from another under an id. */
+/** Only the job's own worker gets the --test command. The request names its hash, so a change under one id is noticed. */
 function withTest(asked: Asked<Partial<RunRequest>>, run: string | undefined): Asked<Partial<RunRequest>> {
   if (run === undefined) return asked;
   const { request, options } = asked;
@@ -97,11 +107,11 @@ function withTest(asked: Asked<Partial<RunRequest>>, run: string | undefined): A
   };
 }
 
-function documentAt(path: string): string {
-  return validate(text, readDocumentFile(path), path);
+function documentAt(path: string, flags: TaskFlags): string {
+  return validate(text, readDocumentFile(path, textOptionsIn(flags)), path);
 }
 
-async function taskOnStdin(): Promise<TaskFile> {
+async function taskOnStdin(flags: TaskFlags): Promise<TaskFile> {
   async function* bounded(): AsyncGenerator<Buffer> {
     let bytes = 0;
     for await (const chunk of process.stdin) {
@@ -110,7 +120,9 @@ async function taskOnStdin(): Promise<TaskFile> {
       yield chunk;
     }
   }
-  return parseTask(decodeText(await buffer(bounded()), 'Standard input'), 'standard input', process.cwd());
+  const textOptions = textOptionsIn(flags);
+  const content = decodeText(await buffer(bounded()), 'Standard input', textOptions);
+  return parseTask(content, 'standard input', process.cwd(), textOptions);
 }
 
 function readPreset(name: string): TaskFile {

@@ -43,10 +43,15 @@ export interface Config extends z.infer<typeof operatorSchema> {
 }
 
 /** From a path or an object; by default from AUTOREASON_CONFIG, or autoreason.yaml in the current folder if it is there. */
-export function loadConfig(source: string | ConfigFile | undefined, env: Environment = process.env): Config {
+export function loadConfig(
+  source: string | ConfigFile | undefined,
+  env: Environment = process.env,
+  warn?: (line: string) => void,
+): Config {
+  const textOptions = { warn, noFlag: true };
   const given = source ?? (env.AUTOREASON_CONFIG || (existsSync(CONFIG_FILE) ? CONFIG_FILE : {}));
   const isFile = typeof given === 'string';
-  const raw = isFile ? parseSettings(readTextFile(given), given) : given;
+  const raw = isFile ? parseSettings(readTextFile(given, undefined, textOptions), given) : given;
   const { providers, prices, tiers, commands, verifiers, codec, probeAfter, ...settings } = validate(
     configSchema,
     raw,
@@ -54,7 +59,7 @@ export function loadConfig(source: string | ConfigFile | undefined, env: Environ
   );
   const path = isFile ? resolve(given) : undefined;
   const folder = path ? dirname(path) : process.cwd();
-  if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder);
+  if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder, textOptions);
   if (env.AUTOREASON_MODEL?.trim()) settings.model = env.AUTOREASON_MODEL.trim();
   return { path, folder, settings, providers, prices, tiers, commands, verifiers, codec, probeAfter };
 }

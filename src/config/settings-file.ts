@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { parse } from 'yaml';
 import { InputError, messageOf } from '../core/errors.js';
 import { MAX_TEXT_BYTES } from '../core/limits.js';
+import type { TextOptions } from '../files/encoding.js';
 import { readTextFile } from '../files/text.js';
 
 /** UTF-16 takes up to twice the bytes of the text that it holds; the exact limit is applied after decoding. */
@@ -15,7 +16,7 @@ export function parseSettings(yaml: string, source: string): Record<string, unkn
   } catch (error) {
     // The rest of the message quotes the file, which may hold a key.
     throw new InputError(
-      `${source} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}. Mend that line.`,
+      `${source} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}. Fix that line.`,
     );
   }
   if (typeof value !== 'object' || Array.isArray(value)) {
@@ -30,12 +31,13 @@ export function parseSettings(yaml: string, source: string): Record<string, unkn
 export function readPrompts(
   paths: Record<string, string> | undefined,
   folder: string,
+  textOptions: TextOptions,
 ): Record<string, string> | undefined {
   if (!paths) return undefined;
   return Object.fromEntries(
     Object.entries(paths).map(([name, path]) => [
       name,
-      readTextFile(resolve(folder, path), MAX_TEXT_FILE_BYTES).trim(),
+      readTextFile(resolve(folder, path), MAX_TEXT_FILE_BYTES, textOptions).trim(),
     ]),
   );
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type RunRequest, settingsSchema } from '../core/settings/settings.js';
 import { validate } from '../core/settings/validate.js';
 import { text } from '../core/settings/values.js';
+import type { TextOptions } from '../files/encoding.js';
 import { readTextFile } from '../files/text.js';
 import { type Command, commandsSchema, resolveCommands } from './commands.js';
 import { MAX_TEXT_FILE_BYTES, parseSettings, readPrompts } from './settings-file.js';
@@ -16,41 +17,47 @@ export const taskFileSchema = settingsSchema.extend({
 
 export interface TaskFile {
   request: Partial<RunRequest>;
-  /** Whoever runs a task file is the operator, so these go to that command's own worker. */
+  /** Whoever runs a task file is trusted as the operator, so these commands go to the job's own worker. */
   commands: Record<string, Command>;
 }
 
 /** A block between rules counts as front matter only if it starts like YAML, since Markdown may open with a rule. */
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:[\w$"'-]+:|---))([\s\S]*?)^(?:---|\.\.\.)[ \t]*$/my;
 
-export function readTaskFile(path: string): TaskFile {
-  const content = readTextFile(path, MAX_TEXT_FILE_BYTES);
+export function readTaskFile(path: string, textOptions: TextOptions = {}): TaskFile {
+  const content = readTextFile(path, MAX_TEXT_FILE_BYTES, textOptions);
   const folder = dirname(resolve(path));
   return ['.yaml', '.yml'].includes(extname(path).toLowerCase())
-    ? taskOf(parseSettings(content, path), '', path, folder)
-    : parseTask(content, path, folder);
+    ? taskOf(parseSettings(content, path), '', path, folder, textOptions)
+    : parseTask(content, path, folder, textOptions);
 }
 
 /** Text or Markdown, with settings in its front matter. Paths in it are relative to `folder`. */
-export function parseTask(content: string, source: string, folder: string): TaskFile {
+export function parseTask(content: string, source: string, folder: string, textOptions: TextOptions): TaskFile {
   FRONT_MATTER.lastIndex = 0;
   const [whole = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
-  return taskOf(parseSettings(yaml, `The front matter of ${source}`), content.slice(whole.length), source, folder);
+  return taskOf(
+    parseSettings(yaml, `The front matter of ${source}`),
+    content.slice(whole.length),
+    source,
+    folder,
+    textOptions,
+  );
 }
 
-export function readDocumentFile(path: string): string {
-  return readTextFile(path, MAX_TEXT_FILE_BYTES).trimEnd();
+export function readDocumentFile(path: string, textOptions: TextOptions): string {
+  return readTextFile(path, MAX_TEXT_FILE_BYTES, textOptions).trimEnd();
 }
 
-function taskOf(settings: object, body: string, source: string, folder: string): TaskFile {
+function taskOf(settings: object, body: string, source: string, folder: string, textOptions: TextOptions): TaskFile {
   const { task, draft, reference, prompts, commands, ...rest } = validate(taskFileSchema, settings, source);
   return {
     request: {
       ...rest,
       task: body.trim() || task?.trim(),
-      draft: draft && readDocumentFile(resolve(folder, draft)),
-      reference: reference && readDocumentFile(resolve(folder, reference)),
-      prompts: readPrompts(prompts, folder),
+      draft: draft && readDocumentFile(resolve(folder, draft), textOptions),
+      reference: reference && readDocumentFile(resolve(folder, reference), textOptions),
+      prompts: readPrompts(prompts, folder, textOptions),
     },
     commands: resolveCommands(commands, folder),
   };

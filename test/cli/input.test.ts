@@ -113,3 +113,17 @@ test('flags outrank the task file, which outranks the config; and standard outpu
   expect((await lab.cli(['export', 'layers'])).json()).toMatchObject({ format: 1, calls: { length: 5 } });
   expect([(await lab.cli(['server', 'status', '--json'])).json(), model.calls.length]).toEqual([{ running: false }, 5]);
 });
+
+test('--encoding overrules the guess for every file that is not UTF-8, and a guess is named', async () => {
+  const model = await lab.model();
+  const env = { ...model.env, AUTOREASON_MODEL: 'm' };
+  const [polish, draft] = ['Proszę opisać łódź', 'Łódź jest żółta'];
+  const legacy = (name, text) => file(name, iconv.encode(text, 'cp852'));
+  const args = ['--draft', legacy('draft.txt', draft), '--max-passes', '1', '--encoding', 'cp852'];
+  const given = await lab.cli(['run', file('modern.md', polish), ...args], env);
+  expect([given.status, given.stderr]).toEqual([0, expect.not.stringContaining('guessed')]);
+  expect(JSON.stringify(model.calls[0])).toMatch(new RegExp(`${polish}.*${draft}`));
+
+  const guessed = await lab.cli(['reason', file('old.md', iconv.encode(polish, 'win1250')), '--dry-run'], env);
+  expect(guessed.stderr).toMatch(/Windows-1250 for old\.md.*--encoding/);
+});

@@ -162,3 +162,18 @@ test('a folder gives its text files in natural order, and names what it leaves o
   expect(table.skipped.join('\n')).toMatch(/^.*out is a subfolder.*\n.*b.pdf is a PDF.*\n.*c.md is empty.$/);
   await expect(readTable(join(folder, 'docs/out'), { wanted: [] })).rejects.toThrow('holds no text files');
 });
+
+test('a folder gives one warning for each guessed encoding, and skips an image even with an encoding given', async () => {
+  const path = join(folder, 'legacy');
+  mkdirSync(path);
+  for (let n = 1; n <= 20; n++) save(`legacy/${n}.txt`, iconv.encode('Describe the café’s menu.', 'win1252'));
+  save('legacy/modern.txt', 'Describe the café’s menu.');
+  save('legacy/logo.png', Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01', 'latin1'));
+  const warnings = [];
+  for (const encoding of [undefined, 'windows-1252']) {
+    const { rows, skipped } = await readTable(path, { wanted: [], encoding, warn: (line) => warnings.push(line) });
+    expect(rows.map(({ cells }) => cells.text)).toEqual(Array(21).fill('Describe the café’s menu.'));
+    expect(skipped).toEqual([expect.stringContaining('logo.png is a binary file')]);
+  }
+  expect(warnings).toEqual([expect.stringMatching(/Windows-1252 for .*1\.txt.* and 17 more.*--encoding/)]);
+});

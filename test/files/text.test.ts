@@ -23,6 +23,7 @@ describe('decodeText', () => {
 
   test.each([
     ['win1252', 'é'],
+    ['win1252', 'BMW opens a plant in São Paulo.'],
     ['win1252', 'Größe: 5 €'],
     ['win1252', 'Title\n———————\nIt’s fine'],
     ['win1252', 'Não, a ação é às três. '.repeat(30)],
@@ -30,17 +31,60 @@ describe('decodeText', () => {
     ['win1251', 'Напишите короткое письмо клиенту о задержке заказа.'],
     ['shift_jis', 'お客様への短いお詫びのメールを書いてください。'],
     ['gbk', '请给客户写一封简短的道歉邮件，说明我们的订单延迟了。'],
-    ['utf16le', 'café'],
     ['utf16be', '请给客户写一封简短的邮件\n'],
     ['utf8', ''],
   ])('detects %s (%#)', (encoding, text) => {
     expect(decodeText(iconv.encode(text, encoding), 'f')).toBe(text);
   });
 
+  test('names --encoding for a scrap too short to tell, and reads it once that is given', () => {
+    const scrap = iconv.encode('café', 'utf16le');
+    expect(() => decodeText(scrap, 'f')).toThrow('--encoding');
+    expect(decodeText(scrap, 'f', { encoding: 'utf-16le' })).toBe('café');
+  });
+
+  const read = (bytes, options = {}) => {
+    const warnings = [];
+    return { text: decodeText(bytes, 'f', { ...options, warn: (line) => warnings.push(line) }), warnings };
+  };
+
+  test('warns of a guess, and offers --encoding only where it applies', () => {
+    const polish = iconv.encode('Proszę opisać łódź', 'win1250');
+    expect(read(polish)).toEqual({
+      text: 'Proszę opisać łódź',
+      warnings: [expect.stringMatching(/Windows-1250 for f\..*--encoding/)],
+    });
+    expect(read(polish, { noFlag: true }).warnings).toEqual([
+      'Warning: guessed the encoding Windows-1250 for f. If that is wrong, save the text as UTF-8.',
+    ]);
+    expect(read(polish, { encoding: 'cp1250' }).warnings).toEqual([]);
+  });
+
+  test.each([undefined, 'windows-1251'])('reads UTF-8 and a BOM with no warning, given the encoding %s', (encoding) => {
+    const marked = ['utf8', 'utf16le', 'utf16be', 'utf32le', 'utf32be'].map((name) =>
+      iconv.encode(clean, name, { addBOM: true }),
+    );
+    for (const bytes of [Buffer.from(clean), ...marked]) {
+      expect(read(bytes, { encoding })).toEqual({ text: clean, warnings: [] });
+    }
+  });
+
+  test.each([
+    ['win1252', 'It costs £30.'],
+    ['win1252', 'A naïve plan for 5 €.'],
+    ['gbk', '请给客户写一封简短的道歉邮件，说明我们的订单延迟了。\n'.repeat(3)],
+    ['utf16le', 'Meet at the café.'],
+  ])('detects %s after 100 KB of ASCII (%#)', (encoding, end) => {
+    const text = `${'Write a short email to the customer.\n'.repeat(3000)}${end}`;
+    expect(decodeText(iconv.encode(text, encoding), 'f')).toBe(text);
+  });
+
   test('follows a given encoding, and refuses a wrong one', () => {
-    expect(decodeText(iconv.encode('Да', 'koi8-r'), 'f', 'koi8-r')).toBe('Да');
-    expect(() => decodeText(iconv.encode('café au lait', 'win1252'), 'f', 'utf-8')).toThrow('not valid utf-8');
-    expect(() => decodeText(Buffer.from('a'), 'f', 'elvish')).toThrow('"elvish" is unknown');
+    expect(decodeText(iconv.encode('Да', 'koi8-r'), 'f', { encoding: 'koi8-r' })).toBe('Да');
+    expect(() => decodeText(iconv.encode('café au lait', 'win1252'), 'f', { encoding: 'utf-8' })).toThrow(
+      'not valid utf-8',
+    );
+    expect(() => decodeText(Buffer.from('a'), 'f', { encoding: 'elvish' })).toThrow('"elvish" is unknown');
   });
 
   test.each([

@@ -23,7 +23,6 @@ export function rowFlags(command: Command): Command {
     .option('--draft-column <name>', 'the documents to start from (default: draft)')
     .option('--sheet <name>', 'of a workbook')
     .option('--delimiter <character>', 'of a CSV file (default: detected)')
-    .option('--encoding <name>', 'of the input (default: detected)')
     .option('--concurrency <n>', 'rows under way at once (default: 8)', number)
     .option('--retry-failed', 'when run again, try the failed rows again')
     .option('--rerun-changed', 'when run again, run the changed rows afresh');
@@ -54,7 +53,7 @@ export async function readBatch(
   input: string,
   flags: BatchFlags,
 ): Promise<{ request: BatchRequest; options: BatchOptions }> {
-  const [{ layered }, { readTaskFile }, { assertRowOutput }] = await Promise.all([
+  const [{ layered, textOptionsIn }, { readTaskFile }, { assertRowOutput }] = await Promise.all([
     import('../request.js'),
     import('../../config/task-file.js'),
     import('../../files/output/rows.js'),
@@ -62,7 +61,7 @@ export async function readBatch(
   const { draftColumn, sheet, delimiter, encoding, concurrency, pilot, retryFailed, rerunChanged, out } = flags;
   const isPath =
     flags.template !== undefined && (existsSync(flags.template) || /^[^\s{]+\.(md|txt|ya?ml)$/i.test(flags.template));
-  const file = isPath ? readTaskFile(flags.template as string) : undefined;
+  const file = isPath ? readTaskFile(flags.template as string, textOptionsIn(flags)) : undefined;
   const {
     request: { task, draft, ...settings },
     options,

@@ -1,7 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { InputError } from '../../core/errors.js';
-import { decodeText, NotTextError, readBytes, tooLarge, unreadable } from '../text.js';
+import { type Guess, NotTextError, warnOfGuesses } from '../encoding.js';
+import { decodeText, readBytes, tooLarge, unreadable } from '../text.js';
 import { buildTable, hasText, MAX_TABLE_BYTES, type Table, type TableOptions } from './table.js';
 
 /** Dot files, editors' locks and backups, and what Windows leaves behind. */
@@ -10,10 +11,11 @@ const HIDDEN = /^\.|^~\$|~$|^(thumbs\.db|desktop\.ini|__macosx)$/i;
 /** A row for each text file. Subfolders are not entered, since one of them may hold an earlier batch's output. */
 export function readFolder(folder: string, options: TableOptions): Table {
   const skipped: string[] = [];
+  const guesses: Guess[] = [];
   const documents = listFiles(folder, skipped).flatMap((file) => {
     const place = join(folder, file);
     try {
-      const text = decodeText(readBytes(place, MAX_TABLE_BYTES), place, options.encoding);
+      const text = decodeText(readBytes(place, MAX_TABLE_BYTES), place, { ...options, guesses });
       if (hasText(text)) return [{ place, file, text, stem: parse(file).name }];
       skipped.push(`${place} is empty.`);
     } catch (error) {
@@ -22,6 +24,7 @@ export function readFolder(folder: string, options: TableOptions): Table {
     }
     return [];
   });
+  warnOfGuesses(guesses, options);
   if (documents.length === 0) {
     throw new InputError(`${folder} holds no text files. ${skipped[0] ?? 'Add one for each task.'}`);
   }

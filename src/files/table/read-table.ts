@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { InputError } from '../../core/errors.js';
-import { readBytes, toUtf8, unreadable } from '../text.js';
+import { toUtf8 } from '../encoding.js';
+import { readBytes, unreadable } from '../text.js';
 import { readDelimited } from './delimited.js';
 import { readFolder } from './folder.js';
 import { readJson } from './json.js';
@@ -22,7 +23,7 @@ export async function readTable(path: string, options: TableOptions): Promise<Ta
   if (signature === 'd0cf11e0') {
     throw new InputError(`${path} is an old or password-protected Office file. Save it as plain .xlsx or CSV.`);
   }
-  const utf8 = toUtf8(bytes, path, options.encoding);
+  const utf8 = toUtf8(bytes, path, options);
   return isJson(path, utf8) ? readJson(utf8, path, options) : readDelimited(utf8, path, options);
 }
 

@@ -1,12 +1,13 @@
 import { InputError } from '../../core/errors.js';
 import { columnKey } from '../../core/text/template.js';
+import type { TextOptions } from '../encoding.js';
 
 /** The most input, as a file, a folder or an unpacked workbook: room for 20,000 documents of 12 KB. */
 export const MAX_TABLE_BYTES = 256 * 2 ** 20;
 export const MAX_ROWS = 100_000;
 export const MAX_COLUMNS = 500;
 
-export type TableOptions = {
+export type TableOptions = TextOptions & {
   /** Columns that must exist. They also tell the header from a title above it. */
   wanted: string[];
   /** Columns that are used if they exist. Like wanted ones, they are refused when they appear twice. */
@@ -15,8 +16,6 @@ export type TableOptions = {
   sheet?: string | number;
   /** Default: whichever of comma, semicolon, tab and bar gives the wanted columns. */
   delimiter?: string;
-  /** Default: detected. */
-  encoding?: string;
 };
 
 export type Row = {

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { FolderVerifierSettings } from '../../config/verifiers.js';
 import { InputError, messageOf, SetupError } from '../../core/errors.js';
+import { type Guess, warnOfGuesses } from '../../files/encoding.js';
 import { readTextFile } from '../../files/text.js';
 import { PassageIndex } from './passage-index.js';
 import { SEARCH_INSTRUCTIONS, type Verifier, type VerifierContext } from './verifier.js';
@@ -40,10 +41,11 @@ async function indexFolder(folder: string, log: VerifierContext['log']): Promise
   const names = await filesIn(folder).catch((error) => {
     throw new SetupError(`Cannot read the folder ${folder} (${messageOf(error)}). Correct the verifier's path.`);
   });
+  const guesses: Guess[] = [];
   let size = 0;
   for (const name of names.sort()) {
     try {
-      const text = readTextFile(join(folder, name));
+      const text = readTextFile(join(folder, name), undefined, { guesses, noFlag: true });
       size += text.length;
       index.add(name, text);
     } catch (error) {
@@ -56,6 +58,7 @@ async function indexFolder(folder: string, log: VerifierContext['log']): Promise
     // Heartbeats must get through while a large folder is read.
     await breathe();
   }
+  warnOfGuesses(guesses, { warn: log, noFlag: true });
   if (index.isEmpty) throw new SetupError(`${folder} holds no text documents. Save them as plain text or Markdown.`);
   return index;
 }

@@ -1,0 +1,126 @@
+import { isUtf8 } from 'node:buffer';
+import { createRequire } from 'node:module';
+import { InputError } from '../core/errors.js';
+
+export interface TextOptions {
+  /** The encoding of a file that has no BOM and is not UTF-8. Default: the detector's guess. */
+  encoding?: string;
+  /** Receives the warning that an encoding was guessed. */
+  warn?: (line: string) => void;
+  /** Collects guesses in place of `warn`, so that a reader of many files can call `warnOfGuesses` once. */
+  guesses?: Guess[];
+  /** True for a file that --encoding does not reach, such as the config. Messages then do not offer the flag. */
+  noFlag?: boolean;
+}
+
+export interface Guess {
+  name: string;
+  encoding: string;
+}
+
+/** A reader of many files can skip these and still stop at any other fault. */
+export class NotTextError extends InputError {}
+
+/** The detector's choices. DOS, Mac and mainframe code pages are left out, because they win short Western texts. */
+const CANDIDATES = [
+  ...['utf-8', 'utf-16-le', 'utf-16-be', 'utf-32-le', 'utf-32-be'],
+  ...['cp1250', 'cp1251', 'cp1252', 'cp1253', 'cp1254', 'cp1255', 'cp1256'],
+  ...['iso-8859-2', 'iso-8859-5', 'iso-8859-6', 'iso-8859-7', 'koi8-r'],
+  ...['cp932', 'euc-jp', 'gb18030', 'big5', 'cp949'],
+];
+/** UTF-32LE is listed before UTF-16LE, whose BOM is the start of its own. */
+const BOMS = {
+  '\xef\xbb\xbf': 'utf-8',
+  '\xff\xfe\0\0': 'utf-32le',
+  '\0\0\xfe\xff': 'utf-32be',
+  '\xff\xfe': 'utf-16le',
+  '\xfe\xff': 'utf-16be',
+};
+/** Refused by name, since people mistake them for text. A PDF may also be valid UTF-8. */
+const DOCUMENTS = { '%PDF-': 'a PDF', 'PK\x03\x04': 'a Word, Excel or zip file' };
+const WIDE = /^utf-?(16|32)/i;
+const SAMPLE_BYTES = 65_536;
+const NAMES_IN_A_WARNING = 3;
+
+// The libraries are loaded on first use, which plain UTF-8 never reaches.
+const require = createRequire(import.meta.url);
+const iconv = (): typeof import('iconv-lite') => require('iconv-lite');
+const jschardet = (): typeof import('jschardet') => require('jschardet');
+
+/** The text as UTF-8 with no BOM. Bytes that are UTF-8 already are not copied. `name` is for messages. */
+export function toUtf8(bytes: Uint8Array, name: string, options: TextOptions = {}): Buffer {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const document = byPrefix(buffer, DOCUMENTS);
+  if (document) throw new NotTextError(`${name} is ${document}, not text. Save it as plain text or Markdown.`);
+  const given = options.encoding;
+  if (given !== undefined && !iconv().encodingExists(given)) {
+    throw new InputError(`The encoding "${given}" is unknown. Use a name such as utf-8, windows-1252 or shift_jis.`);
+  }
+
+  // UTF-16 of ASCII letters is valid UTF-8 too, but has NUL bytes.
+  const certain = byPrefix(buffer, BOMS) ?? (isUtf8(buffer) && !buffer.includes(0) ? 'utf-8' : undefined);
+  const encoding = certain ?? given ?? detect(buffer, name, options);
+  let utf8 = encoding === 'utf-8' && isUtf8(buffer) ? buffer : Buffer.from(iconv().decode(buffer, encoding));
+
+  if (utf8.includes(0)) throw !certain && given ? notText(name, options) : strayNul(utf8, name);
+  if (utf8 !== buffer && !WIDE.test(encoding) && utf8.includes('\uFFFD')) {
+    const remedy = remedyOf(certain ? { noFlag: true } : options);
+    throw new InputError(`${name} has bytes that are not valid ${encoding}. To read it, ${remedy}.`);
+  }
+  if (!certain && !given) {
+    if (options.guesses) options.guesses.push({ name, encoding });
+    else warnOfGuesses([{ name, encoding }], options);
+  }
+  while (utf8.toString('hex', 0, 3) === 'efbbbf') utf8 = utf8.subarray(3);
+  return utf8;
+}
+
+/** Gives one warning for each encoding, however many files were read in it. */
+export function warnOfGuesses(guesses: Guess[], options: TextOptions): void {
+  for (const encoding of new Set(guesses.map((guess) => guess.encoding))) {
+    const names = guesses.filter((guess) => guess.encoding === encoding).map(({ name }) => name);
+    const more = names.length > NAMES_IN_A_WARNING ? ` and ${names.length - NAMES_IN_A_WARNING} more` : '';
+    const files = `${names.slice(0, NAMES_IN_A_WARNING).join(', ')}${more}`;
+    options.warn?.(`Warning: guessed the encoding ${encoding} for ${files}. If that is wrong, ${remedyOf(options)}.`);
+  }
+}
+
+function detect(bytes: Buffer, name: string, options: TextOptions): string {
+  // The detector scores only the first 16 KB, so the sample starts near the first byte that is not ASCII.
+  // A multiple of 1024 keeps UTF-16 and UTF-32 aligned.
+  const start = Math.max(0, Math.floor(bytes.findIndex((byte) => byte > 0x7f) / 1024) - 1) * 1024;
+  const sample = bytes.subarray(start, start + SAMPLE_BYTES);
+  // The detector takes any text that starts with "BM" or "MZ" for an image or a program. Those always have NUL bytes.
+  const padded = sample.includes(0) ? sample : Buffer.concat([Buffer.from('~'), sample]);
+  const { encoding } = jschardet().detect(padded, { detectEncodings: CANDIDATES });
+  if (encoding === null) throw notText(name, options);
+  if (!WIDE.test(encoding) && isMostlyUtf8(sample)) {
+    throw new InputError(`${name} mixes UTF-8 with another encoding. To read it, ${remedyOf(options)}.`);
+  }
+  return encoding;
+}
+
+/** Whether there are invalid bytes among more valid characters. No one encoding reads such a file rightly. */
+function isMostlyUtf8(bytes: Buffer): boolean {
+  const text = bytes.toString();
+  const invalid = text.match(/\uFFFD/g)?.length ?? 0;
+  return invalid > 0 && (text.match(/[\x80-\uFFFC]/g)?.length ?? 0) > invalid;
+}
+
+function byPrefix(bytes: Buffer, table: Record<string, string>): string | undefined {
+  return Object.entries(table).find(([prefix]) => bytes.toString('latin1', 0, prefix.length) === prefix)?.[1];
+}
+
+function remedyOf({ noFlag }: TextOptions): string {
+  return noFlag ? 'save the text as UTF-8' : 'name the encoding with --encoding, or save the text as UTF-8';
+}
+
+/** A few letters of UTF-16 with no BOM look binary too, so the message also says how to read text. */
+function notText(name: string, options: TextOptions): InputError {
+  return new NotTextError(`${name} is a binary file, not text. If it is text after all, ${remedyOf(options)}.`);
+}
+
+function strayNul(utf8: Buffer, name: string): InputError {
+  const line = utf8.toString('latin1', 0, utf8.indexOf(0)).split('\n').length;
+  return new InputError(`${name}, line ${line}: a NUL character stands in the text. Remove it.`);
+}
