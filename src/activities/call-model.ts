@@ -5,7 +5,7 @@ import { type CallRequest, type CallResult, LONGEST_ACTIVITY_WAIT_MS, type Park 
 import { HEADER_MEMO } from '../core/job/contract.js';
 import type { CallRecord, RunHeader } from '../core/job/record.js';
 import { formatDuration } from '../core/text/duration.js';
-import { attemptCall, type Outcome } from '../providers/attempt.js';
+import { type Attempt, attemptCall } from '../providers/attempt.js';
 import type { Endpoints } from '../providers/endpoints.js';
 import type { RunStore } from '../store/store.js';
 import { beating, obstacleFailure } from './heartbeat.js';
@@ -20,7 +20,7 @@ interface CallServices {
   store?: RunStore;
 }
 
-/** Makes one call, and puts how it ended in Temporal's terms: a result, a retry after a delay, or an obstacle. */
+/** Makes one call, and reports it to Temporal as a result, a retry after a delay, or an obstacle. */
 export function callModel(request: CallRequest, { endpoints, draining, store }: CallServices): Promise<CallResult> {
   return beating(async (context) => {
     if (context.info.attempt > 1 && (await wasSteered(context, request))) {
@@ -33,7 +33,7 @@ export function callModel(request: CallRequest, { endpoints, draining, store }: 
     const stopWaiting = AbortSignal.any([context.cancellationSignal, draining]);
     const endpoint = await Promise.race([endpoints.of(request.model), context.cancelled.catch(() => null)]);
     if (!endpoint) throw retryIn(1, 'NotSent', 'The worker stopped before the call was sent.');
-    const outcome = await attemptCall(request, endpoint, {
+    const attempt = await attemptCall(request, endpoint, {
       redact: endpoints.redact,
       stopWaiting,
       abort: context.cancellationSignal,
@@ -41,33 +41,33 @@ export function callModel(request: CallRequest, { endpoints, draining, store }: 
     });
     context.metricMeter
       .createCounter('autoreason_calls', undefined, 'Attempts at model calls')
-      .add(1, { provider: endpoint.provider.name, outcome: outcome.kind });
+      .add(1, { provider: endpoint.provider.name, outcome: attempt.kind });
 
-    switch (outcome.kind) {
+    switch (attempt.kind) {
       case 'answered':
-        countTokens(context, endpoint.provider.name, outcome.result);
-        keep(context, store, { request, result: outcome.result });
-        return outcome.result;
+        countTokens(context, endpoint.provider.name, attempt.result);
+        saveCall(context, store, { request, result: attempt.result });
+        return attempt.result;
       case 'obstacle':
-        throw obstacleFailure(outcome.obstacle);
+        throw obstacleFailure(attempt.obstacle);
       case 'not-sent':
         throw retryIn(1, 'NotSent', 'The worker stopped before the call was sent.');
       case 'rate-limited':
-        if (outcome.waitMs > LONGEST_ACTIVITY_WAIT_MS) {
-          throw obstacleFailure({ action: 'again', message: outcome.message, retryInMs: outcome.waitMs });
+        if (attempt.waitMs > LONGEST_ACTIVITY_WAIT_MS) {
+          throw obstacleFailure({ action: 'again', message: attempt.message, retryInMs: attempt.waitMs });
         }
-        // The provider is up, so an outage before this is over.
+        // The provider is up, so any earlier outage is over.
         if (outageSoFar(context, request) > 0) context.heartbeat(0);
-        throw retryIn(outcome.waitMs, 'RateLimited', outcome.message);
+        throw retryIn(attempt.waitMs, 'RateLimited', attempt.message);
       case 'outage':
         if (endpoint.provider.name === LOCAL_PROVIDER && !context.cancellationSignal.aborted)
           await endpoints.stopLocalModel();
-        throw outageFailure(outcome, context, request, endpoint.provider.parkAfterMs);
+        throw outageFailure(attempt, context, request, endpoint.provider.parkAfterMs);
     }
   });
 }
 
-/** A retry repeats the request as it was, and would miss a pause, guidance or another model. */
+/** Whether the run was steered after the request was made. A retry would miss that pause, guidance or new model. */
 async function wasSteered({ client, info }: Context, { sequence }: CallRequest): Promise<boolean> {
   const described = await client.workflow
     .getHandle(info.workflowExecution?.workflowId ?? '')
@@ -76,8 +76,8 @@ async function wasSteered({ client, info }: Context, { sequence }: CallRequest):
   return ((described?.memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0) > sequence;
 }
 
-/** A full disk must not cost the answer, which history keeps in any case. */
-function keep({ info, log }: Context, store: RunStore | undefined, call: CallRecord): void {
+/** Logs a call in the run store. A failed write must not fail the call, since history keeps the answer anyway. */
+function saveCall({ info, log }: Context, store: RunStore | undefined, call: CallRecord): void {
   try {
     store?.saveCall(info.workflowExecution?.workflowId ?? '', call);
   } catch (error) {
@@ -91,13 +91,13 @@ function outageSoFar(context: Context, request: CallRequest): number {
 }
 
 function outageFailure(
-  outage: Extract<Outcome, { kind: 'outage' }>,
+  outage: Extract<Attempt, { kind: 'outage' }>,
   context: Context,
   request: CallRequest,
   parkAfterMs: number,
 ): ApplicationFailure {
   const before = outageSoFar(context, request);
-  // A worker's shutdown is no fault of the provider's, and never a user's stop.
+  // A cancelled call may be billed, but is not the provider's fault, so it adds nothing to the outage.
   if (outage.billable && context.cancellationSignal.aborted) {
     const message = context.cancellationDetails?.cancelRequested ? 'the run ended' : 'its worker was shut down';
     return obstacleFailure({ action: 'lost', message, retryInMs: 0, outageMs: before });

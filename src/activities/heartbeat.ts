@@ -7,7 +7,7 @@ const BEAT_MS = 2500;
 
 /**
  * Runs an activity's work with heartbeats from a timer, which is how a dead worker is noticed and how cancellation
- * arrives. Something that the operator must mend parks the run.
+ * arrives. An error that the operator must fix parks the run.
  */
 export async function beating<T>(work: (context: Context) => Promise<T>): Promise<T> {
   const context = Context.current();
@@ -22,6 +22,7 @@ export async function beating<T>(work: (context: Context) => Promise<T>): Promis
   }
 }
 
+/** A failure that Temporal does not retry, so that the workflow handles the obstacle. */
 export function obstacleFailure(obstacle: Obstacle): ApplicationFailure {
   return ApplicationFailure.create({
     type: OBSTACLE,

@@ -1,24 +1,20 @@
-import { LOCAL_PROVIDER, locateModel, type Provider, type Providers } from '../config/providers.js';
+import { LOCAL_PROVIDER, locateModel, type Providers } from '../config/providers.js';
 import type { Environment } from '../files/folders.js';
 import type { LocalModel } from '../local/model/start.js';
-import { Dialect } from './dialect.js';
-import { Gate } from './gate.js';
+import type { Endpoint } from './attempt.js';
+import { ChatModel } from './chat/chat-model.js';
+import { ChatClient } from './chat/client.js';
+import { RequestBuilder } from './chat/request.js';
+import { withLimits } from './middleware.js';
+import { RateLimiter } from './rate-limiter.js';
 import { type Redactor, redactor } from './redact.js';
 
-/** All that a worker needs to call one model. */
-export interface Endpoint {
-  provider: Provider;
-  baseUrl: string;
-  model: string;
-  gate: Gate;
-  dialect: Dialect;
-}
-
-/** A worker's providers, with what it learns of them as it runs. */
+/** Builds the model for each reference, and holds the state that a worker's calls share. */
 export class Endpoints {
   readonly redact: Redactor;
-  private readonly gates = new Map<string, Gate>();
-  private readonly dialects = new Map<string, Dialect>();
+  private readonly limiters = new Map<string, RateLimiter>();
+  private readonly clients = new Map<string, ChatClient>();
+  private readonly builders = new Map<string, RequestBuilder>();
   private local?: Promise<LocalModel>;
 
   constructor(
@@ -29,13 +25,14 @@ export class Endpoints {
   }
 
   async of(reference: string): Promise<Endpoint> {
-    const { provider, model } = locateModel(reference, this.providers);
-    const gate = this.gates.get(provider.name) ?? new Gate(provider);
-    const dialect = this.dialects.get(reference) ?? new Dialect(reference);
-    this.gates.set(provider.name, gate);
-    this.dialects.set(reference, dialect);
-    const address = provider.name === LOCAL_PROVIDER ? await this.localModel() : { baseUrl: provider.baseUrl, model };
-    return { provider, baseUrl: address.baseUrl, model: address.model, gate, dialect };
+    const { provider, model: name } = locateModel(reference, this.providers);
+    // The local model's address is known only once it has started, and changes when it starts again.
+    const { baseUrl, model } =
+      provider.name === LOCAL_PROVIDER ? await this.localModel() : { baseUrl: provider.baseUrl, model: name };
+    const client = cached(this.clients, `${provider.name} ${baseUrl}`, () => new ChatClient(baseUrl, provider.headers));
+    const builder = cached(this.builders, reference, () => new RequestBuilder(reference, provider.constrained));
+    const limiter = cached(this.limiters, provider.name, () => new RateLimiter(provider));
+    return { provider, model: withLimits(new ChatModel(model, client, builder, this.redact.error), provider, limiter) };
   }
 
   /** The local model is started again by the next call that needs it. */
@@ -57,4 +54,10 @@ export class Endpoints {
       });
     return this.local;
   }
+}
+
+function cached<Value>(cache: Map<string, Value>, key: string, create: () => Value): Value {
+  const value = cache.get(key) ?? create();
+  cache.set(key, value);
+  return value;
 }

@@ -2,10 +2,10 @@ import type { Provider } from '../config/providers.js';
 import type { CallUsage } from '../core/budget/usage.js';
 import type { CallRequest, Obstacle } from '../core/job/calls.js';
 import { byteLength, estimateTokens, kilobytes } from '../core/limits.js';
-import type { Decision } from './decide.js';
-import type { Refusal } from './refusal.js';
+import type { Decision } from './classify.js';
+import type { Refusal } from './model.js';
 
-/** A decision to park or fail, in words that name the cause and the mend. */
+/** A decision to park or fail, in words that name the cause and the fix. */
 export function explain(
   decision: Extract<Decision, { action: 'park' | 'fail' }>,
   refusal: Refusal,
@@ -33,7 +33,7 @@ export function explainTruncation(request: CallRequest, usage: CallUsage): Obsta
   };
 }
 
-/** Only the host, since a path or a query may hold a token. */
+/** A provider's name and host. The rest of its URL is left out, since a path or a query may hold a token. */
 export function addressOf({ name, baseUrl }: Provider): string {
   return `${name} (${new URL(baseUrl).host})`;
 }

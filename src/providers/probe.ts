@@ -6,14 +6,14 @@ import type { Endpoints } from './endpoints.js';
 
 const PROBE_TIMEOUT_MS = 60_000;
 
-/** A real call of a few tokens, judged by the rules that judge every call. */
+/** Makes a real call of a few tokens, and describes how it went. Throws if the model cannot be used. */
 export async function probeModel(model: string, endpoints: Endpoints, env: Environment): Promise<string> {
   if (locateModel(model, endpoints.providers).provider.name === LOCAL_PROVIDER) {
     const program = await findProgram('ollama', { env, fetch: false }).catch(() => undefined);
     return program ? `it is served by ${program}` : 'it is fetched, with Ollama, on first use';
   }
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
-  const outcome = await attemptCall(
+  const attempt = await attemptCall(
     {
       number: 1,
       sequence: 0,
@@ -32,14 +32,14 @@ export async function probeModel(model: string, endpoints: Endpoints, env: Envir
     await endpoints.of(model),
     { redact: endpoints.redact, stopWaiting: signal, abort: signal, defaultWaitMs: 0 },
   );
-  if (outcome.kind === 'answered')
+  if (attempt.kind === 'answered')
     return [
-      `it answered in ${outcome.result.ms} ms.`,
-      ...(outcome.result.warnings ?? []).map(({ message }) => message),
+      `it answered in ${attempt.result.ms} ms.`,
+      ...(attempt.result.warnings ?? []).map(({ message }) => message),
     ].join(' ');
-  if (outcome.kind === 'rate-limited') return `it is reachable, but at its rate limit: ${outcome.message}`;
-  if (outcome.kind === 'obstacle') throw new Error(outcome.obstacle.message);
+  if (attempt.kind === 'rate-limited') return `it is reachable, but at its rate limit: ${attempt.message}`;
+  if (attempt.kind === 'obstacle') throw new Error(attempt.obstacle.message);
   throw new Error(
-    `${outcome.kind === 'outage' ? outcome.message : 'It did not answer'}. Check that the server runs, and its address.`,
+    `${attempt.kind === 'outage' ? attempt.message : 'It did not answer'}. Check that the server runs, and its address.`,
   );
 }

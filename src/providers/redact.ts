@@ -1,7 +1,7 @@
 export interface Redactor {
-  /** For errors, where anything that looks like a key goes too, such as one that the provider half masked. */
+  /** Removes secrets from an error, and anything else that looks like a key, such as a half-masked one. */
   error(text: string): string;
-  /** For a model's reply, which must not be spoiled because a placeholder key is an everyday word. */
+  /** Removes secrets from a reply, except short ones: a placeholder key may be an everyday word. */
   reply(text: string): string;
 }
 

@@ -3,7 +3,7 @@ import { parseDuration } from '../core/text/duration.js';
 /** A longer hint is cut to this, and the provider is then asked again. */
 const LONGEST_WAIT_MS = 86_400_000;
 
-/** How long a provider asks to be left alone, in milliseconds; null if it does not say. */
+/** How long a provider asks callers to wait, in milliseconds; null if it does not say. */
 export function waitHint(headers: Record<string, string>, body: string, now: number): number | null {
   const text = body.slice(0, 20_000);
   const ms =
@@ -31,7 +31,7 @@ function durationIn(text: string, pattern: RegExp): number | null {
   return parseDuration(pattern.exec(text)?.[1] ?? '');
 }
 
-/** Providers send a reset time for every limit, but only that of a spent one is a wait. */
+/** Providers send a reset time for every limit, but only an exhausted limit needs a wait. */
 function resetOfSpentLimit(headers: Record<string, string>, now: number): number | null {
   const resets = Object.entries(headers).flatMap(([name, value]) => {
     const ms = /ratelimit.*reset/.test(name) ? resetIn(value, now) : null;
@@ -41,7 +41,7 @@ function resetOfSpentLimit(headers: Record<string, string>, now: number): number
   return spent.length > 0 ? Math.max(...spent.map(({ ms }) => ms)) : null;
 }
 
-/** Some give the moment of the reset, in seconds or milliseconds since 1970, and not the time until it. */
+/** Some providers give the moment of the reset, in seconds or milliseconds since 1970, and not the time until it. */
 function resetIn(value: string, now: number): number | null {
   if (!/^(\d{10}|\d{13})$/.test(value)) return secondsOrDate(value, now);
   return Math.max(0, Number(value.padEnd(13, '0')) - now);

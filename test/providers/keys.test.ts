@@ -97,7 +97,7 @@ test('a bad key parks with exit 3, a new one comes from the environment, and nei
   expect(everything.includes('0123456789abcdef')).toBe(false);
 });
 
-test('doctor tries each model, and says how to mend what fails', async () => {
+test('doctor tries each model, and says how to fix what fails', async () => {
   const model = await lab.model((call) =>
     call.model === 'gone' ? { status: 404, body: { error: { message: 'No such model.' } } } : undefined,
   );

@@ -37,7 +37,7 @@ test('an outage that does not clear parks, as does a server that never answers',
   expect(runs[1].result.parked.message).toContain('callTimeout');
 });
 
-test('what a person can mend parks at the first answer, and resume goes on from that call', async () => {
+test('what a person can fix parks at the first answer, and resume goes on from that call', async () => {
   await Promise.all(
     PARK.map(async ([cause, answer]) => {
       const { result, calls, handle } = await lab.run({ strategy: 'improve', maxPasses: 1 }, ({ index }) =>

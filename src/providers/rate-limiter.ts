@@ -2,28 +2,34 @@ import type { Limits } from '../config/providers.js';
 import { LONGEST_ACTIVITY_WAIT_MS } from '../core/job/calls.js';
 
 const MINUTE_MS = 60_000;
-/** Requests are spaced this much wider than the limit allows, since they do not all travel equally fast. */
+/** Requests are spaced this much wider than the limit allows, since network delay can bunch them up. */
 const PACING_SLACK = 1.02;
 /** How far the pace may catch up after the process was busy, as a share of a minute. */
 const CATCH_UP = 0.005;
 
-export interface Pass {
-  /** Frees the call's place. `tokens` is what it really used, if that is known. */
-  leave(outcome: { tokens?: number; coolDownMs?: number }): void;
+export interface Permit {
+  release(use: PermitUse): void;
+}
+
+export interface PermitUse {
+  /** The tokens that the request really used. Default: the estimate that it was admitted with. */
+  tokens?: number;
+  /** Set if the request was rate limited: no request is admitted for this long. */
+  coolDownMs?: number;
 }
 
 interface Waiter {
   tokens: number;
-  admit(pass: Pass | null): void;
+  admit(permit: Permit | null): void;
 }
 
-/** One provider's rate limits, shared by all the calls of a worker. Calls enter in the order in which they came. */
-export class Gate {
+/** One provider's rate limits, shared by all the calls of a worker. Calls are admitted in the order in which they came. */
+export class RateLimiter {
   private readonly waiting: Waiter[] = [];
   private recent: { at: number; tokens: number }[] = [];
   private inFlight = 0;
-  /** Halved by a rate limit, and raised by about one for each full round of answered calls. */
-  private window = Number.POSITIVE_INFINITY;
+  /** Calls at once, unless `maxConcurrent` is set. A rate limit halves it, and each full round of calls adds about one. */
+  private concurrency = Number.POSITIVE_INFINITY;
   private cooledAt = Number.NEGATIVE_INFINITY;
   private coolUntil = 0;
   private nextRequestAt = 0;
@@ -31,12 +37,13 @@ export class Gate {
 
   constructor(private readonly limits: Limits) {}
 
-  get coolingMs(): number {
+  /** What is left of the wait that the provider asked for. */
+  get coolDownMs(): number {
     return Math.max(0, Math.ceil(this.coolUntil - performance.now()));
   }
 
   /** Resolves when the call may be sent; null if `signal` aborts first, or the provider asks for a long wait. */
-  enter(tokens: number, signal: AbortSignal): Promise<Pass | null> {
+  acquire(tokens: number, signal: AbortSignal): Promise<Permit | null> {
     return new Promise((resolve) => {
       if (signal.aborted) return resolve(null);
       const giveUp = (): void => {
@@ -46,9 +53,9 @@ export class Gate {
       };
       const waiter: Waiter = {
         tokens,
-        admit(pass) {
+        admit(permit) {
           signal.removeEventListener('abort', giveUp);
-          resolve(pass);
+          resolve(permit);
         },
       };
       signal.addEventListener('abort', giveUp, { once: true });
@@ -59,8 +66,8 @@ export class Gate {
 
   private admitDue(): void {
     clearTimeout(this.timer);
-    if (this.coolingMs > LONGEST_ACTIVITY_WAIT_MS) for (const waiter of this.waiting.splice(0)) waiter.admit(null);
-    const room = this.limits.maxConcurrent ?? Math.floor(this.window);
+    if (this.coolDownMs > LONGEST_ACTIVITY_WAIT_MS) for (const waiter of this.waiting.splice(0)) waiter.admit(null);
+    const room = this.limits.maxConcurrent ?? Math.floor(this.concurrency);
     for (let next = this.waiting[0]; next && this.inFlight < room; next = this.waiting[0]) {
       const now = performance.now();
       const dueAt = Math.max(this.coolUntil, this.nextRequestAt, this.tokensFreeAt(next.tokens, now));
@@ -69,11 +76,11 @@ export class Gate {
         return;
       }
       this.waiting.shift();
-      next.admit(this.book(next.tokens, now));
+      next.admit(this.grant(next.tokens, now));
     }
   }
 
-  /** A call larger than the whole limit goes alone, and the provider decides. */
+  /** When `tokensPerMinute` has room for `tokens`. A call larger than the whole limit is sent alone. */
   private tokensFreeAt(tokens: number, now: number): number {
     const { tokensPerMinute } = this.limits;
     if (tokensPerMinute === undefined) return 0;
@@ -88,7 +95,7 @@ export class Gate {
     return freeAt;
   }
 
-  private book(tokens: number, now: number): Pass {
+  private grant(tokens: number, now: number): Permit {
     const { requestsPerMinute, tokensPerMinute } = this.limits;
     const call = { at: now, tokens };
     this.inFlight++;
@@ -100,9 +107,9 @@ export class Gate {
         (lateness < Math.min(spacing / 2, MINUTE_MS * CATCH_UP) ? this.nextRequestAt : now) + spacing;
     }
     return {
-      leave: ({ tokens: used, coolDownMs }) => {
+      release: ({ tokens: used, coolDownMs }) => {
         call.tokens = used ?? call.tokens;
-        if (coolDownMs === undefined) this.window += 1 / this.window;
+        if (coolDownMs === undefined) this.concurrency += 1 / this.concurrency;
         else this.coolDown(coolDownMs, call.at);
         this.inFlight--;
         this.admitDue();
@@ -113,9 +120,9 @@ export class Gate {
   private coolDown(ms: number, sentAt: number): void {
     const now = performance.now();
     this.coolUntil = Math.max(this.coolUntil, now + ms);
-    // The calls of one burst are all refused for the same excess, so only the first of them narrows the window.
+    // The calls of one burst are all refused for the same excess, so only the first of them lowers the concurrency.
     if (sentAt <= this.cooledAt) return;
     this.cooledAt = now;
-    this.window = Math.max(1, Math.min(this.window, this.inFlight) / 2);
+    this.concurrency = Math.max(1, Math.min(this.concurrency, this.inFlight) / 2);
   }
 }

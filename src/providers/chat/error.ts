@@ -1,26 +1,10 @@
 import { z } from 'zod';
-import { parseJson } from '../core/replies/json.js';
-import { excerpt } from '../core/text/quoting.js';
-import { waitHint } from './wait-hint.js';
-
-export interface HttpReply {
-  status: number;
-  headers: Record<string, string>;
-  body: string;
-}
-
-/** An answer that holds no completion, in one shape whatever the provider's was. */
-export interface Refusal {
-  /** For an error inside a 200, the status that the error states. */
-  status: number;
-  /** The machine-readable type, code, status and reasons, in lower case. */
-  codes: string[];
-  param?: string;
-  message: string;
-  waitMs: number | null;
-  /** A page from a proxy, and not the provider's own answer. */
-  isPage: boolean;
-}
+import { parseJson } from '../../core/replies/json.js';
+import { excerpt } from '../../core/text/quoting.js';
+import type { HttpResponse } from '../http.js';
+import type { Refusal } from '../model.js';
+import { waitHint } from '../wait-hint.js';
+import { fieldNamedIn } from './request.js';
 
 const label = z.union([z.string(), z.number()]).optional().catch(undefined);
 const errorSchema = z.object({
@@ -35,7 +19,8 @@ const errorSchema = z.object({
   provider_specific_fields: z.object({ code: label }).optional().catch(undefined),
 });
 
-export function refusalOf({ status, headers, body }: HttpReply, redact: (text: string) => string): Refusal {
+/** Reads a response that holds no completion, in any of the shapes that compatible servers use. */
+export function readError({ status, headers, body }: HttpResponse, redact: (text: string) => string): Refusal {
   const error = errorSchema.safeParse(unwrapped(parseJson(body))).data;
   const reasons = error?.details.map(({ reason }) => reason) ?? [];
   const labels = [error?.code, error?.status, error?.type, error?.provider_specific_fields?.code, ...reasons];
@@ -44,12 +29,13 @@ export function refusalOf({ status, headers, body }: HttpReply, redact: (text: s
     /^\s*<(!doctype|html|head|body|\?xml|h1)/i.test(body) || (!error && /html/.test(headers['content-type'] ?? ''));
   const detail = typeof error?.detail === 'string' ? error.detail : undefined;
   const pageTitle = isPage ? `an HTML page: ${/<title>([^<]*)/i.exec(body)?.[1] ?? 'no title'}` : undefined;
+  // The message is redacted first, because shortening it could leave half a key.
+  const message = excerpt(redact(pageTitle ?? error?.message ?? detail ?? body), 600) || 'an empty body';
   return {
     status: status < 300 ? (stated ?? status) : status,
     codes: labels.flatMap((code) => (code === undefined ? [] : String(code).toLowerCase())),
-    param: error?.param,
-    // Redacted before it is shortened, which could leave half a key.
-    message: excerpt(redact(pageTitle ?? error?.message ?? detail ?? body), 600) || 'an empty body',
+    field: fieldNamedIn(error?.param ?? '') ?? fieldNamedIn(message),
+    message,
     waitMs: waitHint(headers, body, Date.now()),
     isPage,
   };

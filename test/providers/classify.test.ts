@@ -1,26 +1,26 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { wasTruncated } from '../../src/providers/completion.js';
-import { decide } from '../../src/providers/decide.js';
-import { refusalOf } from '../../src/providers/refusal.js';
+import { readError } from '../../src/providers/chat/error.js';
+import { classify } from '../../src/providers/classify.js';
+import { wasTruncated } from '../../src/providers/truncation.js';
 import { waitHint } from '../../src/providers/wait-hint.js';
 import { BACK_OFF, COOL_DOWN, PARK, TOO_LARGE } from './faults.js';
 
 const read = ({ status, headers = {}, body = '' }) =>
-  refusalOf({ status, headers, body: typeof body === 'string' ? body : JSON.stringify(body) }, (text) => text);
+  readError({ status, headers, body: typeof body === 'string' ? body : JSON.stringify(body) }, (text) => text);
 
 test.each(COOL_DOWN)('cools down for %s', (_, answer, waitMs) => {
-  expect([decide(read(answer)), read(answer).waitMs]).toEqual([{ action: 'cool-down' }, waitMs]);
+  expect([classify(read(answer)), read(answer).waitMs]).toEqual([{ action: 'cool-down' }, waitMs]);
 });
 
-test.each(BACK_OFF)('backs off for %s', (_, answer) => expect(decide(read(answer))).toEqual({ action: 'back-off' }));
+test.each(BACK_OFF)('backs off for %s', (_, answer) => expect(classify(read(answer))).toEqual({ action: 'back-off' }));
 
 test.each(PARK)('parks for the %s: %j', (cause, answer) =>
-  expect(decide(read(answer))).toEqual({ action: 'park', cause }),
+  expect(classify(read(answer))).toEqual({ action: 'park', cause }),
 );
 
 test.each(TOO_LARGE)('fails for %j', (answer) =>
-  expect(decide(read(answer))).toEqual({ action: 'fail', cause: 'too-large' }),
+  expect(classify(read(answer))).toEqual({ action: 'fail', cause: 'too-large' }),
 );
 
 test('a wait can be a date, or the moment of a reset', () => {
@@ -86,9 +86,9 @@ test('any answer gets a decision, and words never turn an outage or a rate limit
   );
   fc.assert(
     fc.property(fc.integer({ min: 200, max: 599 }), fc.oneof(soup, fc.json()), words, (status, body, message) => {
-      expect(decide(read({ status, body }))).toHaveProperty('action');
-      expect(decide(read({ status: 503, body: { error: { message } } })).action).toBe('back-off');
-      expect(decide(read({ status: 429, body: { error: { message } } })).action).toBe('cool-down');
+      expect(classify(read({ status, body }))).toHaveProperty('action');
+      expect(classify(read({ status: 503, body: { error: { message } } })).action).toBe('back-off');
+      expect(classify(read({ status: 429, body: { error: { message } } })).action).toBe('cool-down');
     }),
     { seed: 6, numRuns: 2000 },
   );

@@ -1,14 +1,12 @@
-import type { Refusal } from './refusal.js';
-
-export type AdjustableField = 'max_completion_tokens' | 'max_tokens' | 'temperature' | 'response_format';
+import type { Refusal } from './model.js';
 
 export type Decision =
   /** Wait, and make the provider's other calls wait too. It never ends a run. */
   | { action: 'cool-down' }
   /** Wait longer each time, and park if it does not clear. */
   | { action: 'back-off' }
-  /** Change the request and send it again at once. */
-  | { action: 'adjust'; field: AdjustableField }
+  /** Change the field that the refusal names, and send the request again at once. */
+  | { action: 'adjust' }
   | { action: 'park'; cause: 'key' | 'credit' | 'model' | 'setup' }
   | { action: 'fail'; cause: 'too-large' | 'content' };
 
@@ -23,9 +21,9 @@ const UNKNOWN_MODEL =
 /**
  * What to do about each way in which a provider refuses a call. The first rule that matches decides.
  * Statuses and codes come first. Wording only tells apart the refusals that share a status and have no code.
- * An answered call that is unusable is not decided here: the workflow asks again.
+ * An unusable reply is not a refusal: the workflow asks again.
  */
-export function decide({ status, codes, param, message, waitMs, isPage }: Refusal): Decision {
+export function classify({ status, codes, field, message, waitMs, isPage }: Refusal): Decision {
   const coded = (...wanted: string[]): boolean => wanted.some((code) => codes.includes(code));
   const isBadRequest = status === 400 || status === 422;
 
@@ -36,7 +34,7 @@ export function decide({ status, codes, param, message, waitMs, isPage }: Refusa
   if (status === 429 || (status === 402 && waitMs !== null)) return { action: 'cool-down' };
   if (status === 402) return { action: 'park', cause: 'credit' };
   if (status === 413 || coded('context_length_exceeded')) return { action: 'fail', cause: 'too-large' };
-  // A page at a path that does not exist is a wrong address. Any other comes from a proxy, and passes.
+  // An HTML page with 401, 404 or 405 means a wrong key or address. Any other is a proxy's temporary fault.
   if (isPage && ![401, 404, 405].includes(status)) return { action: 'back-off' };
   if (status === 401 || status === 403 || coded('invalid_api_key', 'api_key_invalid'))
     return { action: 'park', cause: 'key' };
@@ -48,20 +46,13 @@ export function decide({ status, codes, param, message, waitMs, isPage }: Refusa
 
   if (isBadRequest) {
     if (SPENT.test(message)) return { action: 'park', cause: 'credit' };
-    // A LiteLLM proxy with no database says that it has none when it is given any key but its master key.
+    // A LiteLLM proxy without a database answers `no_db_connection` to every key except its master key.
     if (BAD_KEY.test(message) || coded('no_db_connection')) return { action: 'park', cause: 'key' };
     if (TOO_LARGE.test(message)) return { action: 'fail', cause: 'too-large' };
-    const field = fieldNamed(param ?? '') ?? fieldNamed(message);
-    if (field) return { action: 'adjust', field };
+    if (field) return { action: 'adjust' };
     if (UNKNOWN_MODEL.test(message)) return { action: 'park', cause: 'model' };
     if (coded('content_filter', 'content_policy_violation', 'invalid_prompt'))
       return { action: 'fail', cause: 'content' };
   }
   return { action: 'park', cause: 'setup' };
-}
-
-/** The first one named, since "use X instead" comes after the field at fault. */
-function fieldNamed(text: string): AdjustableField | undefined {
-  const [named] = /max_completion_tokens|max_tokens|temperature|response_format|json_schema/i.exec(text) ?? [];
-  return named && named.toLowerCase() === 'json_schema' ? 'response_format' : (named?.toLowerCase() as AdjustableField);
 }

@@ -1,28 +1,35 @@
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
-import type { CallRequest } from '../core/job/calls.js';
-import type { Warning } from '../core/job/warnings.js';
-import { responseSchemaFor } from '../core/replies/forms.js';
-import type { AdjustableField } from './decide.js';
+import type { CallRequest } from '../../core/job/calls.js';
+import type { Warning } from '../../core/job/warnings.js';
+import { responseSchemaFor } from '../../core/replies/forms.js';
+import type { Refusal } from '../model.js';
 
 export type ChatRequest = ChatCompletionCreateParamsNonStreaming;
 
-/** What one model has been found not to take. The worker remembers it for all later calls. */
-export class Dialect {
+type AdjustableField = 'max_completion_tokens' | 'max_tokens' | 'temperature' | 'response_format';
+
+/** Builds the requests for one model, without the fields that it has refused before. */
+export class RequestBuilder {
   private readonly refused = new Set<AdjustableField>();
   private highestCap = Number.POSITIVE_INFINITY;
-  /** A run keeps one warning for each code, so it is told once. */
+  /** One for each change to the requests. They go with every reply, and a run keeps the first of each code. */
   readonly warnings: Warning[] = [];
 
-  constructor(private readonly reference: string) {}
+  constructor(
+    /** The model as the user named it, for warnings. */
+    private readonly reference: string,
+    /** Use the tighter schemas that small models need. */
+    private readonly tightSchema: boolean,
+  ) {}
 
   get takesCap(): boolean {
     return !this.refused.has('max_tokens') || !this.refused.has('max_completion_tokens');
   }
 
-  chatRequest(request: CallRequest, model: string, tightSchema: boolean): ChatRequest {
-    // `max_tokens` comes first, because Ollama ignores the newer name without a word.
+  build(request: CallRequest, model: string): ChatRequest {
+    // `max_tokens` comes first, because Ollama silently ignores the newer name.
     const capField = this.refused.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens';
-    const schema = request.constrained ? responseSchemaFor(request.form, tightSchema) : undefined;
+    const schema = request.constrained ? responseSchemaFor(request.form, this.tightSchema) : undefined;
     const chat: ChatRequest = {
       model,
       messages: [{ role: 'user', content: request.prompt }],
@@ -39,13 +46,15 @@ export class Dialect {
     return chat;
   }
 
-  /** Learns from a refusal of `sent`. False if there is nothing left to change. */
-  learn(named: AdjustableField, message: string, sent: ChatRequest): boolean {
+  /** Changes later requests to avoid this refusal of `sent`. False if there is nothing left to change. */
+  adjust(refusal: Refusal, sent: ChatRequest): boolean {
+    const named = fieldNamedIn(refusal.field ?? '');
+    if (!named) return false;
     const sentCap = sent.max_tokens ?? sent.max_completion_tokens;
     const isCap = named.startsWith('max_');
     const field = isCap ? (sent.max_tokens ? 'max_tokens' : 'max_completion_tokens') : named;
     if (sent[field] === undefined) return false;
-    const ceiling = isCap && sentCap ? ceilingIn(message, sentCap) : undefined;
+    const ceiling = isCap && sentCap ? ceilingIn(refusal.message, sentCap) : undefined;
     if (ceiling) {
       this.highestCap = Math.min(this.highestCap, ceiling);
       this.warn('reply-cap', `writes at most ${ceiling} tokens, so that is its reply cap.`);
@@ -64,7 +73,15 @@ export class Dialect {
   }
 }
 
-/** The limit in a message that takes the field but finds its value too high. */
+/** The first adjustable field that an error names, since "use X instead" comes after the field at fault. */
+export function fieldNamedIn(text: string): AdjustableField | undefined {
+  const named = /max_completion_tokens|max_tokens|temperature|response_format|json_schema/i
+    .exec(text)?.[0]
+    .toLowerCase();
+  return named === 'json_schema' ? 'response_format' : (named as AdjustableField | undefined);
+}
+
+/** The highest reply cap that a model allows, if its error says that the cap sent was too high. */
 function ceilingIn(message: string, sent: number): number | undefined {
   if (!/too (large|high|big)|at most|maximum|exceed|less than|range|between|<|>/i.test(message)) return undefined;
   const numbers = [...message.matchAll(/(?<![\w.-])\d[\d,]*(?![\w-])/g)].map(([digits]) =>

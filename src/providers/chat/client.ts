@@ -1,0 +1,67 @@
+import OpenAI, { APIError, type ClientOptions } from 'openai';
+import { type Dispatcher, fetch } from 'undici';
+import { agentFor, type HttpOutcome, RequestTrace } from '../http.js';
+import type { ChatRequest } from './request.js';
+
+/** The `openai` client for one provider. It sends that provider's headers alone, and keeps error bodies whole. */
+export class ChatClient extends OpenAI {
+  private readonly agent: Dispatcher;
+  private readonly providerHeaders: Record<string, string>;
+
+  constructor(baseURL: string, headers: Record<string, string>) {
+    super({
+      baseURL,
+      // The library requires a key. `prepareRequest` replaces it with the provider's own, or with none.
+      apiKey: 'unused',
+      maxRetries: 0,
+      // The library's time-out stops counting once headers arrive, so the caller's signal is the only deadline.
+      timeout: 2 ** 31 - 1,
+      logLevel: 'off',
+      // Node's built-in `fetch` is another version of undici, and may not work with this version's agents.
+      fetch: fetch as unknown as ClientOptions['fetch'],
+      // A redirect would take the provider's headers to another address. `manual` would copy each request's body.
+      fetchOptions: { redirect: 'error' },
+    });
+    this.agent = agentFor(baseURL);
+    this.providerHeaders = {
+      'content-type': 'application/json',
+      accept: 'application/json',
+      'accept-encoding': 'identity',
+      'user-agent': 'autoreason',
+      ...Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    };
+  }
+
+  /** Sends one request, with no retry. `signal` bounds all of it, including the reading of the body. */
+  async send(chat: ChatRequest, signal: AbortSignal): Promise<HttpOutcome> {
+    const trace = new RequestTrace(this.agent);
+    try {
+      // The body is read as text, because a 200 may hold an error, a proxy's page or half a completion.
+      const response = await this.chat.completions
+        .create(chat, { signal, fetchOptions: { dispatcher: trace.dispatcher } as object })
+        .asResponse();
+      const body = await response.text();
+      return { kind: 'response', response: { status: response.status, headers: trace.headers, body } };
+    } catch (error) {
+      // The library throws a status error even if the connection broke within the error's body.
+      if (error instanceof APIError && error.status && !trace.error)
+        return { kind: 'response', response: { status: error.status, headers: trace.headers, body: error.error } };
+      return trace.outcomeOfFailure(error, signal);
+    }
+  }
+
+  /** The library's own headers come from OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like, whatever the address. */
+  protected override async prepareRequest(request: RequestInit): Promise<void> {
+    request.headers = this.providerHeaders;
+  }
+
+  /** The library keeps only a body's `error` property, which Gemini's and vLLM's lack. This puts the whole text there. */
+  protected override makeStatusError(
+    status: number,
+    json: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return super.makeStatusError(status, { error: text ?? JSON.stringify(json) }, text, headers);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Provider } from '../config/providers.js';
+import { estimateTokens } from '../core/limits.js';
+import { formatDuration } from '../core/text/duration.js';
+import { classify } from './classify.js';
+import type { Model, ModelOutcome } from './model.js';
+import type { PermitUse, RateLimiter } from './rate-limiter.js';
+
+/** Holds a model to its provider's limits. The deadline starts only once the rate limiter lets the request go. */
+export function withLimits(model: Model, provider: Provider, limiter: RateLimiter): Model {
+  return withRateLimit(withDeadline(model, provider.callTimeoutMs), limiter);
+}
+
+/** Aborts each request after `timeoutMs`, and records how long it took. */
+function withDeadline(model: Model, timeoutMs: number): Model {
+  return {
+    async call(request, options) {
+      // Not `AbortSignal.any`: Node keeps such a signal alive while it has a listener, and `openai` never removes its own.
+      const controller = new AbortController();
+      const cancel = (): void => controller.abort(options.abort.reason);
+      if (options.abort.aborted) cancel();
+      options.abort.addEventListener('abort', cancel);
+      const timer = setTimeout(
+        () => controller.abort(new Error(`nothing came within its callTimeout of ${formatDuration(timeoutMs)}`)),
+        timeoutMs,
+      );
+      const startedAt = performance.now();
+      try {
+        const outcome = await model.call(request, { ...options, abort: controller.signal });
+        return { ...outcome, ms: Math.round(performance.now() - startedAt) };
+      } finally {
+        clearTimeout(timer);
+        options.abort.removeEventListener('abort', cancel);
+      }
+    },
+  };
+}
+
+/** Makes each request wait for a permit, and tells the limiter what the request used. */
+function withRateLimit(model: Model, limiter: RateLimiter): Model {
+  return {
+    async call(request, options) {
+      const { stopWaiting, defaultWaitMs } = options;
+      const permit = await limiter.acquire(estimateTokens(request.prompt) + request.maxTokens, stopWaiting);
+      if (!permit) return stopWaiting.aborted ? { kind: 'not-sent' } : { kind: 'deferred', waitMs: limiter.coolDownMs };
+      let use: PermitUse = { tokens: 0 };
+      try {
+        const outcome = await model.call(request, options);
+        use = permitUseOf(outcome, defaultWaitMs);
+        return outcome;
+      } finally {
+        permit.release(use);
+      }
+    },
+  };
+}
+
+function permitUseOf(outcome: ModelOutcome, defaultWaitMs: number): PermitUse {
+  if (outcome.kind === 'adjusted' || outcome.kind === 'blocked') return { tokens: 0 };
+  if (outcome.kind === 'refusal' && classify(outcome.refusal).action === 'cool-down')
+    return { tokens: 0, coolDownMs: outcome.refusal.waitMs ?? defaultWaitMs };
+  const usage = outcome.kind === 'reply' ? outcome.reply.usage : null;
+  return usage ? { tokens: usage.inputTokens + usage.outputTokens } : {};
+}

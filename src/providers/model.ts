@@ -1,0 +1,78 @@
+import type { CallUsage } from '../core/budget/usage.js';
+import type { CallRequest, Park } from '../core/job/calls.js';
+import type { Warning } from '../core/job/warnings.js';
+
+/** A way of calling a model. Each provider API implements it, and middleware wraps one model in another. */
+export interface Model {
+  /** Sends at most one request. A fault of the provider or the network is an outcome, and is not thrown. */
+  call(request: CallRequest, options: CallOptions): Promise<ModelOutcome>;
+}
+
+export interface CallOptions {
+  /** Aborts a request in flight, including the reading of its response. */
+  abort: AbortSignal;
+  /** Ends the wait for the provider's rate limit. */
+  stopWaiting: AbortSignal;
+  /** The cool-down after a rate limit that names no wait, in milliseconds. */
+  defaultWaitMs: number;
+}
+
+/** What became of one request, in the same terms for every provider. */
+export type ModelOutcome = (
+  | { kind: 'reply'; reply: Reply }
+  | { kind: 'refusal'; refusal: Refusal }
+  /** The response passed `limitBytes`, and was not read to its end. */
+  | { kind: 'oversized'; limitBytes: number }
+  | NetworkFailure
+  /** Refused for a field that the model will now send differently, so the call can be made again at once. */
+  | { kind: 'adjusted' }
+  /** Not sent, and cannot be until a person fixes the cause. */
+  | { kind: 'blocked'; park: Park }
+  /** Not sent, because the provider has asked for a longer wait than an activity should make. */
+  | { kind: 'deferred'; waitMs: number }
+  /** Not sent, because `stopWaiting` aborted. */
+  | { kind: 'not-sent' }
+) & {
+  /** How long the request took, without its wait for the rate limit. `withDeadline` sets it. */
+  ms?: number;
+};
+
+export interface NetworkFailure {
+  kind: 'network-failure';
+  /** Whether the request went out, in which case the provider may bill it. */
+  sent: boolean;
+  /** Completes a sentence whose subject is the provider, as in "cannot be reached (ENOTFOUND)". */
+  description: string;
+}
+
+/** What a model wrote, before redaction and parsing. */
+export interface Reply {
+  text: string;
+  /** Reasoning that the API returns apart from the text. */
+  thinking?: string;
+  /** The model's explanation, if it declined to answer. */
+  declined?: string;
+  /** `length`, `content_filter`, `error`, `abort` and `none` mark an unfinished reply. Any other is a normal end. */
+  finishReason: string;
+  usage: CallUsage | null;
+  /** A script wrote it. */
+  simulated?: boolean;
+  /** Changes that were made to the request for this model. */
+  warnings?: Warning[];
+}
+
+/** A response that holds no reply. */
+export interface Refusal {
+  /** The HTTP status. For an error inside a 200, the status that the error states. */
+  status: number;
+  /** The machine-readable type, code, status and reasons, in lower case. */
+  codes: string[];
+  /** The optional request field that the error names, in the API's own spelling. */
+  field?: string;
+  /** At most a few hundred characters, and redacted before it was shortened. */
+  message: string;
+  /** The wait that the provider asks for; null if it names none. */
+  waitMs: number | null;
+  /** An HTML page, which comes from a proxy and not from the provider's API. */
+  isPage: boolean;
+}
