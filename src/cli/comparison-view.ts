@@ -1,4 +1,4 @@
-import type { Comparison } from '../client/compare/comparison.js';
+import type { Comparison } from '../client/read/comparison.js';
 import { formatCost } from '../core/budget/usage.js';
 import { comparisonNotes, pairsTable, percent, standingsTable } from '../report/comparison-tables.js';
 import { table } from './terminal.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import type { BatchHandle } from '../client/batch/batch-handle.js';
-import type { RunHandle } from '../client/run-handle.js';
-import type { JobUpdate } from '../client/watching.js';
+import type { BatchHandle } from '../client/handles/batch-handle.js';
+import type { RunHandle } from '../client/handles/run-handle.js';
+import type { JobUpdate } from '../client/read/watch.js';
 import { formatUsage } from '../core/budget/usage.js';
 import type { BatchResult } from '../core/job/export.js';
 import { isFinished, type RunResult, succeeded } from '../core/job/record.js';

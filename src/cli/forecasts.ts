@@ -1,4 +1,4 @@
-import type { PilotForecast } from '../client/batch/forecast.js';
+import type { PilotForecast } from '../client/read/pilot-forecast.js';
 import { formatCost } from '../core/budget/usage.js';
 import { formatDuration } from '../core/text/duration.js';
 import type { Forecast } from '../strategies/forecast.js';

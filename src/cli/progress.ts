@@ -1,4 +1,4 @@
-import type { JobUpdate } from '../client/watching.js';
+import type { JobUpdate } from '../client/read/watch.js';
 import { formatUsage } from '../core/budget/usage.js';
 import type { BatchHeader, Header } from '../core/job/batch.js';
 import { describePass, isFinished, type RunHeader } from '../core/job/record.js';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import type { StartOptions } from '../client/preparing.js';
+import type { StartOptions } from '../client/start/options.js';
 import { MAX_TEXT_FILE_BYTES, readPrompts } from '../config/settings-file.js';
 import { parseTask, readDocumentFile, readTaskFile, type TaskFile } from '../config/task-file.js';
 import { InputError } from '../core/errors.js';

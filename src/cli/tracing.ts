@@ -1,5 +1,5 @@
 import type { Autoreason } from '../client/autoreason.js';
-import type { RunHandle } from '../client/run-handle.js';
+import type { RunHandle } from '../client/handles/run-handle.js';
 import type { RunResult } from '../core/job/record.js';
 import { traceOf } from '../core/job/trace.js';
 import type { RunRequest } from '../core/settings/settings.js';

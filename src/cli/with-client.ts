@@ -1,5 +1,5 @@
 import type { Autoreason } from '../client/autoreason.js';
-import type { ClientOptions } from '../client/session.js';
+import type { ClientOptions } from '../client/setup.js';
 import { InputError } from '../core/errors.js';
 import type { CommonFlags } from './flags.js';
 import { EXIT, say } from './terminal.js';
@@ -26,9 +26,9 @@ export async function withClient(
   const client = new Autoreason(clientOptions(flags));
   let interrupted = false;
   const interrupt = (): void => {
-    // Before a job has a worker or a watcher there is nothing to wind down, and nothing to lose.
-    if (interrupted || !client.session.isAtWork) {
-      const id = client.session.latestJob;
+    const { watchers, latestJob: id } = client.session.foreground;
+    // Before a job is being watched there is nothing to shut down, and nothing to lose.
+    if (interrupted || watchers === 0) {
       say(id ? `Nothing is lost; go on with: autoreason resume ${id}` : 'Interrupted.');
       process.exit(EXIT.interrupted);
     }

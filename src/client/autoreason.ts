@@ -1,21 +1,22 @@
-import { COMPARE } from '../core/compare/comparison.js';
 import { InputError } from '../core/errors.js';
 import type { Header } from '../core/job/batch.js';
 import { assertSameRequest, checkedId, fingerprintOf } from '../core/job/ids.js';
 import type { RunResult } from '../core/job/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import type { Forecast } from '../strategies/forecast.js';
-import { BatchHandle } from './batch/batch-handle.js';
-import type { BatchForecast } from './batch/forecast.js';
-import type { BatchOptions, BatchRequest } from './batch/start-batch.js';
-import type { CompareRequest, Comparison, ComparisonOptions } from './compare/comparison.js';
-import type { Finding } from './doctor.js';
-import { EmbeddedServer } from './embedded-server.js';
-import { listJobs } from './listing.js';
-import type { StartOptions } from './preparing.js';
-import type { PruneOptions } from './prune.js';
-import { RunHandle } from './run-handle.js';
-import { type ClientOptions, Session } from './session.js';
+import type { Finding } from './admin/doctor.js';
+import { EmbeddedServer } from './admin/embedded-server.js';
+import type { PruneOptions } from './admin/prune.js';
+import type { BatchHandle } from './handles/batch-handle.js';
+import type { RunHandle } from './handles/run-handle.js';
+import type { Comparison, ComparisonOptions } from './read/comparison.js';
+import { Session } from './session.js';
+import type { ClientOptions } from './setup.js';
+import type { BatchRequest } from './start/batch-plan.js';
+import type { CompareRequest } from './start/compare-request.js';
+import type { BatchForecast } from './start/forecast.js';
+import type { StartOptions } from './start/options.js';
+import type { BatchOptions } from './start/start-batch.js';
 
 /**
  * Starts, steers and reads runs and batches. It connects on first need: to TEMPORAL_ADDRESS, or else to the embedded
@@ -30,7 +31,7 @@ export class Autoreason {
 
   constructor(options: ClientOptions = {}) {
     this.session = new Session(options);
-    this.server = new EmbeddedServer(this.session);
+    this.server = new EmbeddedServer(this.session.setup.home, this.session.connection);
   }
 
   /** Starts a run and waits for it. It throws for bad input; a run that fails or parks says so in `status`. */
@@ -39,7 +40,7 @@ export class Autoreason {
   }
 
   async start(request: RunRequest, options: StartOptions = {}): Promise<RunHandle> {
-    const { startRun } = await import('./start-run.js');
+    const { startRun } = await import('./start/start-run.js');
     return startRun(this.session, request, options);
   }
 
@@ -48,55 +49,58 @@ export class Autoreason {
     request: RunRequest,
     options: StartOptions & { id: string },
   ): Promise<{ run: RunHandle; isNew: boolean }> {
-    const existing = await this.session.find(checkedId(options.id));
+    const existing = await this.session.jobs.find(checkedId(options.id));
     if (!existing) return { run: await this.start(request, options), isNew: true };
     if (existing.kind !== 'run') throw new InputError(`The id ${options.id} is taken by a batch. Choose another.`);
-    const prepared = await (await import('./preparing.js')).prepare(this.session, request);
+    const [{ prepare }, { RunHandle }] = await Promise.all([
+      import('./start/prepare.js'),
+      import('./handles/run-handle.js'),
+    ]);
+    const prepared = await prepare(this.session.setup, request);
     assertSameRequest(options.id, existing.fingerprint, fingerprintOf(prepared.request));
     return { run: new RunHandle(this.session, options.id), isNew: false };
   }
 
   /** @internal Throws InputError if a worker with this client's config, keys and machine could not serve the run. */
   async assertServable(request: RunRequest): Promise<void> {
-    const { assertServable, prepare } = await import('./preparing.js');
-    await assertServable(this.session, (await prepare(this.session, request)).spec, true, {});
+    const [{ prepare }, { assertServable }] = await Promise.all([
+      import('./start/prepare.js'),
+      import('./start/servable.js'),
+    ]);
+    const { setup } = this.session;
+    await assertServable(setup, (await prepare(setup, request)).spec, true, {});
   }
 
   /** The names that a `reason` run may give as its `verifier`: the built-ins, and those that were declared. */
   async verifiers(): Promise<string[]> {
     const { verifiersOf } = await import('../tools/verifiers/registry.js');
-    return verifiersOf(await this.session.config(), { ...this.session.options, env: this.session.env }).names;
+    const { setup } = this.session;
+    return verifiersOf(await setup.config(), { ...setup.options, env: setup.env }).names;
   }
 
   async startBatch(request: BatchRequest, options: BatchOptions = {}): Promise<BatchHandle> {
-    const { startBatch } = await import('./batch/start-batch.js');
+    const { startBatch } = await import('./start/start-batch.js');
     return startBatch(this.session, request, options);
   }
 
   /** The calls, tokens and cost that a run may take. It calls nothing. */
   async forecast(request: RunRequest): Promise<Forecast> {
-    const [{ prepare }, { forecast }, { strategyNamed }] = await Promise.all([
-      import('./preparing.js'),
-      import('../strategies/forecast.js'),
-      import('../strategies/spec.js'),
+    const [{ prepare }, { forecasterFor }] = await Promise.all([
+      import('./start/prepare.js'),
+      import('./start/forecast.js'),
     ]);
-    const { spec } = await prepare(this.session, request);
-    if (spec.strategy === COMPARE) {
-      const { forecastComparison } = await import('../strategies/compare/forecast.js');
-      return forecastComparison(spec, this.session.options.strategies);
-    }
-    return forecast(spec, strategyNamed(spec.strategy, this.session.options.strategies));
+    const { setup } = this.session;
+    return forecasterFor(setup)((await prepare(setup, request)).spec);
   }
 
   /** The same for a batch, with each row's task. It checks the whole input. */
   async forecastBatch(request: BatchRequest): Promise<BatchForecast> {
-    const [{ planBatch }, { forecastBatch }] = await Promise.all([
-      import('./batch/start-batch.js'),
-      import('./batch/forecast.js'),
+    const [{ planBatch }, { forecastBatch, forecasterFor }] = await Promise.all([
+      import('./start/batch-plan.js'),
+      import('./start/forecast.js'),
     ]);
-    const plan = await planBatch(this.session, request);
-    if (plan.spec.strategy !== COMPARE) return forecastBatch(this.session, plan);
-    return (await import('./compare/forecast.js')).forecastTasks(this.session, plan);
+    const { setup } = this.session;
+    return forecastBatch(await planBatch(setup, request), forecasterFor(setup));
   }
 
   /** Runs several strategies on the same tasks, waits, and ranks them. */
@@ -108,56 +112,54 @@ export class Autoreason {
 
   /** A comparison is a batch, and is watched and steered as one. `comparison` reads its summary. */
   async startComparison(request: CompareRequest, options?: BatchOptions): Promise<BatchHandle> {
-    const { asBatch } = await import('./compare/comparison.js');
+    const { asBatch } = await import('./start/compare-request.js');
     return this.startBatch(asBatch(request), options);
   }
 
   /** The summary of a comparison's finished tasks. It needs no worker and no key. */
   async comparison(id: string, options: ComparisonOptions = {}): Promise<Comparison> {
-    const { comparedTasks, comparisonOf } = await import('./compare/comparison.js');
+    const { comparedTasks, comparisonOf } = await import('./read/comparison.js');
     return comparisonOf(this.session, id, await comparedTasks(this.session, id), options);
   }
 
   /** A comparison's results as CSV, unnamed, for people to rate. */
   async ratingSheet(id: string): Promise<string> {
     const [{ comparedTasks }, { ratingSheet }] = await Promise.all([
-      import('./compare/comparison.js'),
-      import('./compare/ratings.js'),
+      import('./read/comparison.js'),
+      import('./read/ratings.js'),
     ]);
     return ratingSheet(await comparedTasks(this.session, id));
   }
 
   /** One self-contained HTML page about a run, a batch or a comparison. It needs no worker and no key. */
   async report(id: string, options: Pick<ComparisonOptions, 'ratings'> = {}): Promise<string> {
-    return (await import('./report.js')).reportOf(this.session, await this.get(id), options);
+    return (await import('./read/report.js')).reportOf(this.session, id, options);
   }
 
   /** A run, a batch, or a batch's row by its `runId`. `kind` tells which. */
-  get(id: string): Promise<RunHandle | BatchHandle> {
-    return openJob(this.session, id);
+  async get(id: string): Promise<RunHandle | BatchHandle> {
+    const { kind } = await this.session.jobs.require(id);
+    if (kind === 'run') return new (await import('./handles/run-handle.js')).RunHandle(this.session, id);
+    return new (await import('./handles/batch-handle.js')).BatchHandle(this.session, id);
   }
 
   /** Runs and batches, newest first. */
   list(): Promise<Header[]> {
-    return listJobs(this.session);
+    return this.session.jobs.list();
   }
 
   /** Deletes finished jobs for good, from the store and from Temporal. Gives their ids. */
   async prune(options: PruneOptions): Promise<string[]> {
-    return (await import('./prune.js')).pruneJobs(this.session, options);
+    return (await import('./admin/prune.js')).pruneJobs(this.session, options);
   }
 
   /** Checks the set-up. The config's models, and those given, each get one call of a few tokens. */
   async doctor(models: string[] = []): Promise<Finding[]> {
-    return (await import('./doctor.js')).examine(this.session, models);
+    return (await import('./admin/doctor.js')).examine(this.session, models);
   }
 
   /** Stops this client's workers and connection. A job that one of them served is interrupted, and loses nothing. */
   close(): Promise<void> {
     return this.session.close();
   }
-}
-
-export async function openJob(session: Session, id: string): Promise<RunHandle | BatchHandle> {
-  return (await session.require(id)).kind === 'run' ? new RunHandle(session, id) : new BatchHandle(session, id);
 }

@@ -1,15 +1,13 @@
-// The process of a detached job. It serves the job until that ends or parks, and writes a batch's output.
-import { openJob } from './autoreason.js';
-import { hostJob } from './hosting.js';
-import { Session } from './session.js';
+// The entry point of a detached job's process. It serves the job until that ends or parks, and writes a batch's output.
+import { Autoreason } from './autoreason.js';
 
 const id = process.argv[2] ?? '';
-const session = new Session({ log: console.error });
-for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void session.close());
+const client = new Autoreason({ log: console.error });
+for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void client.close());
 try {
-  await hostJob(session, id);
+  await client.session.workers.start(id);
   process.send?.('serving');
-  await (await openJob(session, id)).result();
+  await (await client.get(id)).result();
 } finally {
-  await session.close();
+  await client.close();
 }

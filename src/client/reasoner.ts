@@ -3,8 +3,8 @@ import { type Trace, traceOf } from '../core/job/trace.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { FunctionVerifierSettings, VerifyFunction } from '../tools/verifiers/function.js';
 import { Autoreason } from './autoreason.js';
-import type { StartOptions } from './preparing.js';
-import type { ClientOptions } from './session.js';
+import type { ClientOptions } from './setup.js';
+import type { StartOptions } from './start/options.js';
 
 export interface ReasonerOptions extends ClientOptions {
   /** Default: AUTOREASON_MODEL, or the config's. */

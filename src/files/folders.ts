@@ -14,8 +14,3 @@ export function homeFolder(env: Environment = process.env): string {
 export function cacheFolder(env: Environment = process.env): string {
   return resolve(env.AUTOREASON_CACHE || standard.cache);
 }
-
-/** Whether jobs run on a Temporal cluster, whose workers share no disk with this process, and not on the embedded server. */
-export function usesCluster(env: Environment): boolean {
-  return Boolean(env.TEMPORAL_ADDRESS);
-}

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Autoreason } from '../client/autoreason.js';
-import { RunHandle } from '../client/run-handle.js';
+import { RunHandle } from '../client/handles/run-handle.js';
 import { InputError } from '../core/errors.js';
 import type { RunHeader, RunResult } from '../core/job/record.js';
 import { type Trace, traceOf } from '../core/job/trace.js';
@@ -63,7 +63,7 @@ export class Runs {
   }
 
   private async exists(id: string): Promise<boolean> {
-    return (await this.client.session.find(id))?.kind === 'run';
+    return (await this.client.session.jobs.find(id))?.kind === 'run';
   }
 }
 

@@ -24,7 +24,7 @@ const INSTRUCTIONS =
  * holds a plain call to a tool that supports tasks until the task ends.
  */
 export async function serverMaker(client: Autoreason, terms: Terms, version: string): Promise<() => Server> {
-  const { settings, tiers } = await client.session.config();
+  const { settings, tiers } = await client.session.setup.config();
   const defaults = mergeSettings(settings, terms.defaults);
   const runs = new Runs(client, { ...terms, defaults });
   const tools = toolsOf(runs, await client.verifiers(), { model: modelsOf(defaults, 'author')[0], tiers });
@@ -44,7 +44,7 @@ export async function serverMaker(client: Autoreason, terms: Terms, version: str
         return { task: await taskOf(run) };
       }
       return tool.call(params.arguments, signal).catch((error) => {
-        if (!(error instanceof InputError)) client.session.log(`${params.name} failed: ${messageOf(error)}`);
+        if (!(error instanceof InputError)) client.session.setup.log(`${params.name} failed: ${messageOf(error)}`);
         return { isError: true, content: [{ type: 'text', text: messageOf(error) }] };
       });
     });

@@ -9,7 +9,7 @@ import {
   RELATED_TASK_META_KEY,
   type Task,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { RunHandle } from '../client/run-handle.js';
+import type { RunHandle } from '../client/handles/run-handle.js';
 import { formatUsage } from '../core/budget/usage.js';
 import { InputError } from '../core/errors.js';
 import { isFinished, type RunHeader } from '../core/job/record.js';

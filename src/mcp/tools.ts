@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool as Listing, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { RunHandle } from '../client/run-handle.js';
+import type { RunHandle } from '../client/handles/run-handle.js';
 import { advise, type Situation } from '../core/advice/advisor.js';
 import { InputError } from '../core/errors.js';
 import { isFinished } from '../core/job/record.js';

@@ -3,11 +3,11 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../core/errors.js';
 import type { BatchCheckpoint, Header } from '../core/job/batch.js';
+import { jobIdOf } from '../core/job/ids.js';
 import { type CallRecord, type Checkpoint, FORMAT } from '../core/job/record.js';
 import { hash } from '../core/random.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
-
 import { appendCall, readCalls } from './call-log.js';
 
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
@@ -33,10 +33,10 @@ export class RunStore {
   async save(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
     const { id, sequence, kind } = checkpoint.header;
     // A batch reports its counts thousands of times, and the header holds all of such a report.
-    const isTick = kind === 'batch' && !checkpoint.saved;
+    const isProgressReport = kind === 'batch' && !checkpoint.saved;
     const folder = this.folderOf(id);
     await Promise.all([
-      isTick || writeJsonFile(join(folder, `${sequence}.json`), checkpoint),
+      isProgressReport || writeJsonFile(join(folder, `${sequence}.json`), checkpoint),
       spec && this.saveSpec(id, spec),
     ]);
     await this.saveHeader(checkpoint.header);
@@ -52,7 +52,7 @@ export class RunStore {
     return writeJsonFile(join(this.folderOf(header.id), 'job.json'), header);
   }
 
-  /** The first one stays: it is the job's input, whatever steering has changed since. */
+  /** Never overwrites the first spec: it is the job's input, whatever steering has changed since. */
   async saveSpec(id: string, spec: object): Promise<void> {
     if (!existsSync(join(this.folderOf(id), 'spec.json'))) await this.replaceSpec(id, spec);
   }
@@ -72,7 +72,7 @@ export class RunStore {
     return readHeader(this.folderOf(id));
   }
 
-  /** Of every job but the rows of batches. `onDamaged` hears of each that cannot be read. */
+  /** Of every job but the rows of batches. `onDamaged` gets the error of each that cannot be read. */
   headers(onDamaged: (error: unknown) => void): Header[] {
     const folder = join(this.home, 'jobs');
     return namesIn(folder).flatMap((name) => {
@@ -108,18 +108,24 @@ export class RunStore {
     );
   }
 
-  /** Temporal deletes in the background, so a mark stays by which its lingering copy is told from a new job. */
+  /** Temporal deletes in the background, so this leaves a tombstone that tells Temporal's copy from a new job. */
   async prune({ id, startedAt }: Header): Promise<void> {
-    await writeJsonFile(this.markOf(id), startedAt);
+    await writeJsonFile(this.tombstoneOf(id), startedAt);
     await rm(this.folderOf(id), { recursive: true, force: true });
   }
 
   /** When the job that was last pruned under this id had started. */
   prunedStart(id: string): string | null {
-    return readJsonFile(this.markOf(id));
+    return readJsonFile(this.tombstoneOf(id));
   }
 
-  private markOf(id: string): string {
+  /** Whether this header is of a pruned job, or of a pruned batch's row, that Temporal has not yet deleted. */
+  wasPruned({ id, startedAt }: Header): boolean {
+    const batchStart = jobIdOf(id) === id ? null : this.prunedStart(jobIdOf(id));
+    return this.prunedStart(id) === startedAt || (batchStart !== null && !this.header(jobIdOf(id)));
+  }
+
+  private tombstoneOf(id: string): string {
     return join(this.home, 'pruned', fileName(id));
   }
 

@@ -2,8 +2,7 @@ import type { PayloadCodec } from '@temporalio/common';
 import type { ActivityOptions } from '../activities/create-activities.js';
 import { loadConfig } from '../config/config.js';
 import { SHARED_QUEUE } from '../core/job/contract.js';
-import { homeFolder, usesCluster } from '../files/folders.js';
-import { openCluster } from '../temporal/cluster.js';
+import { deploymentOf } from '../temporal/deployment.js';
 import { serveHealth } from './health.js';
 import { installRuntime } from './runtime.js';
 import { type RunningWorker, type ServeOptions, serve } from './serve.js';
@@ -30,7 +29,8 @@ export async function startWorker(options: WorkerOptions = {}): Promise<RunningW
   const { env = process.env, host = '127.0.0.1', log = (): void => {}, healthPort, metricsPort } = options;
   const config = loadConfig(options.config, env);
   installRuntime(env, metricsPort === undefined ? undefined : `${host}:${metricsPort}`);
-  const cluster = await openCluster({ env, config, codec: options.codec, log });
+  const deployment = deploymentOf(env);
+  const cluster = await deployment.connect({ config, codec: options.codec, log });
   let worker: RunningWorker | undefined;
   try {
     worker = await serve(cluster, {
@@ -39,7 +39,7 @@ export async function startWorker(options: WorkerOptions = {}): Promise<RunningW
       taskQueue: options.taskQueue ?? (env.AUTOREASON_TASK_QUEUE || SHARED_QUEUE),
       shared: true,
       drainMs: options.drainMs ?? 300_000,
-      home: usesCluster(env) ? undefined : homeFolder(env),
+      home: deployment.workerHome,
     });
     const health = healthPort === undefined ? undefined : await serveHealth(host, healthPort, worker, cluster);
     const { stop, isServing } = worker;

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
-import type { BatchOptions, BatchRequest } from '../../client/batch/start-batch.js';
+import type { BatchRequest } from '../../client/start/batch-plan.js';
+import type { BatchOptions } from '../../client/start/start-batch.js';
 import { InputError } from '../../core/errors.js';
 import { excerpt } from '../../core/text/quoting.js';
 import { methodFlags, number, startingFlags } from '../flags.js';

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
-import type { BatchOptions, BatchRequest } from '../../client/batch/start-batch.js';
-import type { CompareRequest, ComparisonOptions } from '../../client/compare/comparison.js';
+import type { ComparisonOptions } from '../../client/read/comparison.js';
+import type { BatchRequest } from '../../client/start/batch-plan.js';
+import type { CompareRequest } from '../../client/start/compare-request.js';
+import type { BatchOptions } from '../../client/start/start-batch.js';
 import { InputError } from '../../core/errors.js';
 import { collect, methodFlags, number, startingFlags } from '../flags.js';
 import { print, say } from '../terminal.js';
@@ -43,10 +45,10 @@ export function compare(program: Command): void {
   startingFlags(rowFlags(command)).action(async (input: string | undefined, flags: CompareFlags) => {
     const { request, options } = await readComparison(input, flags);
     await checkOutputs(input, flags);
-    const { readRatings } = await import('../../client/compare/ratings.js');
+    const { readRatings } = await import('../../client/read/ratings.js');
     const ratings = flags.ratings === undefined ? undefined : await readRatings(flags.ratings);
     await withClient(flags, async (client) => {
-      const { asBatch } = await import('../../client/compare/comparison.js');
+      const { asBatch } = await import('../../client/start/compare-request.js');
       if (flags.dryRun) return dryRun(client, asBatch(request), flags);
       const { announce, concludeBatch, waitFor } = await import('../follow.js');
       const job = await client.startComparison(request, options);

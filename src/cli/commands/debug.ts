@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DebugTarget } from '../../client/debugging.js';
+import type { DebugTarget } from '../../client/start/debugging.js';
 import { InputError } from '../../core/errors.js';
 import { collect, number, startingFlags } from '../flags.js';
 import type { TaskFlags } from '../request.js';
@@ -25,7 +25,7 @@ export function debug(program: Command): void {
       await Promise.all([
         import('../request.js'),
         import('../tracing.js'),
-        import('../../client/debugging.js'),
+        import('../../client/start/debugging.js'),
         import('../../files/output/destination.js'),
       ]);
     if (flags.apply && flags.detach) {
@@ -36,10 +36,10 @@ export function debug(program: Command): void {
     if (flags.out !== undefined) assertWritable(flags.out, 'file', [flags.config]);
     await withClient(flags, (client) =>
       followTrace(client, request, flags, {
-        start: () => startDebugging(client, flags, request, options),
+        start: () => startDebugging(client.session, flags, request, options),
         async onResult({ id, text }) {
           if (text === '') say('The tests pass already, so there is nothing to mend.');
-          else if (text && flags.apply) say(`Applied to ${(await applyPatchOf(client, id, text)).join(', ')}.`);
+          else if (text && flags.apply) say(`Applied to ${(await applyPatchOf(client.session, id, text)).join(', ')}.`);
         },
       }),
     );

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { BatchHandle } from '../../client/batch/batch-handle.js';
-import type { RunHandle } from '../../client/run-handle.js';
+import type { BatchHandle } from '../../client/handles/batch-handle.js';
+import type { RunHandle } from '../../client/handles/run-handle.js';
 import { TRAINING_FORMATS, type TrainingFormat } from '../../report/training.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, say } from '../terminal.js';

@@ -24,14 +24,14 @@ export function mcp(program: Command): void {
     .option('--config <file>', 'the config file (default: ./autoreason.yaml)')
     .option('--task-queue <name>', `the queue for its runs (default: ${SHARED_QUEUE})`);
   limitFlags(budgetFlags(modelFlags(command))).action(async (flags: McpFlags) => {
-    const [{ Autoreason }, { settingsIn }, { usesCluster }] = await Promise.all([
+    const [{ Autoreason }, { settingsIn }] = await Promise.all([
       import('../../client/autoreason.js'),
       import('../request.js'),
-      import('../../files/folders.js'),
     ]);
     const { taskQueue = process.env.AUTOREASON_TASK_QUEUE || SHARED_QUEUE } = flags;
-    const terms = { defaults: settingsIn(flags), taskQueue, hasOwnWorker: !usesCluster(process.env) };
+    const defaults = settingsIn(flags);
     const client = new Autoreason(clientOptions(flags));
+    const terms = { defaults, taskQueue, hasOwnWorker: !client.session.hosting.hasSharedWorkers };
     // The endpoint comes first, so that a client's handshake does not wait for Temporal to start.
     const endpoint = await openEndpoint(client, terms, flags, program.version() ?? '');
     const signalled = firstSignal();

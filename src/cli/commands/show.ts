@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { BatchHandle } from '../../client/batch/batch-handle.js';
-import type { RunHandle } from '../../client/run-handle.js';
+import type { BatchHandle } from '../../client/handles/batch-handle.js';
+import type { RunHandle } from '../../client/handles/run-handle.js';
 import { formatUsage } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchResult } from '../../core/job/export.js';

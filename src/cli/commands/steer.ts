@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
-import type { BatchHandle } from '../../client/batch/batch-handle.js';
-import type { RunHandle } from '../../client/run-handle.js';
+import type { BatchHandle } from '../../client/handles/batch-handle.js';
+import type { RunHandle } from '../../client/handles/run-handle.js';
 import { budgetFlags, type Flags, followingFlags, modelFlags, number, readingFlags } from '../flags.js';
 import { EXIT, printJson, say } from '../terminal.js';
 import { withClient } from '../with-client.js';

@@ -1,0 +1,47 @@
+import { acquireLock } from '../../files/lock.js';
+import { addressesOf, EMBEDDED_NAMESPACE, runningServer, serverPlace } from '../../local/server/place.js';
+import type { LazyConnection } from '../hosting/connection.js';
+
+export type ServerStatus =
+  | { running: false }
+  | { running: true; address: string; namespace: string; uiUrl: string; pid: number; version: string; folder: string };
+
+/** The Temporal server that a home starts by itself. */
+export class EmbeddedServer {
+  /** @internal */
+  constructor(
+    private readonly home: string,
+    private readonly connection: LazyConnection,
+  ) {}
+
+  status(): ServerStatus {
+    const { home } = this;
+    const server = runningServer(home);
+    if (!server) return { running: false };
+    const { pid, version } = server;
+    return {
+      running: true,
+      ...addressesOf(server),
+      namespace: EMBEDDED_NAMESPACE,
+      pid,
+      version,
+      folder: serverPlace(home).folder,
+    };
+  }
+
+  /** `inUse` says that some client or worker is still connected, and will start it again. */
+  async stop(): Promise<{ stopped: boolean; inUse: boolean }> {
+    const { home } = this;
+    if (!runningServer(home)) return { stopped: false, inUse: false };
+    const { stopServer } = await import('../../local/server/ensure.js');
+    const stopped = await stopServer(home);
+    const alone = await acquireLock(serverPlace(home).usersLock);
+    alone?.release();
+    return { stopped, inUse: !alone };
+  }
+
+  /** The UI's list of workflows. It starts the server if need be. For a cluster, it needs AUTOREASON_UI_URL. */
+  uiAddress(): Promise<string | undefined> {
+    return this.connection.uiAddress();
+  }
+}

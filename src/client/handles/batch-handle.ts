@@ -1,0 +1,135 @@
+import { InputError } from '../../core/errors.js';
+import type { BatchHeader } from '../../core/job/batch.js';
+import type { BatchResult, RowResult } from '../../core/job/export.js';
+import { Manifest } from '../../store/manifest.js';
+import { RowStates } from '../../store/row-states.js';
+import { withLiveness } from '../hosting/own-queue.js';
+import { batchRecord, batchResult, type LazyBatchRecord } from '../read/batch-record.js';
+import type { PilotForecast } from '../read/pilot-forecast.js';
+import type { JobUpdate } from '../read/watch.js';
+import type { BatchContinuation, BatchResumeOptions } from '../steer/row-selection.js';
+import { Job } from './job.js';
+
+export class BatchHandle extends Job<BatchHeader, BatchResult> {
+  readonly kind = 'batch';
+
+  async current(): Promise<BatchResult> {
+    return batchResult(this.session.store, await this.synced());
+  }
+
+  /** As for a run, and it keeps the batch's output, if it has one, up to date meanwhile. */
+  override async result(onUpdate?: (update: JobUpdate<BatchHeader>) => void): Promise<BatchResult> {
+    const { setup, store, connection, hosting } = this.session;
+    const out = this.outputPath();
+    const { BatchOutput } = await import('../read/batch-output.js');
+    const output = out === undefined ? undefined : new BatchOutput(store, this.id, out);
+    let states: RowStates | undefined;
+    let written = -1;
+    for await (const update of this.watch()) {
+      onUpdate?.(update);
+      const { header } = update;
+      if (!output || !hosting.writesOutput(this.id) || header.sequence === written || header.status !== 'running')
+        continue;
+      states ??= new RowStates(store, header);
+      written = header.sequence;
+      await output.advance(states, hosting).catch((error) => setup.log(`The output is behind: ${error.message}`));
+    }
+    const header = connection.closed.aborted ? this.storedHeader() : await this.synced();
+    await output?.finish(header);
+    return batchResult(store, header);
+  }
+
+  /** The file or folder that the rows were last read from. */
+  inputPath(): string | undefined {
+    return this.manifest().input()?.path;
+  }
+
+  /** Where `result` writes, if the batch was started with `out`. */
+  outputPath(): string | undefined {
+    return this.manifest().input()?.out;
+  }
+
+  /** The rows that have ended, in input order. */
+  async *rows(): AsyncGenerator<RowResult> {
+    const { outputRows } = await import('../read/batch-output.js');
+    for await (const { result } of outputRows(this.session.store, await this.synced())) if (result) yield result;
+  }
+
+  /** What the rows that have not run are likely to take, as after a pilot. Null until one has ended. */
+  async forecastRest(): Promise<PilotForecast | null> {
+    const [{ forecastRest }, { slowestRequestLimit }] = await Promise.all([
+      import('../read/pilot-forecast.js'),
+      import('../hosting/worker-settings.js'),
+    ]);
+    const header = await this.synced();
+    const { setup, store } = this.session;
+    return forecastRest(store, header, await slowestRequestLimit(setup, store, this.id));
+  }
+
+  /** Writes the results so far as JSON Lines, CSV, TSV or a folder, by the path's extension. */
+  async writeTo(path: string): Promise<void> {
+    const [{ BatchOutput }, { assertRowOutput }] = await Promise.all([
+      import('../read/batch-output.js'),
+      import('../../files/output/rows.js'),
+    ]);
+    assertRowOutput(path, [this.inputPath()]);
+    await new BatchOutput(this.session.store, this.id, path).finish(await this.synced());
+  }
+
+  /** The audit record. Its runs come one at a time, since together they may not fit in memory. */
+  async record(): Promise<LazyBatchRecord> {
+    return batchRecord(this.session.store, await this.synced());
+  }
+
+  /** As for a run. A finished batch continues with its failed rows, and with those that it never reached. */
+  override async resume({ detach, retryFailed, rows, ...models }: BatchResumeOptions = {}): Promise<void> {
+    const [{ resumptionFor }, { selectionToResume }] = await Promise.all([
+      import('../steer/changes.js'),
+      import('../steer/row-selection.js'),
+    ]);
+    const header = await this.header();
+    if (rows && this.session.hosting.storesEveryRow) this.assertHasRows(rows);
+    const resumption = await resumptionFor(this.session, header, models);
+    await this.continueWith(
+      header,
+      { resumption, selection: selectionToResume(header, { retryFailed, rows }) },
+      detach,
+    );
+  }
+
+  /** @internal */
+  async continueWith(header: BatchHeader, continuation: BatchContinuation, detach = false): Promise<void> {
+    const [{ continueBatch }, { ensureWorker }] = await Promise.all([
+      import('../steer/continue-batch.js'),
+      import('../steer/launch.js'),
+    ]);
+    const isRunning = await continueBatch(this.session, header, continuation, (sequence) => {
+      this.steeredAt = sequence;
+    });
+    if (isRunning) await ensureWorker(this.session, header, detach);
+  }
+
+  protected stored(): BatchResult {
+    return batchResult(this.session.store, this.storedHeader());
+  }
+
+  private storedHeader(): BatchHeader {
+    const { store } = this.session;
+    return withLiveness(store, store.header(this.id) as BatchHeader);
+  }
+
+  private synced(): Promise<BatchHeader> {
+    return this.session.jobs.syncedBatch(this.id);
+  }
+
+  private manifest(): Manifest {
+    return new Manifest(this.session.store, this.id);
+  }
+
+  private assertHasRows(keys: number[]): void {
+    const known = new Set(this.manifest().keys());
+    const unknown = keys.find((key) => !known.has(key));
+    if (unknown !== undefined)
+      throw new InputError(`${this.id} has no row ${unknown}. Its output lists each row's runId.`);
+  }
+}

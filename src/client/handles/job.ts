@@ -1,0 +1,108 @@
+import { InputError } from '../../core/errors.js';
+import type { Header } from '../../core/job/batch.js';
+import type { Steering } from '../../core/job/contract.js';
+import { jobIdOf } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
+import { lacksWorker } from '../hosting/own-queue.js';
+import type { JobUpdate } from '../read/watch.js';
+import type { Session } from '../session.js';
+import type { Continuation, ExtendOptions, ResumeOptions } from '../steer/continuation.js';
+
+/** Watches and steers a run or a batch. */
+export abstract class Job<Kind extends Header, Result> {
+  /** The sequence of the last header from before this handle's latest steering. */
+  protected steeredAt = -1;
+
+  /** @internal */
+  constructor(
+    protected readonly session: Session,
+    readonly id: string,
+  ) {}
+
+  /** The job as it stands. It needs no worker and no key. */
+  abstract current(): Promise<Result>;
+
+  async header(): Promise<Kind> {
+    return (await this.session.jobs.require(this.id)) as Kind;
+  }
+
+  /** Waits until the job has finished, parked or been interrupted. `status` says which. */
+  async result(onUpdate?: (update: JobUpdate<Kind>) => void): Promise<Result> {
+    for await (const update of this.watch()) onUpdate?.(update);
+    return this.session.connection.closed.aborted ? this.stored() : this.current();
+  }
+
+  protected abstract stored(): Result;
+
+  /** Yields the job's state a few times a second, for as long as `result` would wait. */
+  async *watch(): AsyncGenerator<JobUpdate<Kind>> {
+    const { session, id } = this;
+    const { store, workers, foreground } = session;
+    const header = await this.header();
+    const worker = workers.of(id);
+    if (!worker && header.sequence > this.steeredAt && (isFinished(header.status) || lacksWorker(store, header))) {
+      yield { header, calls: [] };
+      return;
+    }
+    const { watchJob } = await import('../read/watch.js');
+    foreground.watchers++;
+    try {
+      yield* watchJob(session, id, this.steeredAt) as AsyncGenerator<JobUpdate<Kind>>;
+      await worker?.stop();
+    } finally {
+      foreground.watchers--;
+    }
+  }
+
+  /** Its page in the Temporal UI. For a cluster, that needs AUTOREASON_UI_URL. */
+  async uiAddress(): Promise<string | undefined> {
+    const workflows = await this.session.connection.uiAddress();
+    return workflows && `${workflows}/${encodeURIComponent(this.id)}`;
+  }
+
+  /** Calls in flight end, and no other starts until `resume`. */
+  async pause(): Promise<void> {
+    await this.send('pause', []);
+  }
+
+  /** Ends the job now, with its best draft. */
+  async stop(): Promise<void> {
+    if (!isFinished((await this.header()).status)) await this.send('stop', []);
+  }
+
+  /** The text reaches every later call, and the count toward convergence starts again. */
+  async guide(text: string): Promise<void> {
+    await this.send('guide', [text]);
+  }
+
+  /** Continues an interrupted, paused, parked or failed job, with other models if they are named. */
+  async resume({ detach, ...models }: ResumeOptions = {}): Promise<void> {
+    const { resumptionFor } = await import('../steer/changes.js');
+    const header = await this.header();
+    await this.continueWith(header, { resumption: await resumptionFor(this.session, header, models) }, detach);
+  }
+
+  /** Adds passes or raises the budget, of a finished job too. Caps are totals for the whole job. */
+  async extend({ detach, guidance, ...options }: ExtendOptions): Promise<void> {
+    const { extensionFor } = await import('../steer/changes.js');
+    const header = await this.header();
+    await this.continueWith(header, await extensionFor(this.session, header, options, guidance), detach);
+  }
+
+  /** @internal Applies the continuation, starts the job again if it has finished, and gives it a worker. */
+  abstract continueWith(header: Kind, continuation: Continuation, detach?: boolean): Promise<void>;
+
+  private async send<Name extends 'pause' | 'stop' | 'guide'>(name: Name, args: Steering[Name]): Promise<void> {
+    const { signalAndWait } = await import('../steer/signals.js');
+    const header = await this.header();
+    if (name === 'pause' && jobIdOf(this.id) !== this.id) {
+      throw new InputError(`${this.id} is a row, and would hold its slot. Pause its batch, ${jobIdOf(this.id)}.`);
+    }
+    if ((await signalAndWait(this.session, header, name, args)) || name === 'stop') return;
+    const remedy =
+      name === 'guide'
+        ? `Use "autoreason extend ${this.id} --guide TEXT" to go on with guidance.`
+        : 'There is nothing to pause.';
+    throw new InputError(`${this.id} has finished. ${remedy}`);
+  }
+}

@@ -1,0 +1,50 @@
+import { InputError } from '../../core/errors.js';
+import type { RunRecord } from '../../core/job/export.js';
+import type { RunHeader, RunResult } from '../../core/job/record.js';
+import { runRecord, storedResult } from '../../store/run-record.js';
+import { withLiveness } from '../hosting/own-queue.js';
+import type { Continuation } from '../steer/continuation.js';
+import { Job } from './job.js';
+
+export class RunHandle extends Job<RunHeader, RunResult> {
+  readonly kind = 'run';
+
+  async current(): Promise<RunResult> {
+    return storedResult(this.session.store, await this.header());
+  }
+
+  /** The whole audit record: every pass, call, prompt, reply, ballot and intervention. */
+  async record(): Promise<RunRecord> {
+    return runRecord(this.session.store, await this.header());
+  }
+
+  protected stored(): RunResult {
+    const { store } = this.session;
+    return storedResult(store, withLiveness(store, store.header(this.id) as RunHeader));
+  }
+
+  /** @internal */
+  async continueWith(header: RunHeader, continuation: Continuation, detach = false): Promise<void> {
+    const [batch, key] = this.id.split('/');
+    if (key !== undefined && this.session.store.header(batch ?? '')?.kind === 'batch') {
+      throw new InputError(
+        `${this.id} is a row, and spends its batch's budget. Extend ${batch}, or resume it with rows: [${key}].`,
+      );
+    }
+    const isDone = ({ status }: RunHeader): boolean => status === 'completed' && !continuation.extension;
+    if (isDone(header)) return;
+    const [{ steerOpenJob }, { relaunchRun }, { ensureWorker }] = await Promise.all([
+      import('../steer/signals.js'),
+      import('../steer/continue-run.js'),
+      import('../steer/launch.js'),
+    ]);
+    const steeredAt = await steerOpenJob(this.session, header, continuation);
+    if (steeredAt === null) {
+      const finished = await this.header();
+      if (isDone(finished)) return;
+      await relaunchRun(this.session, finished, continuation);
+    }
+    this.steeredAt = steeredAt ?? header.sequence;
+    await ensureWorker(this.session, header, detach);
+  }
+}

@@ -1,0 +1,50 @@
+import type { BatchHeader, Header } from '../../core/job/batch.js';
+import { runningServer } from '../../local/server/place.js';
+import type { RunStore } from '../../store/store.js';
+import type { LazyConnection } from './connection.js';
+import type { Hosting } from './hosting.js';
+import { ownQueue, withLiveness } from './own-queue.js';
+import type { Workers } from './workers.js';
+
+/** On the embedded server, workers write to this client's store, so there is nothing to fetch. */
+export class EmbeddedHosting implements Hosting {
+  readonly name = 'embedded server';
+  readonly hasSharedWorkers = false;
+  readonly storesEveryRow = true;
+
+  constructor(
+    private readonly store: RunStore,
+    private readonly connection: LazyConnection,
+    private readonly workers: Workers,
+    private readonly home: string,
+  ) {}
+
+  defaultQueue(id: string): string {
+    return ownQueue(id);
+  }
+
+  async find(id: string): Promise<Header | null> {
+    let header = this.store.header(id);
+    // A running server may have a job that no worker has recorded yet. A look-up never starts the server.
+    if (!header && runningServer(this.home)) {
+      const { syncJob } = await import('./sync.js');
+      header = await syncJob(this.connection, this.store, id);
+    }
+    return header && withLiveness(this.store, header);
+  }
+
+  async remoteHeaders(): Promise<Header[]> {
+    return [];
+  }
+
+  async syncRows(): Promise<void> {}
+
+  async syncBatch(header: BatchHeader): Promise<BatchHeader> {
+    return header;
+  }
+
+  /** Only one process at a time runs a job's worker, so that process is the writer. */
+  writesOutput(id: string): boolean {
+    return this.workers.of(id) !== undefined;
+  }
+}

@@ -1,0 +1,52 @@
+import { totalTokens, type Usage } from '../../core/budget/usage.js';
+import type { BatchHeader } from '../../core/job/batch.js';
+import { bootstrapInterval } from '../../core/statistics/bootstrap.js';
+import { Manifest } from '../../store/manifest.js';
+import { RowStates } from '../../store/row-states.js';
+import type { RunStore } from '../../store/store.js';
+
+/** What the rows that have not run are likely to take, going by those that have. */
+export interface PilotForecast {
+  sampled: number;
+  remaining: number;
+  calls: number;
+  tokens: number;
+  /** US dollars, with a 95% bootstrap interval over the sampled rows. Null if the price is unknown. */
+  cost: { likely: number; low: number; high: number } | null;
+  /** At the batch's concurrency, and no faster than `requestsPerMinute` allows. */
+  ms: number;
+}
+
+export function forecastRest(
+  store: RunStore,
+  header: BatchHeader,
+  requestsPerMinute = Number.POSITIVE_INFINITY,
+): PilotForecast | null {
+  const states = new RowStates(store, header);
+  const rows = new Manifest(store, header.id).identities();
+  const ended = rows.flatMap(({ key }) => states.ended(key) ?? []);
+  // A row that failed or was cut short says little of what a whole one takes.
+  const sample = ended
+    .filter(({ stopReason }) => ![null, 'budget', 'stopped'].includes(stopReason))
+    .map(({ usage }) => usage);
+  if (sample.length === 0) return null;
+  const remaining = rows.length - ended.length;
+  const scaled = (of: (usage: Usage) => number): number =>
+    Math.round((sample.reduce((sum, usage) => sum + of(usage), 0) / sample.length) * remaining);
+  const costs = sample.flatMap(({ cost }) => cost ?? []);
+  const interval = costs.length === sample.length ? bootstrapInterval(costs, 0) : null;
+  const calls = scaled((usage) => usage.calls);
+  const byConcurrency = (header.rowMs / sample.length) * Math.ceil(remaining / header.concurrency);
+  return {
+    sampled: sample.length,
+    remaining,
+    calls,
+    tokens: scaled(totalTokens),
+    cost: interval && {
+      likely: interval.mean * remaining,
+      low: interval.low * remaining,
+      high: interval.high * remaining,
+    },
+    ms: Math.round(Math.max(byConcurrency, (calls / requestsPerMinute) * 60_000)),
+  };
+}

@@ -1,0 +1,56 @@
+import { COMPARE } from '../../core/compare/comparison.js';
+import { InputError } from '../../core/errors.js';
+import { rowRunId } from '../../core/job/ids.js';
+import type { RunHeader } from '../../core/job/record.js';
+import { batchReport } from '../../report/batch.js';
+import { comparisonReport } from '../../report/comparison.js';
+import type { ReviewRow } from '../../report/review.js';
+import { runReport } from '../../report/run.js';
+import { Manifest } from '../../store/manifest.js';
+import { runRecord, storedResult } from '../../store/run-record.js';
+import type { RunStore } from '../../store/store.js';
+import { withLiveness } from '../hosting/own-queue.js';
+import type { Session } from '../session.js';
+import { batchRecord } from './batch-record.js';
+import { type ComparisonOptions, comparedTasks, comparisonOf } from './comparison.js';
+
+/** A run that was not steered or parked has its first draft in this checkpoint. */
+const FIRST_DRAFT_SEQUENCE = 2;
+
+export async function reportOf(
+  { jobs, store }: Pick<Session, 'jobs' | 'store'>,
+  id: string,
+  { ratings }: Pick<ComparisonOptions, 'ratings'>,
+): Promise<string> {
+  const job = await jobs.require(id);
+  const isComparison = job.kind === 'batch' && job.strategy === COMPARE;
+  if (ratings !== undefined && !isComparison) {
+    throw new InputError(`${id} is no comparison, so it has no ratings. Leave --ratings out.`);
+  }
+  if (job.kind === 'run') return runReport(runRecord(store, job));
+  const batch = batchRecord(store, await jobs.syncedBatch(id));
+  if (!isComparison) return batchReport(batch, reviewRows(store, id));
+  const tasks = await comparedTasks({ jobs, store }, id);
+  const summary = await comparisonOf({ jobs, store }, id, tasks, { ratings, lengthControlled: true });
+  return comparisonReport(batch, summary, tasks);
+}
+
+/** Each row's header, first draft and result. Its calls and its other passes stay on the disk. */
+function* reviewRows(store: RunStore, id: string): Generator<ReviewRow> {
+  for (const { key, row, id: rowId, changed } of new Manifest(store, id).identities()) {
+    const runId = rowRunId(id, key);
+    const stored = store.header(runId) as RunHeader | null;
+    const header = stored && withLiveness(store, stored);
+    const firstDraftBy = (sequence: number): string | null | undefined =>
+      header && store.checkpoints({ ...header, sequence }).find(({ pass }) => pass?.pass === 0)?.text;
+    yield {
+      row,
+      id: rowId,
+      runId,
+      header,
+      first: firstDraftBy(FIRST_DRAFT_SEQUENCE) ?? firstDraftBy(header?.sequence ?? 0) ?? null,
+      text: header && storedResult(store, header).text,
+      isStale: changed,
+    };
+  }
+}

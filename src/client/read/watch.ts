@@ -1,0 +1,97 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, isGrpcServiceError, ServiceError } from '@temporalio/client';
+import { SetupError } from '../../core/errors.js';
+import type { Header } from '../../core/job/batch.js';
+import { jobIdOf } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
+import { type Execution, latestExecution } from '../hosting/executions.js';
+import { lacksWorker, ownQueue, withLiveness } from '../hosting/own-queue.js';
+import { fillStore } from '../hosting/sync.js';
+import type { Session } from '../session.js';
+import type { Setup } from '../setup.js';
+
+export interface JobUpdate<Kind extends Header = Header> {
+  header: Kind;
+  /** The calls under way, such as "pass 3 · judge 2 · attempt 1". `waiting` says why one is being retried. */
+  calls: { title: string; waiting?: string }[];
+}
+
+const POLL_MS = 250;
+const LOOK_FOR_WORKERS_AFTER_MS = 5000;
+const TASK_QUEUE_TYPE_WORKFLOW = 1;
+/** Unavailable, deadline exceeded, resource exhausted, cancelled and internal: the server is restarting or is busy. */
+const TRANSIENT_CODES = [14, 4, 8, 1, 13];
+
+/**
+ * Follows a job until it has finished, parked or lost its worker. Headers up to `after` were written before the
+ * latest steering, so a parked status in them does not end the watch.
+ */
+export async function* watchJob(
+  { setup, store, connection, workers }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>,
+  id: string,
+  after: number,
+): AsyncGenerator<JobUpdate> {
+  const { client } = await connection.open();
+  const worker = workers.of(jobIdOf(id));
+  const stopped = new AbortController();
+  // The SDK adds a listener for each long poll, and removes none.
+  setMaxListeners(0, stopped.signal);
+  // The end of the workflow cuts the current wait short.
+  const ended = client.withAbortSignal(stopped.signal, () => client.workflow.getHandle(id).result()).catch(() => {});
+  let wake: Promise<unknown> | undefined = ended;
+  let lookForWorkersAt = Date.now() + LOOK_FOR_WORKERS_AFTER_MS;
+  try {
+    while (!connection.closed.aborted) {
+      const execution = await latestExecution(client, id).catch(ignoreTransient(connection.closed));
+      if (execution === null)
+        throw new SetupError(`Temporal no longer has ${id}. "autoreason show ${id}" gives its best draft.`);
+      if (execution) {
+        const header = withLiveness(store, execution.header);
+        const isParked = header.status === 'parked' && header.sequence > after;
+        if ((isFinished(header.status) && !execution.isOpen) || isParked || lacksWorker(store, header)) {
+          if (header.status === 'interrupted') await worker?.done;
+          await fillStore(store, client, execution);
+          yield { header, calls: [] };
+          return;
+        }
+        if (header.status !== 'parked' && !isFinished(header.status)) yield { header, calls: callsIn(execution) };
+        if (Date.now() > lookForWorkersAt && header.taskQueue !== ownQueue(id)) {
+          lookForWorkersAt = Number.POSITIVE_INFINITY;
+          await warnOfNoWorker(setup, client, header.taskQueue);
+        }
+      }
+      const tick = sleep(POLL_MS, 'tick');
+      if ((await Promise.race([tick, wake ?? tick])) !== 'tick') wake = undefined;
+    }
+  } finally {
+    stopped.abort();
+  }
+}
+
+function ignoreTransient(closed: AbortSignal): (error: unknown) => undefined {
+  return (error) => {
+    const cause = error instanceof ServiceError ? error.cause : error;
+    if (closed.aborted || (isGrpcServiceError(cause) && TRANSIENT_CODES.includes(cause.code))) return undefined;
+    throw error;
+  };
+}
+
+function callsIn({ description }: Execution): JobUpdate['calls'] {
+  return (description.raw.pendingActivities ?? [])
+    .filter(({ activityType }) => activityType?.name === 'callModel')
+    .map(({ activityId, lastFailure }) => ({
+      title: (activityId ?? '').replace(/ #\d+$/, ''),
+      ...(lastFailure?.message && { waiting: lastFailure.message }),
+    }))
+    .sort((a, b) => a.title.localeCompare(b.title));
+}
+
+async function warnOfNoWorker(setup: Setup, client: Client, name: string): Promise<void> {
+  const request = { namespace: client.options.namespace, taskQueue: { name }, taskQueueType: TASK_QUEUE_TYPE_WORKFLOW };
+  const found = await client.workflowService.describeTaskQueue(request).catch(() => null);
+  if (found?.pollers.length !== 0) return;
+  setup.log(
+    `No worker serves the queue "${name}", so this waits. Start "autoreason worker", or start jobs with --own-worker.`,
+  );
+}

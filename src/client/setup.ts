@@ -1,0 +1,48 @@
+import type { PayloadCodec } from '@temporalio/common';
+import type { ActivityOptions } from '../activities/create-activities.js';
+import type { Config } from '../config/config.js';
+import { type Environment, homeFolder } from '../files/folders.js';
+import type { Strategy } from '../strategies/strategy.js';
+
+export interface ClientOptions extends ActivityOptions {
+  /** All local state. Default: AUTOREASON_HOME, or the user's data folder. */
+  home?: string;
+  /** Encodes every payload. Workers need the same one. Default: the config's. */
+  codec?: PayloadCodec;
+  /** Strategies of your own. The workflows that the worker runs must have them too. */
+  strategies?: readonly Strategy[];
+  /** A module that exports those workflows, for the workers that this client starts. */
+  workflowsPath?: string;
+}
+
+/** What a client was given: its options, its environment and its config. */
+export class Setup {
+  readonly home: string;
+  readonly log: (line: string) => void;
+  // These fields may hold keys. As #private fields, they show neither in a log nor in JSON.stringify.
+  readonly #env: Environment;
+  readonly #options: ClientOptions;
+  #config?: Promise<Config>;
+
+  constructor(options: ClientOptions) {
+    const env = options.env ?? process.env;
+    this.#env = options.home ? { ...env, AUTOREASON_HOME: options.home } : env;
+    this.#options = options;
+    this.home = homeFolder(this.#env);
+    this.log = options.log ?? (() => {});
+  }
+
+  get env(): Environment {
+    return this.#env;
+  }
+
+  get options(): ClientOptions {
+    return this.#options;
+  }
+
+  /** Loads on first use, because reading local jobs needs no config. */
+  config(): Promise<Config> {
+    this.#config ??= import('../config/config.js').then(({ loadConfig }) => loadConfig(this.options.config, this.env));
+    return this.#config;
+  }
+}

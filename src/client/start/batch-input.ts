@@ -1,0 +1,112 @@
+import { statSync } from 'node:fs';
+import { COMPARE } from '../../core/compare/comparison.js';
+import { InputError, messageOf } from '../../core/errors.js';
+import type { BatchSpec } from '../../core/job/batch.js';
+import type { InputRow } from '../../core/job/row-matching.js';
+import { byteLength, kilobytes, MAX_SPEC_BYTES, MAX_TEXT_BYTES, payloadBytes } from '../../core/limits.js';
+import { hash } from '../../core/random.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { columnKey, templateColumns } from '../../core/text/template.js';
+import { readTable } from '../../files/table/read-table.js';
+import { buildTable, hasText, type Table, type TableOptions } from '../../files/table/table.js';
+import { CELL_SETTINGS, type Layout } from '../../store/manifest.js';
+import { code } from '../../strategies/code/code.js';
+import { ownSettings, testsIn } from '../row-settings.js';
+
+export interface BatchSource extends Pick<TableOptions, 'sheet' | 'delimiter' | 'encoding'> {
+  /** A folder, a table's path, or the rows themselves. */
+  input: string | readonly Record<string, string | number | undefined>[];
+  /** Each row's task, in which `{{column}}` stands for a cell. Default: the column `task`, or a folder's file. */
+  template?: string;
+  /** The column of documents to start from. Default: `draft` if it is there; in a folder, the file if the template does not use it. */
+  draftColumn?: string;
+}
+
+export interface BatchTable extends Table {
+  layout: Layout;
+}
+
+export async function readInput({ input, template, draftColumn, ...options }: BatchSource): Promise<BatchTable> {
+  const isFolder = typeof input === 'string' && statSync(input, { throwIfNoEntry: false })?.isDirectory();
+  const used = templateColumns(template ?? '');
+  const needsDrafts = template !== undefined && (isFolder ? !used.includes('text') : used.length === 0);
+  const draft = draftColumn ? columnKey(draftColumn) : needsDrafts ? (isFolder ? 'text' : 'draft') : undefined;
+  const layout: Layout = { template: template ?? (isFolder ? '{{text}}' : '{{task}}'), columns: {} };
+  const tableOptions = {
+    ...options,
+    wanted: [...templateColumns(layout.template), ...(draft ? [draft] : [])],
+    optional: ['id', ...CELL_SETTINGS],
+  };
+  const table = typeof input === 'string' ? await readTable(input, tableOptions) : tableOf(input, tableOptions);
+  for (const setting of CELL_SETTINGS) {
+    if (table.columns.includes(setting) && !used.includes(setting)) layout.columns[setting] = setting;
+  }
+  if (draft) layout.columns.draft = draft;
+  return { ...table, layout };
+}
+
+function tableOf(records: readonly Record<string, string | number | undefined>[], options: TableOptions): Table {
+  const headers = [...new Set(records.flatMap(Object.keys))];
+  const rows = records.map((record, index) => ({
+    place: `item ${index + 1}`,
+    values: headers.map((name) => String(record[name] ?? '')),
+  }));
+  return buildTable('The list of rows', headers, rows, options);
+}
+
+/** Why a row's tests could not be run, if they could not. */
+function faultInTests(spec: RunSpec, cell = ''): string | undefined {
+  try {
+    const tests = hasText(cell) ? testsIn(cell) : spec.tests;
+    if (tests || [spec.strategy, ...(spec.strategies ?? [])].includes(code.name))
+      code.assertRunnable?.({ ...spec, tests });
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return messageOf(error);
+    return 'it is not JSON. Write it as {"visible": [{"stdin": "2", "stdout": "4"}]}.';
+  }
+}
+
+/** Checks every row, so that none is refused after others have been paid for. */
+export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchSpec): InputRow[] {
+  const sharedBytes = payloadBytes(spec);
+  const taskColumns = templateColumns(layout.template);
+  const rowsById = new Map<string, number>();
+  return rows.map(({ row, place, cells }) => {
+    const refuse = (column: string, fault: string): never => {
+      throw new InputError(`Row ${row} (${place}), column "${column}": ${fault}`);
+    };
+    const own = ownSettings(layout, cells);
+    const empty = taskColumns.find((column) => !hasText(cells[column] ?? ''));
+    if (empty) refuse(empty, 'it is empty, and the task needs it. Fill it in, or remove the row.');
+    const fault = [COMPARE, code.name].includes(spec.strategy) && faultInTests({ ...spec, ...own }, cells.tests);
+    if (fault) refuse('tests', fault);
+    const longest = taskColumns.toSorted((a, b) => (cells[b]?.length ?? 0) - (cells[a]?.length ?? 0))[0] ?? 'task';
+    for (const [setting, text] of Object.entries(own)) {
+      const bytes = byteLength(String(text));
+      const column = layout.columns[setting as keyof Layout['columns']] ?? longest;
+      if (bytes > MAX_TEXT_BYTES)
+        refuse(
+          column,
+          `it makes a ${setting} of ${kilobytes(bytes)}, past the limit of ${kilobytes(MAX_TEXT_BYTES)}. Split it.`,
+        );
+    }
+    const content = JSON.stringify(own);
+    if (sharedBytes + byteLength(content) > MAX_SPEC_BYTES) {
+      refuse(
+        longest,
+        `with the shared settings, its texts pass the limit of ${kilobytes(MAX_SPEC_BYTES)}. Shorten them.`,
+      );
+    }
+    const id = columns.includes('id') ? cells.id?.trim() || undefined : undefined;
+    if (id !== undefined) {
+      if (id.length > 300) refuse('id', 'it is longer than 300 characters. Shorten it.');
+      if (rowsById.has(id))
+        refuse('id', `${JSON.stringify(id)} is also the id of row ${rowsById.get(id)}. Give each row its own.`);
+      rowsById.set(id, row);
+    }
+    // A row that is run again is hashed from its spec, which does not tell shared settings from its own.
+    const filled = CELL_SETTINGS.map((setting) => [setting, own[setting] ?? spec[setting]]);
+    return { row, id, hash: hash(JSON.stringify({ task: own.task, ...Object.fromEntries(filled) })) };
+  });
+}

@@ -1,0 +1,56 @@
+import { COMPARE } from '../../core/compare/comparison.js';
+import type { BatchSpec } from '../../core/job/batch.js';
+import { fingerprintOf } from '../../core/job/ids.js';
+import type { InputRow } from '../../core/job/row-matching.js';
+import type { Warning } from '../../core/job/warnings.js';
+import type { Budget } from '../../core/settings/budget.js';
+import { type RunSpec, type Settings, withoutUndefined } from '../../core/settings/settings.js';
+import { ownSettings } from '../row-settings.js';
+import type { Setup } from '../setup.js';
+import { type BatchSource, type BatchTable, identifyRows, readInput } from './batch-input.js';
+import { prepare } from './prepare.js';
+
+/** The budget holds for the batch as a whole; every other setting for each row. */
+export interface BatchRequest extends Settings, BatchSource {
+  reference?: string;
+}
+
+export interface BatchPlan {
+  table: BatchTable;
+  rows: InputRow[];
+  spec: BatchSpec;
+  /** With the first row's settings, to tell what a worker must have. */
+  sampleSpec: RunSpec;
+  budget: Budget;
+  fingerprint: Record<string, number>;
+  warnings: Warning[];
+}
+
+/** Reads and checks the whole input. It starts nothing. */
+export async function planBatch(setup: Setup, request: BatchRequest): Promise<BatchPlan> {
+  const { input, template, draftColumn, sheet, delimiter, encoding, ...settings } = request;
+  const table = await readInput({ input, template, draftColumn, sheet, delimiter, encoding });
+  for (const line of table.skipped) setup.log(`Left out: ${line}`);
+  // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
+  const first = ownSettings(table.layout, table.rows[0]?.cells ?? {});
+  const runsTests = settings.strategy === 'code' || settings.strategy === COMPARE;
+  const sample = {
+    task: first.task.slice(0, 10_000) || 'none',
+    ...(runsTests && !settings.tests && first.tests && { tests: first.tests }),
+  };
+  const prepared = await prepare(setup, { ...settings, ...sample });
+  const withoutSample = <T extends object>(whole: T): Omit<T, 'task'> =>
+    Object.fromEntries(Object.entries(whole).filter(([key]) => !Object.hasOwn(sample, key))) as T;
+  const spec = withoutSample(prepared.spec);
+  const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = withoutSample(prepared.request);
+  return {
+    table,
+    rows: identifyRows(table, spec),
+    spec,
+    sampleSpec: prepared.spec,
+    budget: withoutUndefined({ maxCalls, maxTotalTokens, maxCost, maxTime }),
+    // A batch that is run again may have other rows and a higher budget.
+    fingerprint: fingerprintOf({ ...shared, template, draftColumn }),
+    warnings: prepared.warnings,
+  };
+}

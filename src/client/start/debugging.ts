@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { InputError, SetupError } from '../../core/errors.js';
+import { checkedId, slug } from '../../core/job/ids.js';
+import type { RunRequest } from '../../core/settings/settings.js';
+import { validate } from '../../core/settings/validate.js';
+import { duration } from '../../core/settings/values.js';
+import { parseDuration } from '../../core/text/duration.js';
+import { isInside } from '../../sandbox/runtime.js';
+import { editsOf } from '../../tools/project/patch.js';
+import { isPlainPath, Project, type ProjectSettings } from '../../tools/project/project.js';
+import type { Protection } from '../../tools/project/protection.js';
+import { copyFiles, dependenciesOf, listFiles } from '../../tools/project/snapshot.js';
+import type { RunHandle } from '../handles/run-handle.js';
+import { ownQueue } from '../hosting/own-queue.js';
+import { workerSettings } from '../hosting/worker-settings.js';
+import type { Session } from '../session.js';
+import type { Setup } from '../setup.js';
+import { queueFor, type StartOptions } from './options.js';
+import { refuse } from './servable.js';
+import { startRun } from './start-run.js';
+
+export interface DebugTarget extends Protection {
+  path: string;
+  /** For one run of the tests. Default: 2m. */
+  testTimeout?: string;
+}
+
+export function debugRequest({ test }: DebugTarget, request: Partial<RunRequest>): RunRequest {
+  const task = [`Make this project's tests pass. They are run with: ${test}`, request.task]
+    .filter(Boolean)
+    .join('\n\n');
+  return { ...request, task, strategy: 'debug' };
+}
+
+/** Takes a snapshot into the job's folder and starts on it. Under a known id, it continues with that job's snapshot. */
+export async function startDebugging(
+  session: Session,
+  target: DebugTarget,
+  request: RunRequest,
+  options: StartOptions,
+): Promise<RunHandle> {
+  const { setup, store, jobs, foreground } = session;
+  const { test, protect, allow, testTimeout = '2m' } = target;
+  if (!existsSync(target.path) || !statSync(target.path).isDirectory()) {
+    throw new InputError(`${target.path} is not a folder. Give the project's folder with --path.`);
+  }
+  if (!test.trim()) throw new InputError('The test command is empty. Give one with --test, such as "npm test".');
+  const path = realpathSync(target.path);
+  const seconds = (parseDuration(validate(duration, testTimeout, '--test-timeout')) ?? 0) / 1000;
+  const id = checkedId(options.id ?? `debug-${slug(basename(path))}-${randomBytes(3).toString('hex')}`);
+  if (queueFor(session, id, options) !== ownQueue(id)) {
+    throw new InputError(
+      'debug runs on the machine that holds the folder, so it cannot use a shared queue. Add --own-worker.',
+    );
+  }
+  const given = { path, test, protect, allow, seconds };
+  const start = (project: ProjectSettings): Promise<RunHandle> =>
+    startRun(session, request, { ...options, id, worker: { project } });
+
+  if (options.id !== undefined && (await jobs.find(id))) {
+    const { project } = await workerSettings(setup, store, id);
+    if (project?.path === path) return start({ ...project, ...given });
+    throw new InputError(`The id ${id} is taken by a job on another folder. Choose another --id.`);
+  }
+  const folder = store.folderOf(id);
+  const snapshot = join(folder, 'snapshot');
+  try {
+    return await start({ ...given, snapshot, dependencies: await takeSnapshot(setup, path, snapshot).catch(refuse) });
+  } catch (error) {
+    if (foreground.latestJob !== id && !store.header(id)) await rm(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** Gives the project's dependencies, which are not copied. */
+async function takeSnapshot({ env, home }: Setup, path: string, snapshot: string): Promise<string[]> {
+  await rm(snapshot, { recursive: true, force: true });
+  await mkdir(snapshot, { recursive: true });
+  const records = realpathSync(home);
+  const isRecord = (name: string): boolean => !isInside(path, records) && isInside(join(path, name), records);
+  const names = (await listFiles(path, env)).filter((name) => !isRecord(name));
+  if (names.length === 0) throw new InputError(`${path} holds no file that git would not ignore. Check --path.`);
+  await copyFiles(path, names, snapshot);
+  return dependenciesOf(path, names);
+}
+
+/** Writes a run's patch into the user's folder, and gives the files' names. If one has changed since, none is written. */
+export async function applyPatchOf(
+  { setup, store }: Pick<Session, 'setup' | 'store'>,
+  id: string,
+  patch: string,
+): Promise<string[]> {
+  const { project: settings } = await workerSettings(setup, store, id);
+  if (!settings) throw new InputError(`${id} was not started by debug on this machine, so it has no folder.`);
+  const { path } = settings;
+  const { original } = new Project(settings);
+  const edits = editsOf(patch, original);
+  const changed = [...edits].flatMap(([name, content]) => {
+    const file = join(path, name);
+    const now = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    return isPlainPath(path, name) && (now === original(name) || now === content) ? [] : name;
+  });
+  if (changed.length > 0) {
+    throw new SetupError(
+      `The patch was not applied, because ${changed.join(', ')} changed after the snapshot. Merge it by hand, or run debug again.`,
+    );
+  }
+  for (const [name, content] of edits) {
+    await mkdir(dirname(join(path, name)), { recursive: true });
+    await writeFile(join(path, name), content);
+  }
+  return [...edits.keys()];
+}

@@ -1,0 +1,48 @@
+import { addUsage, NO_USAGE } from '../../core/budget/usage.js';
+import { COMPARE } from '../../core/compare/comparison.js';
+import type { RowOrder } from '../../core/job/batch.js';
+import { type RunSpec, withoutUndefined } from '../../core/settings/settings.js';
+import { type Estimate, type Forecast, forecast } from '../../strategies/forecast.js';
+import { strategyNamed } from '../../strategies/spec.js';
+import { ownSettings } from '../row-settings.js';
+import type { Setup } from '../setup.js';
+import type { BatchPlan } from './batch-plan.js';
+
+/** Gives the calls, tokens and cost that a run with this spec may take. It calls no model. */
+export type Forecaster = (spec: RunSpec) => Promise<Forecast>;
+
+export interface BatchForecast extends Forecast {
+  rows: { row: number; task: string; id?: string; draft?: string }[];
+}
+
+export function forecasterFor({ options }: Setup): Forecaster {
+  return async (spec) => {
+    if (spec.strategy !== COMPARE) return forecast(spec, strategyNamed(spec.strategy, options.strategies));
+    const { forecastComparison } = await import('../../strategies/compare/forecast.js');
+    return forecastComparison(spec, options.strategies);
+  };
+}
+
+/** Each row's task, and the sum of the rows' forecasts. */
+export async function forecastBatch({ table, spec, rows }: BatchPlan, forecastOf: Forecaster): Promise<BatchForecast> {
+  const none: Estimate = { ...NO_USAGE, passes: 0 };
+  const total: BatchForecast = { strategy: spec.strategy, least: none, likely: none, most: none, rows: [] };
+  const byGroup = new Map<string, Forecast>();
+  for (const [index, { row, cells }] of table.rows.entries()) {
+    const own = ownSettings(table.layout, cells);
+    const group = groupOf(own);
+    const one = byGroup.get(group) ?? (await forecastOf({ ...spec, ...own }));
+    byGroup.set(group, one);
+    for (const end of ['least', 'likely', 'most'] as const) {
+      total[end] = { ...addUsage(total[end], one[end]), passes: one[end].passes };
+    }
+    total.rows.push({ row, task: own.task, id: rows[index]?.id, draft: own.draft });
+  }
+  return total;
+}
+
+/** Rows whose sizes are within about 10%, and which fill the same settings, cost about the same and share a forecast. */
+function groupOf(own: RowOrder['own']): string {
+  const sizes = [own.task, own.draft ?? ''].map(({ length }) => Math.round(Math.log(length + 1) * 10));
+  return [...sizes, ...Object.keys(withoutUndefined(own))].join();
+}

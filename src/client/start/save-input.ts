@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+import type { BatchHeader } from '../../core/job/batch.js';
+import { matchRows, type RowMatch } from '../../core/job/row-matching.js';
+import { outputKind } from '../../files/output/rows.js';
+import { Manifest } from '../../store/manifest.js';
+import { RowStates } from '../../store/row-states.js';
+import type { Session } from '../session.js';
+import type { BatchPlan } from './batch-plan.js';
+
+/** Finds which rows are new and which have changed, and stores the input. It then empties the table, to free memory. */
+export async function saveInput(
+  { setup, store, connection, hosting }: Pick<Session, 'setup' | 'store' | 'connection' | 'hosting'>,
+  id: string,
+  existing: BatchHeader | null,
+  { table, rows: inputRows }: BatchPlan,
+  { path, out, rerunChanged }: { path?: string; out?: string; rerunChanged?: boolean },
+): Promise<RowMatch[]> {
+  const manifest = new Manifest(store, id);
+  let rows = matchRows([], inputRows);
+  if (existing) {
+    const { syncPages } = await import('../hosting/pages.js');
+    await syncPages(connection, store, existing);
+    const known = manifest.queued().rows;
+    const states = new RowStates(store, existing);
+    await hosting.syncRows(
+      states,
+      known.map(({ key }) => key),
+    );
+    rows = matchRows(known, inputRows).map((row) => ({
+      ...row,
+      changed: row.changed && (states.isPending(row.key) || states.ended(row.key) !== null),
+    }));
+    const changed = rows.filter((row) => row.changed);
+    let spareKey = [...known, ...rows].reduce((highest, { key }) => Math.max(highest, key), 0);
+    if (changed.length > 0) setup.log(describeChanged(changed, rerunChanged));
+    if (rerunChanged) rows = rows.map((row) => (row.changed ? { ...row, key: ++spareKey, changed: false } : row));
+  }
+  const { layout, columns, headers } = table;
+  await manifest.saveInput(
+    { layout, columns, headers, path, out: out && resolve(out) + (outputKind(out) === 'folder' ? '/' : ''), rows },
+    (index) => table.rows[index]?.cells ?? {},
+  );
+  table.rows = [];
+  return rows;
+}
+
+function describeChanged(changed: RowMatch[], rerun = false): string {
+  const names = changed.slice(0, 50).map(({ row, id }) => `row ${row}${id === undefined ? '' : ` (${id})`}`);
+  const more = changed.length > names.length ? ` and ${changed.length - names.length} more` : '';
+  return `Changed since the batch began: ${names.join(', ')}${more}. ${rerun ? 'Each runs afresh.' : 'Each keeps its earlier result; add --rerun-changed to run it afresh.'}`;
+}

@@ -1,0 +1,53 @@
+import { resolveCommands } from '../../config/commands.js';
+import { locateModel, missingKeyMessage, resolveProviders } from '../../config/providers.js';
+import { InputError, SetupError } from '../../core/errors.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { modelsInPlay, strategyNamed } from '../../strategies/spec.js';
+import { assertDetachable } from '../hosting/detach.js';
+import type { Setup } from '../setup.js';
+import type { StartOptions } from './options.js';
+import { preparePrograms } from './prepare-programs.js';
+
+/** Refuses a new job that its own worker could not serve. A shared queue's workers cannot be checked from here. */
+export async function assertServable(
+  setup: Setup,
+  spec: RunSpec,
+  isOwnQueue: boolean,
+  options: StartOptions,
+): Promise<void> {
+  const config = await setup.config();
+  if (spec.strategy === 'debug' && !options.worker?.project) {
+    throw new InputError('The debug strategy needs a project. Use "autoreason debug --path DIR --test COMMAND".');
+  }
+  if (!isOwnQueue) {
+    const [unsent] = Object.keys(options.worker?.commands ?? {});
+    if (unsent)
+      throw new InputError(
+        `The command "${unsent}" cannot be sent to a shared worker. Declare it in that worker's config, and only name it here.`,
+      );
+    return;
+  }
+  if (options.detach) assertDetachable(setup);
+  const providers = resolveProviders(config.providers ?? {}, setup.env);
+  const strategy = strategyNamed(spec.strategy, setup.options.strategies);
+  for (const model of modelsInPlay(spec, strategy)) {
+    const { provider } = locateModel(model, providers);
+    if (provider.missingVariable) throw new InputError(missingKeyMessage(provider));
+  }
+  const commands = { ...resolveCommands(config.commands, config.folder), ...options.worker?.commands };
+  const named = [...(spec.checks.commands ?? []), ...(spec.tests?.command ? [spec.tests.command] : [])];
+  const command = named.find((name) => !Object.hasOwn(commands, name));
+  if (command)
+    throw new InputError(
+      `No command is named "${command}". Declare it under "commands", in the task file or the config.`,
+    );
+  const check = spec.checks.functions?.find((name) => !Object.hasOwn(setup.options.checks ?? {}, name));
+  if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
+  const checksInSandbox = Boolean(spec.checks.commands?.some((name) => commands[name]?.sandbox));
+  await preparePrograms(setup, spec, checksInSandbox).catch(refuse);
+}
+
+/** Turns a SetupError into an InputError, which tells the caller that nothing has been started or spent. */
+export function refuse(error: unknown): never {
+  throw error instanceof SetupError ? new InputError(error.message) : error;
+}

@@ -1,0 +1,133 @@
+import { parse, resolve } from 'node:path';
+import { z } from 'zod';
+import { NOTHING } from '../../core/budget/usage.js';
+import { InputError } from '../../core/errors.js';
+import type { BatchHeader } from '../../core/job/batch.js';
+import { assertSameRequest, checkedId, fingerprintOf, slug } from '../../core/job/ids.js';
+import { newHeader } from '../../core/job/record.js';
+import { hash, seededRandom, shuffled } from '../../core/random.js';
+import type { Budget } from '../../core/settings/budget.js';
+import { validate } from '../../core/settings/validate.js';
+import { count } from '../../core/settings/values.js';
+import { withLock } from '../../files/lock.js';
+import { assertRowOutput } from '../../files/output/rows.js';
+import { wasCutShort } from '../../store/row-states.js';
+import { BatchHandle } from '../handles/batch-handle.js';
+import { ownQueue, rowsLock } from '../hosting/own-queue.js';
+import { saveWorkerSettings } from '../hosting/worker-settings.js';
+import type { Session } from '../session.js';
+import type { BatchContinuation } from '../steer/row-selection.js';
+import { type BatchRequest, planBatch } from './batch-plan.js';
+import { queueFor, type StartOptions } from './options.js';
+import { saveInput } from './save-input.js';
+import { assertServable } from './servable.js';
+
+export interface BatchOptions extends StartOptions {
+  /** Rows under way at once. Default: 8. At most 500. */
+  concurrency?: number;
+  /** A .jsonl, .csv or .tsv file or a folder, which `result` keeps up to date. */
+  out?: string;
+  /** Run only a seeded sample of this many rows. The same request without it runs the rest. */
+  pilot?: number;
+  /** When the batch exists already: try its failed rows again. */
+  retryFailed?: boolean;
+  /** When the batch exists already: run changed rows afresh. Otherwise they are named, and keep their results. */
+  rerunChanged?: boolean;
+}
+
+const DEFAULT_CONCURRENCY = 8;
+
+const optionsSchema = z.object({ concurrency: count(1, 500), pilot: count(1) }).partial();
+
+/** Starts a batch, or continues the one that has this id. Without an id, the same input and settings find it again. */
+export async function startBatch(session: Session, request: BatchRequest, options: BatchOptions): Promise<BatchHandle> {
+  const { setup, store, connection, jobs } = session;
+  validate(optionsSchema, options, 'The batch');
+  const path = typeof request.input === 'string' ? resolve(request.input) : undefined;
+  if (options.out !== undefined) assertRowOutput(options.out, [path]);
+  const plan = await planBatch(setup, request);
+  const { spec, fingerprint } = plan;
+  const name = path ? parse(path).base : 'rows';
+  const id = checkedId(
+    options.id ??
+      `${slug(parse(name).name)}-${hash(JSON.stringify([path ?? plan.rows, fingerprintOf({ fingerprint })]))
+        .toString(36)
+        .slice(-6)}`,
+  );
+  const handle = new BatchHandle(session, id);
+
+  const existing = await jobs.find(id);
+  if (existing && existing.kind !== 'batch')
+    throw new InputError(`The id ${id} is taken by a run. Choose another --id.`);
+  if (existing) assertSameRequest(id, existing.fingerprint, fingerprint);
+  const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
+  if (!existing) await assertServable(setup, plan.sampleSpec, taskQueue === ownQueue(id), options);
+  await saveWorkerSettings(setup, store, id, options.worker);
+  const rows = await saveInput(session, id, existing, plan, { ...options, path });
+  const sample = new Set(
+    shuffled(rows, seededRandom(spec.seed, 'pilot'))
+      .slice(0, options.pilot)
+      .map(({ key }) => key),
+  );
+  const fresh = (key: number): boolean => sample.has(key);
+
+  if (existing) {
+    await handle.continueWith(
+      existing,
+      await continuationOf(session, existing, plan.budget, fresh, options),
+      options.detach,
+    );
+    return handle;
+  }
+  const header: BatchHeader = {
+    kind: 'batch',
+    ...newHeader(spec.strategy, name, { id, taskQueue, fingerprint }),
+    warnings: plan.warnings,
+    rows: { total: 0, succeeded: 0, failed: 0 },
+    concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
+    active: [],
+    queue: { first: 0, end: 0, started: 0 },
+    charged: NOTHING,
+    elapsedMs: 0,
+    rowMs: 0,
+  };
+  const [{ launchBatch }, { uploadRows }, { ensureWorker }, { syncJob }] = await Promise.all([
+    import('../steer/continue-batch.js'),
+    import('../steer/upload-rows.js'),
+    import('../steer/launch.js'),
+    import('../hosting/sync.js'),
+  ]);
+  const started = await withLock(rowsLock(store, id), async () => {
+    if (await syncJob(connection, store, id)) return false;
+    await store.replaceSpec(id, spec);
+    return launchBatch(session, header, await uploadRows(session, header, { fresh, again: () => false }, {}), {});
+  });
+  if (!started)
+    throw new InputError(
+      `The id ${id} has just been taken. Run the command again to join that job, or choose another --id.`,
+    );
+  await syncJob(connection, store, id);
+  await ensureWorker(session, header, options.detach ?? false);
+  return handle;
+}
+
+async function continuationOf(
+  { setup, store }: Pick<Session, 'setup' | 'store'>,
+  existing: BatchHeader,
+  budget: Budget,
+  fresh: (key: number) => boolean,
+  options: BatchOptions,
+): Promise<BatchContinuation> {
+  const { extensionFor, latestSettings } = await import('../steer/changes.js');
+  const before = latestSettings(store, existing);
+  const isRaised = Object.entries(budget).some(([key, cap]) => before[key as keyof Budget] !== cap);
+  const hasBudget = isRaised || existing.stopReason !== 'budget';
+  return {
+    ...(isRaised && (await extensionFor({ setup, store }, existing, budget))),
+    concurrency: options.concurrency,
+    selection: {
+      fresh: (key) => hasBudget && fresh(key),
+      again: (_, run) => hasBudget && (run.status === 'failed' ? (options.retryFailed ?? false) : wasCutShort(run)),
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { randomBytes } from 'node:crypto';
+import { InputError } from '../../core/errors.js';
+import { assertSameRequest, checkedId, fingerprintOf, slug } from '../../core/job/ids.js';
+import { newRunHeader, type RunHeader } from '../../core/job/record.js';
+import type { RunRequest } from '../../core/settings/settings.js';
+import { RunHandle } from '../handles/run-handle.js';
+import { ownQueue } from '../hosting/own-queue.js';
+import { saveWorkerSettings } from '../hosting/worker-settings.js';
+import type { Session } from '../session.js';
+import { queueFor, type StartOptions } from './options.js';
+import { prepare } from './prepare.js';
+import { assertServable } from './servable.js';
+
+/** Starts a run, or continues the one that has this id and this request. */
+export async function startRun(session: Session, given: RunRequest, options: StartOptions): Promise<RunHandle> {
+  const { setup, store, connection, jobs } = session;
+  const { request, spec, warnings } = await prepare(setup, given);
+  const id = options.id === undefined ? `${slug(spec.task)}-${randomBytes(3).toString('hex')}` : checkedId(options.id);
+  const fingerprint = fingerprintOf(request);
+  const handle = new RunHandle(session, id);
+
+  let existing = options.id === undefined ? null : await jobs.find(id);
+  if (!existing) {
+    const taskQueue = queueFor(session, id, options);
+    await assertServable(setup, spec, taskQueue === ownQueue(id), options);
+    const header: RunHeader = { ...newRunHeader(spec, { id, taskQueue, fingerprint }), warnings };
+    const [{ launch, ensureWorker }, { syncJob }] = await Promise.all([
+      import('../steer/launch.js'),
+      import('../hosting/sync.js'),
+    ]);
+    if (await launch(session, header, { spec, header })) {
+      await saveWorkerSettings(setup, store, id, options.worker);
+      await store.open(header, spec);
+      await ensureWorker(session, header, options.detach ?? false);
+      return handle;
+    }
+    existing = await syncJob(connection, store, id);
+  }
+  if (existing?.kind !== 'run')
+    throw new InputError(`The id ${id} is taken by a batch or another workflow. Choose another --id.`);
+  assertSameRequest(id, existing.fingerprint, fingerprint);
+  if (existing.status === 'completed') return handle;
+  await saveWorkerSettings(setup, store, id, options.worker);
+  await handle.continueWith(existing, {}, options.detach);
+  return handle;
+}

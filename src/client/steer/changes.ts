@@ -1,0 +1,96 @@
+import { lookUpPrices } from '../../config/prices.js';
+import { resolveProviders } from '../../config/providers.js';
+import { InputError } from '../../core/errors.js';
+import type { BatchCheckpoint, BatchSpec, Header } from '../../core/job/batch.js';
+import type { Resumption } from '../../core/job/contract.js';
+import { type Checkpoint, isFinished } from '../../core/job/record.js';
+import { extendedSpec, resumedSpec, STEERING_ARGUMENTS } from '../../core/job/steering.js';
+import { budgetSchema } from '../../core/settings/budget.js';
+import { type Models, modelsSchema, namedModels } from '../../core/settings/models.js';
+import { withoutUndefined } from '../../core/settings/settings.js';
+import { validate } from '../../core/settings/validate.js';
+import type { RunStore } from '../../store/store.js';
+import { assertPriced, strategyNamed } from '../../strategies/spec.js';
+import { configOfJob } from '../hosting/worker-settings.js';
+import type { Session } from '../session.js';
+import type { Setup } from '../setup.js';
+import type { Continuation, ExtendOptions } from './continuation.js';
+
+/** What `extend` adds when it is given no amount. */
+const DEFAULT_FURTHER_PASSES = 5;
+
+/** A job's settings with all that steering has changed, as far as its record shows. */
+export function latestSettings(store: RunStore, header: Header): BatchSpec {
+  const spec = store.spec<BatchSpec>(header.id);
+  if (header.kind === 'batch')
+    return store.checkpoints<BatchCheckpoint>(header).findLast(({ saved }) => saved)?.saved?.spec ?? spec;
+  const settings = store.checkpoints<Checkpoint>(header).findLast((checkpoint) => checkpoint.settings)?.settings;
+  const { task, draft, reference, prompts } = spec as BatchSpec & { task: string };
+  return settings ? withoutUndefined({ ...settings, task, draft, reference, prompts }) : spec;
+}
+
+/** Checks the models that `resume` was given, and looks up their prices. */
+export async function resumptionFor(
+  { setup, store }: Pick<Session, 'setup' | 'store'>,
+  header: Header,
+  given: Models,
+): Promise<Resumption> {
+  const models = validate(modelsSchema, withoutUndefined(given), 'The models');
+  if (Object.keys(models).length === 0) return {};
+  const resumption = { models, prices: await pricesFor(setup, store, header, namedModels(models)) };
+  assertCostIsEnforceable(setup, resumedSpec(latestSettings(store, header), resumption));
+  return resumption;
+}
+
+/** Checks what `extend` was given, and refuses a cap that could not be enforced. */
+export async function extensionFor(
+  { setup, store }: Pick<Session, 'setup' | 'store'>,
+  header: Header,
+  options: ExtendOptions,
+  guidance?: string,
+): Promise<Continuation> {
+  const { passes, maxPasses, ...caps } = withoutUndefined(options);
+  const budget = validate(budgetSchema, caps, 'The extension');
+  const hasAmount = passes !== undefined || maxPasses !== undefined || Object.keys(budget).length > 0;
+  if (!hasAmount && header.stopReason === 'budget') {
+    throw new InputError(
+      `${header.id} stopped at its budget. Give a higher total with --max-calls, --max-total-tokens, --max-cost or --max-time.`,
+    );
+  }
+  const wanted = withoutUndefined({ passes: hasAmount ? passes : DEFAULT_FURTHER_PASSES, maxPasses, budget });
+  const extension = validate(STEERING_ARGUMENTS.extend, wanted, 'The extension');
+  if (guidance !== undefined) validate(STEERING_ARGUMENTS.guide, guidance, 'The guidance');
+  const settings = latestSettings(store, header);
+  const tightens = (['maxCalls', 'maxTotalTokens', 'maxCost'] as const).some(
+    (cap) => (budget[cap] ?? Infinity) < (settings[cap] ?? Infinity),
+  );
+  if (tightens && header.kind === 'batch' && !isFinished(header.status)) {
+    throw new InputError(
+      `The rows under way cannot be held to a new or lower cap. Run "autoreason stop ${header.id}" first; nothing is lost.`,
+    );
+  }
+  // A price may have been added to the config since the job began.
+  const unpriced = namedModels(settings).filter((model) => !Object.hasOwn(settings.prices, model));
+  const resumption = budget.maxCost === undefined ? {} : { prices: await pricesFor(setup, store, header, unpriced) };
+  if (budget.maxCost !== undefined && header.usage.cost === null && settings.maxCost === undefined) {
+    throw new InputError(
+      `What ${header.id} has cost so far is unknown, so --max-cost cannot be held. Use --max-calls.`,
+    );
+  }
+  assertCostIsEnforceable(setup, extendedSpec(resumedSpec(settings, resumption), extension, 0));
+  return { extension, guidance, resumption };
+}
+
+async function pricesFor(
+  setup: Setup,
+  store: RunStore,
+  { id }: Header,
+  models: string[],
+): Promise<Resumption['prices']> {
+  const { prices, providers = {} } = await configOfJob(setup, store, id);
+  return lookUpPrices(models, prices, resolveProviders(providers, setup.env));
+}
+
+function assertCostIsEnforceable({ options }: Setup, spec: BatchSpec): void {
+  if (spec.maxCost !== undefined) assertPriced({ task: '', ...spec }, strategyNamed(spec.strategy, options.strategies));
+}

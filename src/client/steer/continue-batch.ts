@@ -1,0 +1,102 @@
+import type { BatchCheckpoint, BatchHeader, BatchSpec, MoreRows } from '../../core/job/batch.js';
+import { extendedSpec, resumedSpec } from '../../core/job/steering.js';
+import { withLock } from '../../files/lock.js';
+import { rowsLock } from '../hosting/own-queue.js';
+import { syncPages, withPages } from '../hosting/pages.js';
+import type { Session } from '../session.js';
+import { latestSettings } from './changes.js';
+import type { Continuation } from './continuation.js';
+import { eventsOf, latestRunId } from './continue-run.js';
+import { launch } from './launch.js';
+import { type BatchContinuation, selectionOf } from './row-selection.js';
+import { signal, steerOpenJob } from './signals.js';
+import { type Upload, uploadRows } from './upload-rows.js';
+
+type Parts = Pick<Session, 'connection' | 'store' | 'hosting' | 'jobs' | 'foreground'>;
+
+/**
+ * Applies a continuation to an open or finished batch, and queues the rows that it selects. `onSteered` gets the
+ * sequence of the last header from before the change. False if the batch has finished and no row is left to run.
+ */
+export function continueBatch(
+  session: Parts,
+  header: BatchHeader,
+  continuation: BatchContinuation,
+  onSteered: (sequence: number) => void,
+): Promise<boolean> {
+  const { connection, store } = session;
+  const current = async (): Promise<BatchHeader> =>
+    withPages(connection, store, (await session.jobs.require(header.id)) as BatchHeader);
+  return withLock(rowsLock(store, header.id), async () => {
+    const steeredAt = await steerOpenJob(session, header, continuation);
+    if (steeredAt !== null) {
+      const isOpen = await addRows(session, await current(), continuation);
+      onSteered(steeredAt);
+      if (isOpen) return true;
+    }
+    // A batch that finished after the signals has applied the extension and the guidance already.
+    const rest = steeredAt === null ? continuation : { ...continuation, extension: undefined, guidance: undefined };
+    const finished = await current();
+    if (!(await relaunchBatch(session, finished, rest))) return false;
+    onSteered(finished.sequence);
+    return true;
+  });
+}
+
+/** Adds the selected rows to a batch that is under way. False if it finished first. */
+async function addRows(session: Parts, batch: BatchHeader, continuation: BatchContinuation): Promise<boolean> {
+  const { connection, store } = session;
+  const { end, rows } = await uploadRows(session, batch, selectionOf(batch, continuation), continuation);
+  const concurrency = continuation.concurrency ?? batch.concurrency;
+  if (end === batch.queue.end && concurrency === batch.concurrency) return true;
+  const more: MoreRows = { end, total: rows.total, concurrency };
+  if (!(await signal((await connection.open()).client, batch.id, 'addRows', [more]))) return false;
+  await syncPages(connection, store, { ...batch, queue: { ...batch.queue, end } });
+  return true;
+}
+
+/** Starts a finished batch again on the selected rows. False if there are none. */
+async function relaunchBatch(session: Parts, header: BatchHeader, continuation: BatchContinuation): Promise<boolean> {
+  // If Temporal has lost the workflow, nothing is queued any more, even if the stored header says so.
+  const ended: BatchHeader = {
+    ...header,
+    status: 'completed',
+    concurrency: continuation.concurrency ?? header.concurrency,
+  };
+  const uploaded = await uploadRows(session, ended, selectionOf(ended, continuation), continuation);
+  if (uploaded.end === header.queue.end) return false;
+  await launchBatch(session, ended, uploaded, continuation);
+  return true;
+}
+
+/** Starts an execution of a new or finished batch on the pages up to `end`. */
+export async function launchBatch(
+  session: Pick<Session, 'connection' | 'store' | 'foreground'>,
+  batch: BatchHeader,
+  { end, rows }: Upload,
+  continuation: Continuation,
+): Promise<boolean> {
+  const { connection, store } = session;
+  const { resumption = {}, extension, guidance } = continuation;
+  const isNew = batch.sequence === 0;
+  const resumed: BatchSpec = resumedSpec(latestSettings(store, batch), resumption);
+  const earlier = store.checkpoints<BatchCheckpoint>(batch).findLast(({ saved }) => saved)?.saved?.guidance ?? [];
+  const header: BatchHeader = {
+    ...batch,
+    status: 'running',
+    stopReason: null,
+    error: undefined,
+    rows,
+    active: [],
+    queue: { first: batch.queue.end, end, started: 0 },
+  };
+  const started = await launch(session, header, {
+    spec: extension ? extendedSpec(resumed, extension, resumed.maxPasses) : resumed,
+    header,
+    guidance: guidance === undefined ? earlier : [...earlier, guidance],
+    events: isNew ? [] : eventsOf(continuation, 0),
+    previousRunId: isNew ? undefined : await latestRunId(connection, batch.id),
+  });
+  if (started) await syncPages(connection, store, header);
+  return started;
+}

@@ -1,0 +1,59 @@
+import type { BatchHeader } from '../../core/job/batch.js';
+import { isFinished, type RunHeader } from '../../core/job/record.js';
+import { wasCutShort } from '../../store/row-states.js';
+import type { Continuation, ResumeOptions } from './continuation.js';
+
+/** Which of a batch's rows to queue. */
+export interface Selection {
+  /** Whether a row that has never run is to run. */
+  fresh(key: number): boolean;
+  /** Whether a row that has ended is to run again. */
+  again(key: number, header: RunHeader): boolean;
+}
+
+export interface BatchResumeOptions extends ResumeOptions {
+  /** Try the failed rows again. Default: only if the batch has finished, or they are why it parked. */
+  retryFailed?: boolean;
+  /** Try only these rows again, by the number after the slash in their run ids. */
+  rows?: number[];
+}
+
+/** What changes when a batch is resumed, extended or started again. */
+export interface BatchContinuation extends Continuation {
+  selection?: Selection;
+  concurrency?: number;
+}
+
+/** The rows that `resume` runs: failed ones, those that were cut short, and those that the batch never reached. */
+export function selectionToResume(header: BatchHeader, { retryFailed, rows }: BatchResumeOptions): Selection {
+  const retries =
+    retryFailed ?? (isFinished(header.status) || ['replies', 'context'].includes(header.parked?.cause ?? ''));
+  const hasBudget = header.stopReason !== 'budget';
+  return {
+    fresh: (key) => (rows ? rows.includes(key) : hasBudget && leftRowsUnrun(header)),
+    again: (key, run) =>
+      (!rows || rows.includes(key)) &&
+      (run.status === 'failed' ? retries || rows !== undefined : hasBudget && wasCutShort(run)),
+  };
+}
+
+/** The continuation's own selection, or else the rows that an extension applies to. */
+export function selectionOf(header: BatchHeader, continuation: BatchContinuation): Selection {
+  return (
+    continuation.selection ?? {
+      fresh: () => leftRowsUnrun(header),
+      again: (_, run) => wasCutShort(run) || gainsFromMorePasses(run, continuation),
+    }
+  );
+}
+
+function gainsFromMorePasses({ stopReason, failedChecks }: RunHeader, { extension, guidance }: Continuation): boolean {
+  const hasMorePasses = extension?.passes !== undefined || extension?.maxPasses !== undefined;
+  const wantsMore = stopReason === 'max-passes' || failedChecks.length > 0 || guidance !== undefined;
+  return hasMorePasses && wantsMore;
+}
+
+/** A batch that ended as done has unrun rows only by choice, as after a pilot. */
+function leftRowsUnrun({ status, stopReason }: BatchHeader): boolean {
+  return isFinished(status) && stopReason !== 'done';
+}

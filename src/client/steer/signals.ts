@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Header } from '../../core/job/batch.js';
+import type { Steering } from '../../core/job/contract.js';
+import { jobIdOf } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
+import { STEERING_ARGUMENTS } from '../../core/job/steering.js';
+import { validate } from '../../core/settings/validate.js';
+import { latestExecution } from '../hosting/executions.js';
+import { lacksWorker } from '../hosting/own-queue.js';
+import { fillStore } from '../hosting/sync.js';
+import type { Session } from '../session.js';
+import type { Continuation } from './continuation.js';
+
+/** Longer than a killed worker's workflow task takes to time out. */
+const ACKNOWLEDGE_WITHIN_MS = 20_000;
+
+/** Signals a job whose workflow is open, and gives the sequence that it had before. Null if it has closed. */
+export async function steerOpenJob(
+  { connection, store }: Pick<Session, 'connection' | 'store'>,
+  header: Header,
+  { resumption, extension, guidance }: Continuation,
+): Promise<number | null> {
+  const { client } = await connection.open();
+  let execution = await latestExecution(client, header.id);
+  // A job that is writing its final checkpoint would ignore the signals, so wait for its workflow to close.
+  for (let attempt = 0; attempt < 50 && execution?.isOpen && isFinished(execution.header.status); attempt++) {
+    await sleep(100);
+    execution = await latestExecution(client, header.id);
+  }
+  if (execution && !execution.isOpen) await fillStore(store, client, execution);
+  if (!execution?.isOpen) return null;
+  if (guidance !== undefined && !(await signal(client, header.id, 'guide', [guidance]))) return null;
+  if (extension && !(await signal(client, header.id, 'extend', [extension]))) return null;
+  return (await signal(client, header.id, 'resume', [resumption])) ? execution.header.sequence : null;
+}
+
+/** Signals a job and waits until it has handled the signal. A job with no worker gets one that calls no model. */
+export async function signalAndWait<Name extends keyof Steering>(
+  { setup, store, connection, workers }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>,
+  header: Header,
+  name: Name,
+  args: Steering[Name],
+): Promise<boolean> {
+  validate(STEERING_ARGUMENTS[name], args[0], 'The guidance');
+  if (isFinished(header.status)) return false;
+  const { id } = header;
+  const { client } = await connection.open();
+  const before = (await latestExecution(client, id))?.header.sequence ?? header.sequence;
+  if (!(await signal(client, id, name, args))) return false;
+  const isIdle = lacksWorker(store, header);
+  if (isIdle) await workers.start(id, { workflowsOnly: true });
+  try {
+    for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(100)) {
+      const execution = await latestExecution(client, id);
+      const isHandled =
+        name === 'stop'
+          ? false
+          : (execution?.header.sequence ?? 0) > before && (name !== 'pause' || execution?.header.status !== 'running');
+      if (!execution?.isOpen || isHandled) return true;
+    }
+    setup.log(`No worker has taken the ${name} yet. It is in history, and applies as soon as one does.`);
+    return true;
+  } finally {
+    if (isIdle) await workers.of(jobIdOf(id))?.stop();
+  }
+}
+
+/** False if the job's workflow has closed. */
+export async function signal(client: Client, id: string, name: string, args: unknown[]): Promise<boolean> {
+  try {
+    await client.workflow.getHandle(id).signal(name, ...args);
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

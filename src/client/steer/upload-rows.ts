@@ -1,0 +1,96 @@
+import { SetupError } from '../../core/errors.js';
+import { type BatchHeader, PAGE_MEMO, PAGE_WORKFLOW, pageId, type RowOrder } from '../../core/job/batch.js';
+import type { RunHeader } from '../../core/job/record.js';
+import { payloadBytes } from '../../core/limits.js';
+import { hash } from '../../core/random.js';
+import { CELL_SETTINGS, Manifest } from '../../store/manifest.js';
+import { RowStates, rowSucceeded } from '../../store/row-states.js';
+import type { RunStore } from '../../store/store.js';
+import type { LazyConnection } from '../hosting/connection.js';
+import { ownSettings } from '../row-settings.js';
+import type { Session } from '../session.js';
+import type { Continuation } from './continuation.js';
+import { latestRunId, restoredState } from './continue-run.js';
+import type { Selection } from './row-selection.js';
+
+const PAGE = { bytes: 1_000_000, rows: 500 };
+
+export interface Upload extends Pick<BatchHeader, 'rows'> {
+  /** The new end of the batch's queue, in pages. */
+  end: number;
+}
+
+/** Uploads the selected rows as pages from the end of the batch's queue. */
+export async function uploadRows(
+  { connection, store, hosting }: Pick<Session, 'connection' | 'store' | 'hosting'>,
+  batch: BatchHeader,
+  selection: Selection,
+  continuation: Continuation,
+): Promise<Upload> {
+  const { client } = await connection.open();
+  const manifest = new Manifest(store, batch.id);
+  const layout = manifest.input()?.layout;
+  const states = new RowStates(store, batch);
+  await hosting.syncRows(states, manifest.keys());
+
+  let end = batch.queue.end;
+  let page: RowOrder[] = [];
+  let pageBytes = 0;
+  const flush = async (): Promise<void> => {
+    if (page.length === 0) return;
+    await client.workflow.start(PAGE_WORKFLOW, {
+      workflowId: pageId(batch.id, end++),
+      taskQueue: batch.taskQueue,
+      args: [page],
+      memo: { [PAGE_MEMO]: page.map(({ own, again, ...identity }) => identity) },
+      staticSummary: `${page.length} rows, kept for their batch`,
+      startDelay: '3650 days',
+      // An interrupted upload may have left a page with this id.
+      workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+    });
+    page = [];
+    pageBytes = 0;
+  };
+
+  const rows = { total: 0, succeeded: 0, failed: 0 };
+  for await (const { cells, changed, ...identity } of manifest.rows()) {
+    const ended = states.ended(identity.key);
+    let order: RowOrder | undefined;
+    if (ended) {
+      rows[rowSucceeded(ended) ? 'succeeded' : 'failed']++;
+      if (selection.again(identity.key, ended))
+        order = await orderAgain(connection, store, ended, identity, continuation);
+    } else if (!states.isPending(identity.key)) {
+      if (!selection.fresh(identity.key)) continue;
+      if (!cells || !layout)
+        throw new SetupError(
+          `This machine has no copy of the rows of ${batch.id}. Run its batch command again, with --id ${batch.id}.`,
+        );
+      order = { ...identity, own: ownSettings(layout, cells) };
+    }
+    rows.total++;
+    if (!order) continue;
+    const bytes = payloadBytes(order);
+    if (pageBytes + bytes > PAGE.bytes || page.length === PAGE.rows) await flush();
+    page.push(order);
+    pageBytes += bytes;
+  }
+  await flush();
+  return { end, rows };
+}
+
+async function orderAgain(
+  connection: LazyConnection,
+  store: RunStore,
+  ended: RunHeader,
+  identity: Omit<RowOrder, 'own'>,
+  { resumption, extension }: Continuation,
+): Promise<RowOrder> {
+  const spec = store.spec(ended.id);
+  const own = { task: spec.task, ...Object.fromEntries(CELL_SETTINGS.map((setting) => [setting, spec[setting]])) };
+  const again = {
+    ...restoredState(store, ended, { resumption, extension }, await latestRunId(connection, ended.id)),
+    succeeded: rowSucceeded(ended),
+  };
+  return { ...identity, after: ended.sequence, hash: hash(JSON.stringify(own)), own, again };
+}

@@ -1,0 +1,100 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RowIdentity } from '../core/job/batch.js';
+import type { RowMatch } from '../core/job/row-matching.js';
+import { readJsonFile, writeJsonFile } from '../files/json-file.js';
+import { writeStreamed } from '../files/output/streamed.js';
+import type { RunStore } from './store.js';
+
+/** The settings that a column of the same name fills. */
+export const CELL_SETTINGS = ['draft', 'answer', 'tests'] as const;
+
+/** How a row's cells become its settings. */
+export interface Layout {
+  template: string;
+  /** Settings, each with the column that fills it. */
+  columns: Partial<Record<(typeof CELL_SETTINGS)[number], string>>;
+}
+
+/** A row that has been uploaded to the batch's queue. */
+export interface QueuedRow extends RowIdentity {
+  page: number;
+}
+
+export interface StoredRow extends RowMatch {
+  /** Absent on a machine that has never read the input. */
+  cells?: Record<string, string>;
+}
+
+export interface StoredInput {
+  layout: Layout;
+  columns: string[];
+  headers: string[];
+  /** The input's absolute path. */
+  path?: string;
+  /** Where the output goes. */
+  out?: string;
+  rows: RowMatch[];
+}
+
+const QUEUED_FILE = 'handed.json';
+
+/** What a client knows of a batch's rows: its copy of the input, and which rows have been queued. */
+export class Manifest {
+  private readonly folder: string;
+
+  constructor(store: RunStore, id: string) {
+    this.folder = store.folderOf(id);
+  }
+
+  /** The number of pages uploaded, and their rows in the order of upload. */
+  queued(): { pages: number; rows: QueuedRow[] } {
+    return readJsonFile(join(this.folder, QUEUED_FILE)) ?? { pages: 0, rows: [] };
+  }
+
+  addPages(pages: number, rows: QueuedRow[]): Promise<void> {
+    const latest = new Map([...this.queued().rows, ...rows].map((row) => [row.key, row]));
+    return writeJsonFile(join(this.folder, QUEUED_FILE), { pages, rows: [...latest.values()] });
+  }
+
+  input(): StoredInput | null {
+    return readJsonFile(join(this.folder, 'input.json'));
+  }
+
+  /** The copy lets a batch continue, and write its output, after its input has been moved or edited. */
+  async saveInput(input: StoredInput, cellsOf: (index: number) => Record<string, string>): Promise<void> {
+    function* lines(): Generator<string> {
+      for (const [index, row] of input.rows.entries()) yield `${JSON.stringify({ ...row, cells: cellsOf(index) })}\n`;
+    }
+    await writeJsonFile(join(this.folder, 'input.json'), input);
+    await writeStreamed(join(this.folder, 'input.jsonl'), lines());
+  }
+
+  /** In input order, without their cells. */
+  identities(): RowMatch[] {
+    const known = (): RowMatch[] => this.queued().rows.map((row) => ({ ...row, changed: false }));
+    return this.input()?.rows ?? known().sort((a, b) => a.row - b.row);
+  }
+
+  /** The rows' keys, in input order. */
+  keys(): number[] {
+    return this.identities().map(({ key }) => key);
+  }
+
+  /** In input order, one at a time, since together they may not fit in memory. */
+  async *rows(): AsyncGenerator<StoredRow> {
+    const path = join(this.folder, 'input.jsonl');
+    if (!existsSync(path)) return yield* this.identities();
+    const input = createReadStream(path);
+    try {
+      let partial = '';
+      for await (const chunk of input.setEncoding('utf8')) {
+        const lines = (partial + chunk).split('\n');
+        partial = lines.pop() ?? '';
+        for (const line of lines) yield JSON.parse(line);
+      }
+    } finally {
+      input.destroy();
+    }
+  }
+}
