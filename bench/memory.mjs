@@ -1,4 +1,4 @@
-// Peak memory of the command, the server and its keeper, and time for each row, at 1,000 and 10,000 rows. Linux only.
+// Peak memory of the command, the server and its supervisor, and time for each row, at 1,000 and 10,000 rows. Linux only.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inScratch, report, withModelProcess } from './rig.mjs';

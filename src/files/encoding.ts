@@ -18,7 +18,7 @@ export interface Guess {
   encoding: string;
 }
 
-/** A reader of many files can skip these and still stop at any other fault. */
+/** A reader of many files can skip these and still stop at any other error. */
 export class NotTextError extends InputError {}
 
 /** The detector's choices. DOS, Mac and mainframe code pages are left out, because they win short Western texts. */

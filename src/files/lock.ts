@@ -23,9 +23,9 @@ function take(path: string, shared: boolean): Lock | null {
   return null;
 }
 
-/** Null if another holder keeps the lock for `patienceMs`. The default outlasts a look by `isLocked`. */
-export async function acquireLock(path: string, patienceMs = 100): Promise<Lock | null> {
-  const deadline = Date.now() + patienceMs;
+/** Null if another holder keeps the lock for `timeoutMs`. The default outlasts the brief hold by `isLocked`. */
+export async function acquireLock(path: string, timeoutMs = 100): Promise<Lock | null> {
+  const deadline = Date.now() + timeoutMs;
   for (;;) {
     const lock = take(path, false);
     if (lock || Date.now() >= deadline) return lock;

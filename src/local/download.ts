@@ -1,17 +1,16 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, EnvHttpProxyAgent, fetch } from 'undici';
 import { messageOf } from '../core/errors.js';
+import { writeAtomically } from '../files/atomic.js';
 import type { Environment } from '../files/folders.js';
 
 interface DownloadOptions {
-  /** Its proxy variables are honoured. */
+  /** The proxy variables are read from this. */
   env: Environment;
-  /** Hears of each tenth of a large file. */
+  /** Receives a progress line for each tenth of a large file. */
   log?: (line: string) => void;
   /** The sum that the file must have, in hex. */
   sha256?: string;
@@ -21,8 +20,8 @@ const ATTEMPTS = 3;
 const STALL_MS = 120_000;
 const LARGE_BYTES = 10e6;
 
-/** A refusal that asking again would not change. */
-class Refusal extends Error {}
+/** An HTTP error that a retry would not change. */
+class PermanentError extends Error {}
 
 /** Saves a URL, and returns its SHA-256 in hex. The file appears whole or not at all. */
 export async function download(url: string, file: string, options: DownloadOptions): Promise<string> {
@@ -34,22 +33,18 @@ export async function download(url: string, file: string, options: DownloadOptio
     headersTimeout: STALL_MS,
     bodyTimeout: STALL_MS,
   });
-  const partial = `${file}.${randomUUID()}.partial`;
   await mkdir(dirname(file), { recursive: true });
   try {
     for (let attempt = 1; ; attempt++) {
       try {
-        const sum = await save(url, partial, dispatcher, options);
-        await rename(partial, file);
-        return sum;
+        return await save(url, file, dispatcher, options);
       } catch (error) {
         const cause = messageOf((error as Error).cause ?? error) || messageOf(error);
-        if (error instanceof Refusal || attempt === ATTEMPTS) throw new Error(`${basename(file)}: ${cause}`);
+        if (error instanceof PermanentError || attempt === ATTEMPTS) throw new Error(`${basename(file)}: ${cause}`);
         await sleep(250 * attempt);
       }
     }
   } finally {
-    await rm(partial, { force: true });
     await dispatcher.destroy();
   }
 }
@@ -58,13 +53,14 @@ async function save(url: string, file: string, dispatcher: Dispatcher, options: 
   const response = await fetch(url, { dispatcher });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
-    const passing = response.status === 429 || response.status >= 500;
-    throw new (passing ? Error : Refusal)(`HTTP ${response.status}`);
+    const transient = response.status === 429 || response.status >= 500;
+    throw new (transient ? Error : PermanentError)(`HTTP ${response.status}`);
   }
   const total = Number(response.headers.get('content-length'));
   const hash = createHash('sha256');
+  let sum = '';
   const tenths = (bytes: number): number => Math.floor((10 * bytes) / total);
-  async function* watched(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  async function* verified(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
     let received = 0;
     for await (const chunk of chunks) {
       const before = tenths(received);
@@ -75,9 +71,9 @@ async function save(url: string, file: string, dispatcher: Dispatcher, options: 
       hash.update(chunk);
       yield chunk;
     }
+    sum = hash.digest('hex');
+    if (options.sha256 && sum !== options.sha256) throw new Error('its checksum is wrong');
   }
-  await pipeline(watched(response.body), createWriteStream(file));
-  const sum = hash.digest('hex');
-  if (options.sha256 && sum !== options.sha256) throw new Error('its checksum is wrong');
+  await writeAtomically(file, verified(response.body));
   return sum;
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
 import { ExecaError, execa } from 'execa';
-import writeFileAtomic from 'write-file-atomic';
 import { messageOf } from '../core/errors.js';
+import { writeAtomically } from '../files/atomic.js';
 import type { Environment } from '../files/folders.js';
 import { download } from './download.js';
 import type { Program } from './program-table.js';
@@ -20,10 +20,10 @@ interface Installation {
 
 type Source = { name: string; fill(target: string): Promise<unknown> };
 
-/** Tries each source in turn, and returns why those that failed did. The caller holds the folder's lock. */
+/** Tries each source in turn, and returns the reason for each failure. The caller holds the folder's lock. */
 export async function install(installation: Installation): Promise<string[]> {
   const { program, folder, pointer, env, log } = installation;
-  const faults: string[] = [];
+  const failures: string[] = [];
   for (const source of sourcesOf(installation)) {
     log(`Installing ${program.command} ${program.version} from ${source.name} into ${folder}`);
     try {
@@ -34,13 +34,13 @@ export async function install(installation: Installation): Promise<string[]> {
       await source.fill(target);
       const path = executableIn(target, program.command);
       await execa(path, ['--help'], { env, extendEnv: false, timeout: 60_000 });
-      await writeFileAtomic(pointer, relative(folder, path));
+      await writeAtomically(pointer, relative(folder, path));
       break;
     } catch (error) {
-      faults.push(`${source.name}: ${faultOf(error)}`);
+      failures.push(`${source.name}: ${reasonOf(error)}`);
     }
   }
-  return faults;
+  return failures;
 }
 
 function sourcesOf({ program: { conda, release }, micromamba, env, log }: Installation): Source[] {
@@ -78,7 +78,7 @@ function executableIn(target: string, command: string): string {
   return path;
 }
 
-function faultOf(error: unknown): string {
+function reasonOf(error: unknown): string {
   const text = error instanceof ExecaError ? String(error.stderr || error.shortMessage) : messageOf(error);
   return text.replace(/\s+/g, ' ').trim().slice(0, 300);
 }

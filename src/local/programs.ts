@@ -1,5 +1,6 @@
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import libraryWhich from 'which';
 import { messageOf, SetupError } from '../core/errors.js';
 import { cacheFolder, type Environment } from '../files/folders.js';
 import { PROGRAMS, type Program, type ProgramName } from './program-table.js';
@@ -7,7 +8,7 @@ import { PROGRAMS, type Program, type ProgramName } from './program-table.js';
 export interface FindOptions {
   /** Default: this process's environment. */
   env?: Environment;
-  /** Hears of installs and their progress. Silent by default. */
+  /** Receives a line for each install and its progress. Silent by default. */
   log?: (line: string) => void;
   /** Default true. With false, a missing program is an error and nothing is installed. */
   fetch?: boolean;
@@ -29,48 +30,42 @@ export async function findOrInstall(program: Program, options: FindOptions): Pro
   const found = which(program.command, env) ?? cached(program, env);
   if (found) return found;
 
-  let faults: string[] = [];
+  let failures: string[] = [];
   if (fetch) {
     // Loaded only now, so that the usual case starts quickly.
     const [{ withLock }, { install }] = await Promise.all([import('../files/lock.js'), import('./program-install.js')]);
-    const { folder, pointer } = placeOf(program, env);
-    faults = await withLock(`${folder}.lock`, async () =>
+    const { folder, pointer } = cachePaths(program, env);
+    failures = await withLock(`${folder}.lock`, async () =>
       cached(program, env) ? [] : install({ program, folder, pointer, micromamba: which('micromamba', env), env, log }),
     ).catch((error) => [`${messageOf(error)}; AUTOREASON_CACHE moves the cache`]);
     const installed = cached(program, env);
     if (installed) return installed;
   }
-  const why = faults.length > 0 ? ` and could not be fetched (${faults.join('; ')})` : '';
+  const why = failures.length > 0 ? ` and could not be fetched (${failures.join('; ')})` : '';
   throw new SetupError(`${program.title} is not installed${why}. ${program.remedy}, or set ${program.setting}.`);
 }
 
-/** Where a shell would find the command, except that an empty PATH entry is not the working folder. */
+/** The absolute path at which a shell would find the command, but in the working folder only if PATH names it. */
 export function which(command: string, env: Environment = process.env): string | undefined {
-  const folders = /[\\/]/.test(command) ? ['.'] : (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
-  const names = process.platform === 'win32' ? [`${command}.exe`, command] : [command];
-  return folders.flatMap((folder) => names.map((name) => resolve(folder, name))).find(isExecutable);
+  const path = env.PATH ?? env.Path ?? '';
+  const matches = libraryWhich.sync(command, { path, pathExt: '.EXE', all: true, nothrow: true }) ?? [];
+  // The library also searches the working folder: for an empty PATH entry, and always on Windows.
+  const folders = path.split(delimiter).flatMap((folder) => (folder ? resolve(folder) : []));
+  return matches
+    .map((match) => resolve(match))
+    .find((match) => /[\\/]/.test(command) || folders.includes(dirname(match)));
 }
 
-function placeOf(program: Program, env: Environment): { folder: string; pointer: string } {
+function cachePaths(program: Program, env: Environment): { folder: string; pointer: string } {
   const folder = join(cacheFolder(env), 'programs', `${program.command}-${program.version}`);
   return { folder, pointer: join(folder, 'installed') };
 }
 
 function cached(program: Program, env: Environment): string | undefined {
-  const { folder, pointer } = placeOf(program, env);
+  const { folder, pointer } = cachePaths(program, env);
   try {
-    const path = join(folder, readFileSync(pointer, 'utf8'));
-    return isExecutable(path) ? path : undefined;
+    return which(join(folder, readFileSync(pointer, 'utf8')), env);
   } catch {
     return undefined;
-  }
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }

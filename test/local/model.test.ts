@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startOllama } from '../../src/local/model/ollama.js';
+import { startSerialProxy } from '../../src/local/model/serial-proxy.js';
 import { startLocalModel } from '../../src/local/model/start.js';
-import { takeTurns } from '../../src/local/model/turns.js';
 import { fetchWeights } from '../../src/local/model/weights.js';
 import { folderWith, inProcess, isAlive, serve, sha256 } from './programs-support.js';
 
@@ -91,7 +91,7 @@ describe('the private server', () => {
   });
 });
 
-test('two fronts let one request through at a time, and a caller who gives up frees the turn', async () => {
+test('two proxies let one request through at a time, and a caller who gives up frees the lock', async () => {
   let [active, most] = [0, 0];
   const { url, requests } = await serve((request, response) => {
     most = Math.max(most, ++active);
@@ -99,14 +99,14 @@ test('two fronts let one request through at a time, and a caller who gives up fr
     if (request.url !== '/hang') setTimeout(() => request.pipe(response), 50);
   });
   const lock = join(folderWith(), 'turn');
-  const fronts = [await takeTurns(url, lock), await takeTurns(url, lock)];
-  for (const { close } of fronts) onTestFinished(close);
-  const echo = async (n) => (await fetch(fronts[n % 2].origin, { method: 'POST', body: String(n) })).text();
+  const proxies = [await startSerialProxy(url, lock), await startSerialProxy(url, lock)];
+  for (const { close } of proxies) onTestFinished(close);
+  const echo = async (n) => (await fetch(proxies[n % 2].origin, { method: 'POST', body: String(n) })).text();
   expect(await Promise.all([0, 1, 2, 3].map(echo))).toEqual(['0', '1', '2', '3']);
   expect(most).toBe(1);
 
   const caller = new AbortController();
-  const hang = () => fetch(`${fronts[0].origin}/hang`, { signal: caller.signal }).catch(() => {});
+  const hang = () => fetch(`${proxies[0].origin}/hang`, { signal: caller.signal }).catch(() => {});
   const abandoned = [hang(), hang()];
   await expect.poll(() => requests, { timeout: 30_000 }).toContain('/hang');
   caller.abort();

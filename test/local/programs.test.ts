@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { SetupError } from '../../src/core/errors.js';
 import { programsFor } from '../../src/local/program-table.js';
-import { findOrInstall, findProgram } from '../../src/local/programs.js';
+import { findOrInstall, findProgram, which } from '../../src/local/programs.js';
 import { folderWith, inProcess, serve, sha256 } from './programs-support.js';
 
 const SCRIPT = '#!/bin/sh\necho made-up\n';
@@ -47,6 +47,16 @@ test('a setting comes before PATH, and a wrong setting is never passed over', as
   expect(await find('')).toBe(join(folder, 'a/temporal'));
   expect(await find(join(folder, 'b/mine'))).toBe(join(folder, 'b/mine'));
   await expect(find(folder)).rejects.toThrow(/AUTOREASON_TEMPORAL_BIN names .* not a program/);
+});
+
+test('the working folder is searched only if PATH names it', () => {
+  const before = process.cwd();
+  onTestFinished(() => process.chdir(before));
+  process.chdir(folderWith({ mine: SCRIPT, 'bin/mine': SCRIPT }));
+  for (const PATH of [undefined, '', delimiter, `/absent${delimiter}`]) expect(which('mine', { PATH })).toBeUndefined();
+  expect(which('mine', { PATH: `${delimiter}bin` })).toBe(join(process.cwd(), 'bin/mine'));
+  expect(which('mine', { PATH: '.' })).toBe(join(process.cwd(), 'mine'));
+  expect(which('./mine', {})).toBe(join(process.cwd(), 'mine'));
 });
 
 test('fetch: false downloads and writes nothing, and names the install command', async () => {

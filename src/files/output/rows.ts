@@ -40,7 +40,7 @@ const RESULT_COLUMNS = ['result', 'status', 'stop_reason', 'passes', 'calls', 'c
 /** The input's columns, and then the result's. A row that has not ended keeps its place. */
 export function tableFormat(kind: 'csv' | 'tsv', input: { columns: string[]; headers: string[] }): LineFormat {
   const record = (cells: string[]): string =>
-    stringify([cells.map(inert)], {
+    stringify([cells.map(escapeFormula)], {
       delimiter: kind === 'csv' ? ',' : '\t',
       quoted_match: /[;\r\n]/,
       record_delimiter: '\r\n',
@@ -63,7 +63,7 @@ function resultCells(result: RowResult | null): string[] {
 }
 
 /** A spreadsheet reads a cell as a formula by its first character, after any spaces. A plain number is left as it is. */
-function inert(cell: string): string {
+function escapeFormula(cell: string): string {
   return /^(?:[\t\r]|\s{0,100}[=+\-@＝＋－＠])/.test(cell) && !/^[+-]\d+(?:\.\d+)?$/.test(cell) ? `'${cell}` : cell;
 }
 

@@ -1,27 +1,19 @@
 import { createWriteStream } from 'node:fs';
-import { mkdir, realpath, rename, rm, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { mkdir, realpath, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { writeAtomically } from '../atomic.js';
 
-/** Writes a file that may not fit in memory. A reader sees the old file or the new one, never a part. */
+/** Writes an output that may not fit in memory. A regular file is replaced atomically, and its folder is created. */
 export async function writeStreamed(
   destination: string,
   chunks: Iterable<string> | AsyncIterable<string>,
   followLinks = true,
 ): Promise<void> {
-  // A device or a pipe, such as /dev/stdout, must be written to and not replaced; so must what a link points to.
+  // A device or a pipe, such as /dev/stdout, is written to and not replaced. A link stays, and its target is replaced.
   const existing = await stat(destination).catch(() => null);
   if (followLinks && existing && !existing.isFile()) return pipeline(chunks, createWriteStream(destination));
   const path = existing && followLinks ? await realpath(destination) : destination;
   await mkdir(dirname(path), { recursive: true });
-  const staged = join(
-    dirname(path),
-    `.${basename(path).slice(0, 60)}.${process.pid}.${Math.random().toString(36).slice(2)}`,
-  );
-  try {
-    await pipeline(chunks, createWriteStream(staged, { flush: true }));
-    await rename(staged, path);
-  } finally {
-    await rm(staged, { force: true });
-  }
+  await writeAtomically(path, chunks);
 }

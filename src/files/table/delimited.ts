@@ -4,7 +4,7 @@ import { findHeader, HEADER_SEARCH_ROWS, tableFromGrid, width } from './grid.js'
 import { hasText, MAX_ROWS, type RawRow, type Table, type TableOptions, tooManyRows } from './table.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
-/** Text never holds this, so each line stays one cell, commas and all. */
+/** Text never holds a NUL, so with this delimiter each line stays one cell, commas and all. */
 const NO_DELIMITER = '\0';
 const SAMPLE_BYTES = 65_536;
 

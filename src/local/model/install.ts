@@ -16,7 +16,7 @@ const QUANTIZATION = 'q8_0';
 // Ollama would take every core, and then one busy program beside it makes it several times slower than this.
 const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2)));
 
-/** Names all that is fixed on import, so that a change leads to a new one. */
+/** The cache folder's name. It holds every choice that an import fixes, so that changing one leads to a new import. */
 const BUILD = [MODEL_NAME, WEIGHTS.revision.slice(0, 8), QUANTIZATION, `t${THREADS}`].join('-');
 
 // The repository's chat template in Ollama's notation. The model was tuned with this system line when none is given.

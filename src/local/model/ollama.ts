@@ -1,12 +1,11 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import getPort from 'get-port';
 import { Client } from 'undici';
 import { SetupError } from '../../core/errors.js';
 import type { Environment } from '../../files/folders.js';
-import { spawnTethered } from './tethered.js';
+import { spawnWithWatchdog } from './watchdog.js';
 
 export interface Ollama {
   origin: string;
@@ -16,10 +15,10 @@ export interface Ollama {
 
 const START_MS = 60_000;
 
-/** An Ollama of our own on a free loopback port. It keeps everything in `folder`, and ignores the user's settings. */
+/** Starts a private Ollama on a free loopback port. It keeps everything in `folder`, and ignores the user's settings. */
 export async function startOllama(program: string, folder: string, env: Environment): Promise<Ollama> {
-  const host = `127.0.0.1:${await freePort()}`;
-  const server = spawnTethered([program, 'serve'], {
+  const host = `127.0.0.1:${await getPort({ host: '127.0.0.1' })}`;
+  const server = spawnWithWatchdog([program, 'serve'], {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('OLLAMA_'))),
     HOME: folder,
     USERPROFILE: folder,
@@ -31,7 +30,7 @@ export async function startOllama(program: string, folder: string, env: Environm
     OLLAMA_NOPRUNE: '1',
   });
   const origin = `http://${host}`;
-  // A client of its own: no proxy, and no time-out on an import that takes minutes on a slow disk.
+  // A separate client, with no proxy and no time-out, because an import takes minutes on a slow disk.
   const client = new Client(origin, { headersTimeout: 0, bodyTimeout: 0 });
   const stop = async (): Promise<void> => {
     await client.destroy();
@@ -47,8 +46,10 @@ export async function startOllama(program: string, folder: string, env: Environm
   while (!(await answers())) {
     if (!server.running() || Date.now() > deadline) {
       await stop();
-      const said = server.output().trim().split('\n').at(-1) || 'it said nothing';
-      throw new SetupError(`${program} did not start (${said}). Set AUTOREASON_OLLAMA_BIN to an Ollama that works.`);
+      const lastLine = server.output().trim().split('\n').at(-1) || 'it said nothing';
+      throw new SetupError(
+        `${program} did not start (${lastLine}). Set AUTOREASON_OLLAMA_BIN to an Ollama that works.`,
+      );
     }
     await sleep(50);
   }
@@ -61,12 +62,4 @@ export async function startOllama(program: string, folder: string, env: Environm
       if (response.statusCode >= 300) throw new Error(text.trim());
     },
   };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
 }

@@ -3,10 +3,10 @@ import type { Environment } from '../../files/folders.js';
 import { findProgram } from '../programs.js';
 import { installModel, MODEL_NAME } from './install.js';
 import { startOllama } from './ollama.js';
-import { takeTurns } from './turns.js';
+import { startSerialProxy } from './serial-proxy.js';
 
 export interface LocalModel {
-  /** An OpenAI-compatible endpoint, which takes any key. Requests wait their turn, with those of other processes. */
+  /** An OpenAI-compatible endpoint, which takes any key. It serves one request at a time, across all processes. */
   baseUrl: string;
   model: string;
   stop(): Promise<void>;
@@ -21,18 +21,18 @@ export async function startLocalModel(
   const folder = await installModel(program, env, log);
   const ollama = await startOllama(program, folder, env);
   try {
-    // A request with no prompt loads the model, so that a fault shows now and not as a failed call.
+    // A request with no prompt loads the model, so that an error shows now and not as a failed call.
     await ollama.post('/api/generate', JSON.stringify({ model: MODEL_NAME, stream: false }));
   } catch (error) {
     await ollama.stop();
     throw new SetupError(`The local model did not load (${messageOf(error)}). Delete ${folder} to fetch it again.`);
   }
-  const front = await takeTurns(ollama.origin, `${folder}.turn`);
+  const proxy = await startSerialProxy(ollama.origin, `${folder}.turn`);
   return {
-    baseUrl: `${front.origin}/v1`,
+    baseUrl: `${proxy.origin}/v1`,
     model: MODEL_NAME,
     async stop() {
-      front.close();
+      proxy.close();
       await ollama.stop();
     },
   };

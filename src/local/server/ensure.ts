@@ -9,10 +9,10 @@ import { launchServer } from './launch.js';
 import { runningServer, type ServerRecord, serverPlace } from './place.js';
 
 const START_TIMEOUT_MS = 90_000;
-/** A start can lose a port to another process between the look and the bind. */
+/** A start can lose a port to another process between the check that it is free and the bind. */
 const LAUNCHES = 3;
 
-/** The home's server, started if it is not running. The caller should hold the users' lock, or it may exit as idle. */
+/** The home's server, started if it is not running. Unless the caller holds `usersLock`, the server may exit as idle. */
 export function ensureServer(home: string, env: Environment, log: (line: string) => void): Promise<ServerRecord> {
   const place = serverPlace(home);
   mkdirSync(place.folder, { recursive: true, mode: 0o700 });
@@ -25,9 +25,9 @@ export function ensureServer(home: string, env: Environment, log: (line: string)
       if (launches++ === LAUNCHES) break;
       await launchServer(home, env, log);
     }
-    const lastWords = excerpt(readFileSync(place.log, 'utf8').slice(-300), 300);
+    const logTail = excerpt(readFileSync(place.log, 'utf8').slice(-300), 300);
     throw new SetupError(
-      `The embedded Temporal server did not start: ${lastWords || 'it printed nothing'}. See ${place.log}. If its version has changed, set AUTOREASON_TEMPORAL_BIN to the old one, or move ${place.folder} away; finished runs stay readable.`,
+      `The embedded Temporal server did not start: ${logTail || 'it printed nothing'}. See ${place.log}. If its version has changed, set AUTOREASON_TEMPORAL_BIN to the old one, or move ${place.folder} away; finished runs stay readable.`,
     );
   });
 }

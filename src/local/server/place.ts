@@ -4,7 +4,7 @@ import { isLocked } from '../../files/lock.js';
 
 /** What is recorded beside the database. */
 export interface ServerRecord {
-  /** Of the Temporal process. */
+  /** The id of the Temporal process. */
   pid: number;
   port: number;
   uiPort: number;
@@ -17,7 +17,7 @@ export interface ServerPlace {
   database: string;
   record: string;
   log: string;
-  /** Held by the running server, because two would start happily on one database, and then runs hang. */
+  /** Held by the running server, because Temporal lets two servers open one database, and runs then hang. */
   ownerLock: string;
   /** Held by whoever is starting or stopping the server. */
   startLock: string;

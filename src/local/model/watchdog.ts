@@ -2,8 +2,9 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { Environment } from '../../files/folders.js';
 
-// The system closes a pipe however its holder dies, so the end of input is the one sign that survives SIGKILL.
-const GUARD = `
+// A small process that runs the program, and kills it when its own standard input closes.
+// The system closes that pipe whenever the parent dies, even by SIGKILL.
+const WATCHDOG = `
 const { spawn, spawnSync } = require('node:child_process');
 const [command, ...args] = process.argv.slice(1);
 const windows = process.platform === 'win32';
@@ -20,7 +21,7 @@ process.stdin.on('close', killAll).resume();
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, killAll);
 `;
 
-export interface Tethered {
+export interface WatchedProcess {
   running(): boolean;
   /** The end of what the program has printed. */
   output(): string;
@@ -28,9 +29,9 @@ export interface Tethered {
 }
 
 /** Starts a program that ends, with its children, when this process does. It does not keep this process alive. */
-export function spawnTethered(command: string[], env: Environment): Tethered {
-  // Detached, so that Ctrl-C reaches only this process, which may still want the program while it winds down.
-  const guard: ChildProcess = spawn(process.execPath, ['-e', GUARD, '--', ...command], {
+export function spawnWithWatchdog(command: string[], env: Environment): WatchedProcess {
+  // Detached, so that Ctrl-C reaches only this process, which may still need the program while it shuts down.
+  const watchdog: ChildProcess = spawn(process.execPath, ['-e', WATCHDOG, '--', ...command], {
     env: { ...env, NODE_OPTIONS: '' },
     stdio: ['pipe', 'ignore', 'pipe'],
     detached: true,
@@ -38,15 +39,15 @@ export function spawnTethered(command: string[], env: Environment): Tethered {
   });
   let output = '';
   let running = true;
-  guard.stderr?.setEncoding('utf8').on('data', (text: string) => {
+  watchdog.stderr?.setEncoding('utf8').on('data', (text: string) => {
     output = (output + text).slice(-2000);
   });
-  const ended = new Promise<void>((resolve) => guard.on('close', () => resolve()).on('error', () => resolve())).then(
+  const ended = new Promise<void>((resolve) => watchdog.on('close', () => resolve()).on('error', () => resolve())).then(
     () => {
       running = false;
     },
   );
-  const handles = [guard, guard.stdin as Socket, guard.stderr as Socket];
+  const handles = [watchdog, watchdog.stdin as Socket, watchdog.stderr as Socket];
   for (const handle of handles) handle.unref();
   return {
     running: () => running,
@@ -54,7 +55,7 @@ export function spawnTethered(command: string[], env: Environment): Tethered {
     async stop() {
       if (!running) return;
       for (const handle of handles) handle.ref();
-      guard.stdin?.destroy();
+      watchdog.stdin?.destroy();
       await ended;
     },
   };

@@ -4,14 +4,14 @@ import type { AddressInfo } from 'node:net';
 import { acquireLock } from '../../files/lock.js';
 
 /**
- * A loopback front for `origin` that lets one request through at a time, among all processes that share `lockPath`.
+ * A loopback proxy for `origin` that lets one request through at a time, among all processes that share `lockPath`.
  * Ollama's threads spin while they wait for each other, so two servers at work on the same cores all but stop.
  */
-export async function takeTurns(origin: string, lockPath: string): Promise<{ origin: string; close(): void }> {
+export async function startSerialProxy(origin: string, lockPath: string): Promise<{ origin: string; close(): void }> {
   let queue = Promise.resolve();
   const server = createServer({ requestTimeout: 0 }, (incoming, outgoing) => {
     queue = queue
-      .then(() => inTurn(lockPath, () => forward(origin, incoming, outgoing)))
+      .then(() => withFairLock(lockPath, () => forward(origin, incoming, outgoing)))
       .catch(() => void outgoing.destroy());
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
@@ -21,11 +21,11 @@ export async function takeTurns(origin: string, lockPath: string): Promise<{ ori
   };
 }
 
-async function inTurn(lockPath: string, work: () => Promise<void>): Promise<void> {
-  // Whoever is next holds this while waiting, so a busy process cannot take the turn straight back.
+async function withFairLock(lockPath: string, work: () => Promise<void>): Promise<void> {
+  // The next in line holds this second lock while it waits, so a busy process cannot retake the main lock at once.
   const next = await acquireLock(`${lockPath}.next`, Number.POSITIVE_INFINITY);
-  const turn = await acquireLock(lockPath, Number.POSITIVE_INFINITY).finally(() => next?.release());
-  await work().finally(() => turn?.release());
+  const lock = await acquireLock(lockPath, Number.POSITIVE_INFINITY).finally(() => next?.release());
+  await work().finally(() => lock?.release());
 }
 
 async function forward(origin: string, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -35,6 +35,6 @@ async function forward(origin: string, incoming: IncomingMessage, outgoing: Serv
     reply.on('error', () => outgoing.destroy()).pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers));
   });
   incoming.pipe(onward.on('error', () => outgoing.destroy()));
-  // If the caller has given up, this stops the model too.
+  // Destroying the onward request stops the model if the caller has disconnected.
   await once(outgoing, 'close').finally(() => onward.destroy());
 }

@@ -1,4 +1,4 @@
-// A process of its own: it runs the Temporal server, and ends it once nobody has used it for a while.
+// A separate process that runs the Temporal server, and stops it once nobody has used it for `idleMs`.
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,13 +6,13 @@ import { writeJsonFile } from '../../files/json-file.js';
 import { acquireLock } from '../../files/lock.js';
 import { type ServerRecord, serverPlace } from './place.js';
 
-export interface KeeperOrders extends Omit<ServerRecord, 'pid'> {
+export interface SupervisorOptions extends Omit<ServerRecord, 'pid'> {
   home: string;
   binary: string;
   idleMs: number;
 }
 
-const LOOK_EVERY_MS = 1000;
+const POLL_MS = 1000;
 
 const DYNAMIC_CONFIG = {
   'system.enableActivityEagerExecution': true,
@@ -24,7 +24,7 @@ const DYNAMIC_CONFIG = {
   'matching.numTaskqueueWritePartitions': 1,
 };
 
-const { home, binary, idleMs, ...record } = JSON.parse(process.argv[2] ?? '') as KeeperOrders;
+const { home, binary, idleMs, ...record } = JSON.parse(process.argv[2] ?? '') as SupervisorOptions;
 const place = serverPlace(home);
 const owner = await acquireLock(place.ownerLock, 1000);
 if (!owner) process.exit(0);
@@ -44,12 +44,12 @@ process.on('SIGTERM', () => server.kill());
 await writeJsonFile(place.record, { ...record, pid: server.pid });
 process.send?.('started');
 
-for (let usedAt = Date.now(); existsSync(place.record); await sleep(LOOK_EVERY_MS)) {
-  const alone = await acquireLock(place.usersLock, 0);
-  if (!alone) usedAt = Date.now();
-  // The lock is kept while the server ends, so a newcomer waits and then starts a fresh one.
+for (let usedAt = Date.now(); existsSync(place.record); await sleep(POLL_MS)) {
+  const exclusive = await acquireLock(place.usersLock, 0);
+  if (!exclusive) usedAt = Date.now();
+  // The lock is kept while the server stops, so a new client waits and then starts a fresh one.
   else if (Date.now() - usedAt >= idleMs) break;
-  alone?.release();
+  exclusive?.release();
 }
 server.kill();
 setTimeout(() => server.kill('SIGKILL'), 10_000);
