@@ -21,15 +21,26 @@ export type Situation = {
   maxCalls?: number;
 };
 
-/** Model calls of a typical run. The figures for the tournament and for critique-and-revise are the paper's. */
-const LIKELY_CALLS = {
-  single: { min: 1, max: 1 },
-  code: { min: 1, max: 6 },
-  'self-refine': { min: 2, max: 8 },
-  'critique-revise': { min: 30, max: 31 },
-  autoreason: { min: 60, max: 90 },
-};
-type Choice = { strategy: keyof typeof LIKELY_CALLS; reason: string };
+interface Method {
+  /** Model calls of a typical run. The figures for the tournament and for critique-and-revise are the paper's. */
+  calls: { min: number; max: number };
+  /** With fewer calls than this, the method cannot finish. */
+  floor: number;
+  /** Whether a panel of judges chooses its result. */
+  hasJudges: boolean;
+}
+
+const METHODS = {
+  single: { calls: { min: 1, max: 1 }, floor: 1, hasJudges: false },
+  code: { calls: { min: 1, max: 6 }, floor: 1, hasJudges: false },
+  // The floor is a first draft and one round: feedback, rewrite and feedback again.
+  'self-refine': { calls: { min: 2, max: 8 }, floor: 4, hasJudges: false },
+  'critique-revise': { calls: { min: 30, max: 31 }, floor: 3, hasJudges: false },
+  // The floor is a first draft and the two passes of six calls that convergence needs.
+  autoreason: { calls: { min: 60, max: 90 }, floor: 13, hasJudges: true },
+} satisfies Record<string, Method>;
+
+type Choice = { strategy: keyof typeof METHODS; reason: string };
 
 export type Advice = Choice & {
   calls: { min: number; max: number };
@@ -40,10 +51,8 @@ export type Advice = Choice & {
   alternative?: Choice;
 };
 
-/** A first draft and one round: feedback, rewrite and feedback again. */
-const SELF_REFINE_FLOOR = 4;
-/** Below these a method cannot finish: the tournament needs two passes of six calls to converge. */
-const FLOOR = { autoreason: 13, 'critique-revise': 3 };
+/** Under this many calls, a task with a rubric gets Self-Refine, since the other methods would end early. */
+const SMALL_BUDGET = METHODS['critique-revise'].calls.min;
 
 const JUDGES: Record<Exclude<Tier, 'weak'>, string> = {
   mid: 'Give --judge-model a stronger model, such as Sonnet 4. The author can judge too, for a smaller gain.',
@@ -64,12 +73,13 @@ export function advise(situation: Situation): Advice {
       'Spend the effort on the prompt, or on a stronger author.';
     return { ...withCost({ strategy: 'single', reason }, situation), tier };
   }
-  const choice = fitToBudget(chooseByTier(tier, situation), tier, situation);
+  const { maxCalls = Infinity } = situation;
+  const byRubric = chooseByRubric(tier, situation);
+  const prefersRubric = byRubric && maxCalls < SMALL_BUDGET;
+  const choice = prefersRubric ? byRubric : fitToBudget(chooseByTier(tier, situation), maxCalls);
   const advice: Advice = { ...withCost(choice, situation), tier };
-  if (choice.strategy === 'autoreason') advice.judges = JUDGES[tier];
-  if (situation.rubric && choice.strategy !== 'self-refine' && (situation.maxCalls ?? Infinity) >= SELF_REFINE_FLOOR) {
-    advice.alternative = selfRefine(tier);
-  }
+  if (METHODS[choice.strategy].hasJudges) advice.judges = JUDGES[tier];
+  if (byRubric && !prefersRubric) advice.alternative = byRubric;
   return advice;
 }
 
@@ -116,31 +126,28 @@ function chooseByTier(tier: Exclude<Tier, 'weak'>, { kind, constrained }: Situat
     : { strategy: 'single', reason: `${drifts} A single pass is best, unless you fix the scope.` };
 }
 
-function fitToBudget(choice: Choice, tier: Tier, { rubric, maxCalls = Infinity }: Situation): Choice {
+function chooseByRubric(tier: Tier, { rubric, maxCalls = Infinity }: Situation): Choice | undefined {
+  const strategy = 'self-refine';
+  if (!rubric || maxCalls < METHODS[strategy].floor) return undefined;
+  const caution = tier === 'mid' ? ' A mid-tier model can harm its own text, so add checks.' : '';
+  return { strategy, reason: `The task has a rubric, and Self-Refine needs only a few calls.${caution}` };
+}
+
+function fitToBudget(choice: Choice, maxCalls: number): Choice {
   const { strategy } = choice;
-  const tight = maxCalls < LIKELY_CALLS['critique-revise'].min;
-  if (rubric && tight && maxCalls >= SELF_REFINE_FLOOR) return selfRefine(tier);
-  if (strategy !== 'autoreason' && strategy !== 'critique-revise') return choice;
-  if (maxCalls < FLOOR[strategy]) {
+  const { floor, calls } = METHODS[strategy];
+  if (maxCalls < floor) {
     const reason =
-      `${strategy} would suit this task but needs at least ${FLOOR[strategy]} calls, ` +
+      `${strategy} would suit this task but needs at least ${floor} calls, ` +
       `so a single pass is best within ${maxCalls}.`;
     return { strategy: 'single', reason };
   }
-  if (maxCalls >= LIKELY_CALLS[strategy].min) return choice;
+  if (maxCalls >= calls.min) return choice;
   return { strategy, reason: `${choice.reason} A budget of ${maxCalls} calls will probably end it early.` };
 }
 
-function selfRefine(tier: Tier): Choice {
-  const caution = tier === 'mid' ? ' A mid-tier model can harm its own text, so add checks.' : '';
-  return {
-    strategy: 'self-refine',
-    reason: `The task has a rubric, and Self-Refine needs only a few calls.${caution}`,
-  };
-}
-
 function withCost(choice: Choice, { maxCalls = Infinity }: Situation): Advice {
-  const { min, max } = LIKELY_CALLS[choice.strategy];
+  const { min, max } = METHODS[choice.strategy].calls;
   return { ...choice, calls: { min: Math.min(min, maxCalls), max: Math.min(max, maxCalls) } };
 }
 
