@@ -52,7 +52,8 @@ export default {
     ),
   ],
   options: {
-    // TypeScript 7 has no compiler API for the default parser to call.
+    // TypeScript 7 has no compiler API for the default parser to call. With swc, a .cts file is read only if the
+    // command names it.
     parser: 'swc',
     doNotFollow: { path: 'node_modules' },
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },

@@ -89,7 +89,7 @@ test('refuses an import inside a type, which the layer rules cannot see', async 
 });
 
 test('the real tree passes', async () => {
-  const { exitCode, stdout } = await run(root, 'depcruise', 'src');
+  const { exitCode, stdout } = await run(root, 'depcruise', 'src', 'src/worker/payload-converter.cts');
   expect(stdout).toContain('no dependency violations');
   expect(exitCode).toBe(0);
 });
