@@ -1,3 +1,4 @@
+import { numbersIn, termsOf } from '../text/numbers.js';
 import type { CheckFailure } from './schema.js';
 import { prose } from './tokens.js';
 
@@ -6,13 +7,6 @@ type Figure = { written: string; values: string[] };
 
 const LIST_NUMBERING =
   /^[ \t>#*_-]{0,12}(?:\(?\d{1,2}[.)](?=[\s*])|\d{1,2}、|(?:step|section|part|phase) \d{1,2}\b)|^#+ \d{1,2}(?:\.\d{1,2})+\.? |\[\^\d+\]/gim;
-const GROUPED = /[1-9]\d{0,2}(?:[\u00a0\u202f'’]\d{3})+(?:[.,]\d+)?(?!\d)/.source;
-const SCALE = /(?:k|m|bn|b| ?(?:thousand|million|billion|trillion))\b|[万亿億]/.source;
-const FIGURE = new RegExp(`(${GROUPED}|\\d+(?:[.,]\\d+)*|(?<![\\w.])\\.\\d+)(${SCALE})?`, 'gi');
-const POWERS: Record<string, number> = {
-  ...{ k: 3, thousand: 3, 万: 4, m: 6, million: 6, 亿: 8, 億: 8 },
-  ...{ b: 9, bn: 9, billion: 9, trillion: 12 },
-};
 const UNITS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`.split(/\s+/);
 const TENS = 'twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
@@ -39,34 +33,31 @@ function figuresIn(text: string): Figure[] {
   const cleaned = prose(halfWidth)
     .replace(LIST_NUMBERING, ' ')
     .replace(/(?<=\d):00\b/g, '');
-  return [...cleaned.matchAll(FIGURE)].flatMap(([written, digits = '', scale = '']) => {
-    const value = readNumber(digits);
-    // Neither a version nor a list such as 1,2,3 is one number.
-    if (value === undefined) return digits.split(',').map((part) => ({ written: part, values: [part] }));
-    const scaled = shifted(value, POWERS[scale.trim().toLowerCase()] ?? 0);
-    // "5m" may be metres or minutes.
-    return [{ written, values: scale === 'm' ? [scaled, shifted(value, 0)] : [scaled] }];
-  });
+  // A minus sign may be a dash, and a slash may be that of a date, so each term counts alone and without its sign.
+  return numbersIn(cleaned, 'prose')
+    .flatMap(termsOf)
+    .map(({ numeral, value, scale, power }) => ({
+      written: numeral.replace(/^-/, '') + scale,
+      // "5m" may be metres or minutes.
+      values: (scale === 'm' ? [power, 0] : [power]).map((each) => magnitude(value, each)),
+    }));
 }
 
-/** Digits with a decimal point and no grouping. A lone point is decimal; a comma before three digits groups. */
-function readNumber(written: string): string | undefined {
-  const digits = written.replace(/[^\d.,]/g, '');
-  if (/^(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?$/.test(digits)) return digits.replaceAll(',', '');
-  if (/^(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?$/.test(digits)) return digits.replaceAll('.', '').replace(',', '.');
-  return undefined;
-}
-
-/** Times a power of ten, worked on the digits so that a long account number loses none. */
-function shifted(value: string, power: number): string {
-  const [whole = '', fraction = ''] = value.split('.');
-  const decimals = fraction.slice(power).replace(/(?<!0)0+$/, '');
-  return `${(whole + fraction.slice(0, power).padEnd(power, '0')).replace(/^0+/, '')}.${decimals}`;
+/** One spelling of a value times a power of ten. It is worked on the digits, so a long account number loses none. */
+function magnitude(value: string, power: number): string {
+  const unsigned = value.replace(/^-/, '');
+  const [mantissa = '', exponent = 0] = unsigned.split('e');
+  const [whole = '', decimals = '', ...versionParts] = mantissa.split('.');
+  if (versionParts.length > 0) return unsigned;
+  const digits = (whole + decimals).replace(/^0+/, '');
+  const significant = digits.replace(/(?<!0)0+$/, '');
+  const shift = BigInt(exponent) + BigInt(power + digits.length - significant.length - decimals.length);
+  return significant ? `${significant}e${shift}` : '0';
 }
 
 function spelledValues(text: string): string[] {
   return [...text.toLowerCase().matchAll(SPELLED)].map(([, tens, suffix, unit]) => {
     const ones = Math.max(0, UNITS.indexOf(unit ?? suffix ?? ''));
-    return shifted(String((tens ? 20 + 10 * TENS.indexOf(tens) : 0) + ones), 0);
+    return magnitude(String((tens ? 20 + 10 * TENS.indexOf(tens) : 0) + ones), 0);
   });
 }

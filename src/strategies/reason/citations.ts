@@ -1,7 +1,7 @@
 import type { Verification } from '../../core/checks/verification.js';
 import { excerpt } from '../../core/text/quoting.js';
 import type { CheckedHop } from '../shared/hops.js';
-import { figuresIn, holdsFigure } from './figures.js';
+import { figuresIn, figureText, holdsFigure } from './figures.js';
 
 /** A quotation, and the source that follows it as [name] or (name.ext). */
 const CITATION = /(?:"([^"]+)"|“([^“”]+)”)(?:[ .,]{0,3}(?:\[([^\]\n]+)\]|\(([^()\s]+\.[A-Za-z]\w{0,7})\)))?/g;
@@ -34,7 +34,7 @@ export function citationsOf(answer: string, hops: readonly CheckedHop[], task: s
   }
   const grounds = [task, ...citations.map(({ quotation }) => quotation)].join('\n');
   const stray = figuresIn(answer.replace(CITATION, ' ')).find((figure) => !holdsFigure(grounds, figure));
-  if (stray) return refuse('INCONCLUSIVE', `none of its quotations holds ${stray}.`);
+  if (stray) return refuse('INCONCLUSIVE', `none of its quotations holds ${figureText(stray)}.`);
   return { status: 'SUCCESS', evidence: found.join('\n') };
 }
 

@@ -1,33 +1,35 @@
-const FIGURE =
-  /(?:(?<![\w)\]])-)?(?<![\w.])(?:\d{1,3}(?:[,_]\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[+-]?\d+)?(?:%|\/\d+(?![.,]?\d))?/g;
+import { numbersIn, termsOf, type WrittenNumber } from '../../core/text/numbers.js';
 
-/** Numbers in digits, among them percentages and fractions. */
-export function figuresIn(text: string): string[] {
-  const unformatted = text
-    .replaceAll('−', '-')
-    .replaceAll('{,}', ',')
-    .replaceAll('\\%', '%')
-    .replace(/\\[dt]?frac\{(\d+)\}\{(\d+)\}/g, '$1/$2');
-  return unformatted.match(FIGURE) ?? [];
+/** The precision in a format such as `{x:.2f}`, `{x:.1%}` or `%.3e`, which would be read as a decimal. */
+const FORMAT_PRECISION = /(?<![\w.])\.\d+(?:[efgs]\b(?![+-]\d)|%?\})/gi;
+
+/** The numbers in an answer, a program or its output. */
+export function figuresIn(text: string): WrittenNumber[] {
+  return numbersIn(text.replace(FORMAT_PRECISION, ' '), 'technical');
+}
+
+/** A figure as a refusal quotes it. */
+export function figureText({ numeral, percent, denominator }: WrittenNumber): string {
+  return denominator ? `${numeral}/${denominator.numeral}` : `${numeral}${percent ? '%' : ''}`;
 }
 
 /** Whether a text holds a figure, however it is written: 70,000 is 70000.0, 0.33 is 0.3333 rounded, and 25% is 0.25. */
-export function holdsFigure(text: string, figure: string): boolean {
-  // A list such as [100,200] reads as one figure too, and so does a division.
-  const held = figuresIn(text).flatMap((each) => [...each.split('/'), ...each.split(/[,/]/)].map(plain));
-  const [top = '', bottom] = figure.split('/');
-  if (bottom) {
-    const value = plain(String(Number(plain(top)) / Number(bottom)));
-    return held.includes(value) || (held.includes(plain(top)) && held.includes(plain(bottom)));
+export function holdsFigure(text: string, { value, percent, denominator }: WrittenNumber): boolean {
+  // "100,200" may be one number or a list of two, so both readings count.
+  const held = figuresIn(text)
+    .flatMap(termsOf)
+    .flatMap((term) => [term.value, ...term.numeral.replaceAll('_', '').split(',')].map(comparable));
+  const wanted = comparable(value);
+  if (denominator) {
+    const quotient = comparable(String(Number(wanted) / Number(denominator.value)));
+    return held.includes(quotient) || (held.includes(wanted) && held.includes(comparable(denominator.value)));
   }
-  const wanted = plain(figure);
-  const decimals = /\.(\d{1,20})%?$/.exec(figure)?.[1]?.length;
-  const values = figure.endsWith('%') ? held.flatMap((each) => [each, plain(String(Number(each) * 100))]) : held;
-  return values.some((each) => each === wanted || (decimals && plain(Number(each).toFixed(decimals)) === wanted));
+  const decimals = /\.(\d{1,20})$/.exec(value)?.[1]?.length;
+  const values = percent ? held.flatMap((each) => [each, comparable(String(Number(each) * 100))]) : held;
+  return values.some((each) => each === wanted || (decimals && comparable(Number(each).toFixed(decimals)) === wanted));
 }
 
-/** As text, since a double cannot tell long whole numbers apart. */
-function plain(figure: string): string {
-  const digits = figure.replace(/[,_%]/g, '');
-  return /^-?\d{16,}$/.test(digits) ? digits : String(Number(Number(digits).toPrecision(15)));
+/** Rounds away floating-point error. A long whole number keeps its digits, since a double would lose some. */
+function comparable(value: string): string {
+  return /^-?\d{16,}$/.test(value) ? value : String(Number(Number(value).toPrecision(15)));
 }

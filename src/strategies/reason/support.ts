@@ -1,7 +1,7 @@
 import { SILENT_PASS, type Verification } from '../../core/checks/verification.js';
 import { CASE_RUNNERS } from '../../core/settings/tests.js';
 import type { CheckedHop } from '../shared/hops.js';
-import { figuresIn, holdsFigure } from './figures.js';
+import { figuresIn, figureText, holdsFigure } from './figures.js';
 
 /** These pass any program that runs. Every other verifier is the operator's, and its word counts for more. */
 const INTERPRETERS = [...CASE_RUNNERS.values()];
@@ -36,7 +36,7 @@ export function supportOf(answer: string, hops: readonly CheckedHop[], task: str
   const unchecked = figures.filter((figure) => !holdsFigure(checked, figure));
   // An answer may repeat the task's figures, but not consist of them.
   const stray = unchecked.length === figures.length ? figures[0] : unchecked.find((one) => !holdsFigure(task, one));
-  if (stray) return refuse(`no passing check holds or printed ${stray}.`);
+  if (stray) return refuse(`no passing check holds or printed ${figureText(stray)}.`);
 
   const isStated = (hop: CheckedHop): boolean => figures.some((figure) => holdsFigure(outcomeOf(hop), figure));
   const result = standing.map((hop) => resultOf(hop, isInterpreter)).findLast(Boolean);
