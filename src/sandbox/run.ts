@@ -1,5 +1,3 @@
-import { mkdtemp, open, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { messageOf, SetupError } from '../core/errors.js';
@@ -10,6 +8,7 @@ import { DEFAULT_LIMITS, type SandboxJob, type SandboxResult } from './job.js';
 import { findRuntime } from './runtime.js';
 import { linkMounts, stage } from './stage.js';
 import { supervise } from './supervise.js';
+import { withTemporaryFolder } from './temporary-folder.js';
 
 const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
 const ACCEPT_RISK = 'To let code that a model wrote run with all your rights instead, pass --unsafe-no-sandbox.';
@@ -66,8 +65,7 @@ async function execute(job: SandboxJob, bwrap: Bubblewrap | undefined): Promise<
     ...job.variables,
   });
 
-  const input = await realpath(await mkdtemp(join(tmpdir(), 'autoreason-sandbox-')));
-  try {
+  return withTemporaryFolder('sandbox', async (input) => {
     await stage(job, input);
     if (bwrap) {
       const launch = await enclose(bwrap, {
@@ -78,18 +76,13 @@ async function execute(job: SandboxJob, bwrap: Bubblewrap | undefined): Promise<
         visible: [...paths, ...(job.readOnly ?? [])],
         limits,
       });
-      return await supervise(launch, limits, job.signal);
+      return supervise(launch, limits, job.signal);
     }
     const cwd = join(input, 'files');
     await linkMounts(job, cwd);
     const variables = variablesFor(input, (env.PATH ?? '').split(delimiter));
-    const stdin = await open(join(input, 'stdin'));
-    return await supervise({ command, variables, cwd, stdin: stdin.fd }, limits, job.signal).finally(() =>
-      stdin.close(),
-    );
-  } finally {
-    await rm(input, { recursive: true, force: true, maxRetries: 3 });
-  }
+    return supervise({ command, variables, cwd, stdinFile: join(input, 'stdin') }, limits, job.signal);
+  });
 }
 
 async function resolveCommand(

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { open } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { coverInheritedDescriptors } from './descriptors.js';
 import type { Limits, SandboxResult } from './job.js';
@@ -8,7 +9,8 @@ export interface Launch {
   command: readonly string[];
   variables: Record<string, string>;
   cwd?: string;
-  stdin?: number;
+  /** The file to read as standard input. Default: no input. */
+  stdinFile?: string;
   /** Given for a sandbox, which also writes to descriptor 3 once it stands and the command is about to start. */
   writableMounts?: readonly string[];
 }
@@ -18,7 +20,21 @@ const WATCH_MS = 50;
 const DRAIN_MS = 2000;
 
 /** Runs a command to its end or to a cap, and ends every process that it started. */
-export function supervise(launch: Launch, limits: Limits, signal?: AbortSignal): Promise<SandboxResult> {
+export async function supervise(launch: Launch, limits: Limits, signal?: AbortSignal): Promise<SandboxResult> {
+  const stdin = launch.stdinFile === undefined ? undefined : await open(launch.stdinFile);
+  try {
+    return await spawnAndWatch(launch, stdin?.fd, limits, signal);
+  } finally {
+    await stdin?.close();
+  }
+}
+
+function spawnAndWatch(
+  launch: Launch,
+  stdin: number | undefined,
+  limits: Limits,
+  signal?: AbortSignal,
+): Promise<SandboxResult> {
   signal?.throwIfAborted();
   const [program = '', ...args] = launch.command;
   const { writableMounts } = launch;
@@ -28,13 +44,7 @@ export function supervise(launch: Launch, limits: Limits, signal?: AbortSignal):
     cwd: launch.cwd,
     env: launch.variables,
     detached: grouped,
-    stdio: [
-      launch.stdin ?? 'ignore',
-      'pipe',
-      'pipe',
-      writableMounts ? 'pipe' : 'ignore',
-      ...coverInheritedDescriptors(),
-    ],
+    stdio: [stdin ?? 'ignore', 'pipe', 'pipe', writableMounts ? 'pipe' : 'ignore', ...coverInheritedDescriptors()],
   });
   const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let room = limits.outputBytes;

@@ -8,7 +8,7 @@ import { SILENT_PASS } from '../../src/core/checks/verification.js';
 import { readStep } from '../../src/core/replies/step.js';
 import { citationsOf } from '../../src/strategies/reason/citations.js';
 import { supportOf } from '../../src/strategies/reason/support.js';
-import { needsOf } from '../../src/tools/programs/shell.js';
+import { needsOf } from '../../src/tools/commands/shell.js';
 import { applyHunks, readLooseDiff } from '../../src/tools/project/loose-diff.js';
 import { editsOf, patchOf } from '../../src/tools/project/patch.js';
 import { protectionOf } from '../../src/tools/project/protection.js';
@@ -54,6 +54,11 @@ test.each([
   ['3/4', 'print(share)', '0.75', true],
   ['3/4', 'print(share)', '3/4', true],
   ['$\\frac{3}{4}$ of $70{,}000$', 'print(share, whole)', '0.75 70000', true],
+  ['0.00001', 'print(error)', '1E-5', true],
+  ['.5', 'print(share)', '0.5', true],
+  ['.5', 'print(share)', '0.7', false],
+  ['0.2', 'print(f"{share:.2f} left")', '0.70 left', false],
+  ['3.4', 'print(pair)', '(3,4)', false],
   ['25', 'print(share)', '0.25', false],
   ['3/5', 'print(share)', '0.75', false],
   ['18', 'assert 2 + 2 == 4', SILENT_PASS, false],

@@ -18,7 +18,7 @@ async function asNobody(job) {
   const bwrap = join(openFolder({}), 'bwrap');
   copyFileSync((await requireSandbox()).path, bwrap);
   const { stdout, stderr } = await inProcess(
-    'activities/sandbox/run.js',
+    'sandbox/run.js',
     `process.setgroups([]); process.setgid(65534); process.setuid(65534);
      console.log(JSON.stringify(await built.runSandboxed(${JSON.stringify(job)})))`,
     { cwd: '/', env: { AUTOREASON_BWRAP_BIN: bwrap, PATH: '/usr/bin:/bin' } },
@@ -91,7 +91,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
     const descriptor = openSync(join(openFolder({ left: 'left open' }), 'left'), 'r');
     const job = node("console.log('read:', fs.readFileSync(40, 'utf8'))", { limits: { seconds: 60 } });
     const { stdout } = await inProcess(
-      'activities/sandbox/run.js',
+      'sandbox/run.js',
       `console.log((await built.runSandboxed(${JSON.stringify(job)})).stdout.trim())`,
       { stdio: ['ignore', 'pipe', 'pipe', ...Array(37).fill('ignore'), descriptor] },
     );
@@ -102,7 +102,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
   test('ends when its worker is killed', async () => {
     const job = sh('setsid sleep 100 & sleep 100', { limits: { seconds: 100 } });
     await requireSandbox();
-    const worker = inProcess('activities/sandbox/run.js', `await built.runSandboxed(${JSON.stringify(job)})`, {
+    const worker = inProcess('sandbox/run.js', `await built.runSandboxed(${JSON.stringify(job)})`, {
       env: { TMPDIR: openFolder({}) },
     });
     const sleepers = () =>

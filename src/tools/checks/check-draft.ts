@@ -2,9 +2,13 @@ import { runInNewContext } from 'node:vm';
 import type { Command } from '../../config/commands.js';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { checkText } from '../../core/checks/text-checks.js';
+import { capEvidence } from '../../core/checks/verification.js';
 import { messageOf, SetupError } from '../../core/errors.js';
 import type { CheckRequest } from '../../core/job/activities.js';
-import { type CommandOptions, commandFault } from './command.js';
+import type { Environment } from '../../files/folders.js';
+import { declared } from '../commands/declared.js';
+import { assertStarted, outputOf, verdictOf } from '../commands/result.js';
+import { type CommandOptions, runCommand } from '../commands/run.js';
 
 /** A check of your own. It gives what is wrong, in words for the model, or nothing if the text passes. */
 export type CheckFunction = (
@@ -13,6 +17,7 @@ export type CheckFunction = (
 ) => string | string[] | null | undefined | Promise<string | string[] | null | undefined>;
 
 export interface Checkers extends CommandOptions {
+  env: Environment;
   commands: Record<string, Command>;
   functions: Record<string, CheckFunction>;
   redact(text: string): string;
@@ -24,22 +29,22 @@ const PATTERN_TIMEOUT_MS = 5000;
 const MAX_FAILURES = 40;
 
 export async function checkDraft({ text, checks, given }: CheckRequest, checkers: Checkers): Promise<CheckFailure[]> {
-  const failures = bounded(() => checkText(text, checks, given));
+  const failures = withPatternTimeout(() => checkText(text, checks, given));
   const { jsonSchema } = checks;
   if (jsonSchema) {
     const { checkJsonSchema } = await import('../../core/checks/json-schema.js');
-    failures.push(...bounded(() => checkJsonSchema(text, jsonSchema)));
+    failures.push(...withPatternTimeout(() => checkJsonSchema(text, jsonSchema)));
   }
   for (const name of checks.commands ?? []) {
     const fault = await commandFault(declared(checkers.commands, 'command', name), text, checkers);
     if (fault) failures.push({ check: 'commands', message: `The check "${name}" failed: ${checkers.redact(fault)}` });
   }
   for (const name of checks.functions ?? []) {
-    const check = declared(checkers.functions, 'function', name);
+    const check = declared(checkers.functions, 'check function', name);
     const faults = await Promise.resolve()
       .then(() => check(text, given))
       .catch((error) => {
-        throw new SetupError(`The check function "${name}" threw: ${checkers.redact(messageOf(error))}. Mend it.`);
+        throw new SetupError(`The check function "${name}" threw: ${checkers.redact(messageOf(error))}. Fix it.`);
       });
     failures.push(
       ...[faults || []].flat().map((message) => ({ check: 'functions', message: checkers.redact(String(message)) })),
@@ -48,13 +53,20 @@ export async function checkDraft({ text, checks, given }: CheckRequest, checkers
   return failures.slice(0, MAX_FAILURES);
 }
 
-export function declared<T>(known: Record<string, T>, kind: 'command' | 'function', name: string): T {
-  if (Object.hasOwn(known, name)) return known[name] as T;
-  const where = kind === 'command' ? 'under "commands" in its config' : 'in its "checks" option';
-  throw new SetupError(`The worker has no check ${kind} named "${name}". Declare it ${where}.`);
+/** What a check command finds wrong with a draft, or null if it passes. */
+async function commandFault(command: Command, text: string, options: CommandOptions): Promise<string | null> {
+  const { run, file = 'draft.txt', timeout = 60, sandbox, folder } = command;
+  const place = sandbox ? { runtimes: ['python3', 'node'] } : { hostFolder: folder };
+  const result = await runCommand({ command: run, text, file, timeout, ...place }, options);
+  // A sandboxed check may execute the draft, and then "command not found" is the draft's fault.
+  if (!sandbox || result.outcome === 'broken') assertStarted('check', run, result);
+  const { status, evidence } = verdictOf(result);
+  if (status === 'SUCCESS') return null;
+  // The output of a failed check is its message, so the exit status is shown only if there is none.
+  return capEvidence((status === 'FAILED' && outputOf(result).trim()) || evidence);
 }
 
-function bounded(check: () => CheckFailure[]): CheckFailure[] {
+function withPatternTimeout(check: () => CheckFailure[]): CheckFailure[] {
   try {
     return runInNewContext('check()', { check }, { timeout: PATTERN_TIMEOUT_MS });
   } catch (error) {

@@ -1,52 +1,51 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { realpath } from 'node:fs/promises';
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Command } from '../../config/commands.js';
 import { capEvidence } from '../../core/checks/verification.js';
 import { SetupError } from '../../core/errors.js';
 import type { ProgramTests } from '../../core/job/activities.js';
 import { CASE_RUNNERS, type TestCase } from '../../core/settings/tests.js';
-import { parseDuration } from '../../core/text/duration.js';
 import { quoted } from '../../core/text/quoting.js';
-import { runSandboxed } from '../../sandbox/run.js';
 import { isInside } from '../../sandbox/runtime.js';
+import { withTemporaryFolder } from '../../sandbox/temporary-folder.js';
+import { declared } from '../commands/declared.js';
+import { assertStarted, verdictOf } from '../commands/result.js';
+import { type CommandOptions, runCommand } from '../commands/run.js';
+import { needsOf, wordsOf } from '../commands/shell.js';
 import { copyFiles, listFiles } from '../project/snapshot.js';
-import { BUILT_IN_VERIFIERS, verdictOf } from '../verifiers/command.js';
-import { assertStarted, needsOf, type SandboxOptions, wordsOf } from './shell.js';
+import { BUILT_IN_VERIFIERS } from '../verifiers/command.js';
 
 const EXTENSIONS = new Map(
   Object.entries({ python: 'py', javascript: 'js', typescript: 'ts', ruby: 'rb', rust: 'rs', 'c++': 'cpp' }),
 );
-/** Of each stream in a report. With 200 cases, all the reports must still fit one payload. */
+/** The most characters shown of each stream of a failed case, so that 200 reports fit one Temporal payload. */
 const SHOWN_CHARS = 600;
 
 /** Gives why each test fails, or null where it passes: the cases in order, and then the command. */
 export async function testProgram(
   tests: ProgramTests,
   commands: Record<string, Command>,
-  options: SandboxOptions,
+  options: CommandOptions,
 ): Promise<(string | null)[]> {
   const faults: (string | null)[] = [];
   for (const each of tests.cases) faults.push(await caseFault(tests, each, options));
   if (tests.command === undefined) return faults;
-  const command = Object.hasOwn(commands, tests.command) ? commands[tests.command] : undefined;
-  if (!command) throw new SetupError(`No command is named "${tests.command}". Declare it in the worker's config.`);
-  return [...faults, await commandFault(tests, command, options)];
+  return [...faults, await suiteFault(tests, declared(commands, 'command', tests.command), options)];
 }
 
 async function caseFault(
   { text, language }: ProgramTests,
   test: TestCase,
-  options: SandboxOptions,
+  options: CommandOptions,
 ): Promise<string | null> {
   const runner = BUILT_IN_VERIFIERS[CASE_RUNNERS.get(language) ?? ''];
   if (!runner?.file) throw new SetupError(`Cases cannot be run in ${language}. Use a test command.`);
   const { file } = runner;
   const [stdin, expected] = [`${test.stdin ?? ''}`, `${test.stdout}`];
   const command = runner.command.map((word) => word.replace('{file}', file));
-  const result = await runSandboxed({ ...options, command, files: { [file]: text }, stdin });
-  if (result.outcome === 'broken') assertStarted(language, result);
+  const result = await runCommand({ command, text, file, stdin }, options);
+  if (result.outcome === 'broken') assertStarted('test', language, result);
   const { status, evidence } = verdictOf({ ...result, stdout: '' });
   if (status === 'SUCCESS' && trimmed(result.stdout) === trimmed(expected)) return null;
   const streams = Object.entries({ stdin, expected, printed: result.stdout }).map(([name, stream]) =>
@@ -71,43 +70,34 @@ function trimmed(output: string): string {
     .join('\n');
 }
 
-/** The command runs beside the program and copies of the files and folders that it names. It sees no others. */
-async function commandFault(
+/** Runs a test command in a folder that holds only the program and copies of what the command names. */
+async function suiteFault(
   { text, language }: ProgramTests,
-  command: Command,
-  options: SandboxOptions,
+  { run, timeout, folder, file = `solution.${EXTENSIONS.get(language) ?? language}` }: Command,
+  options: CommandOptions,
 ): Promise<string | null> {
-  const { run, timeout = 10, file = `solution.${EXTENSIONS.get(language) ?? language}` } = command;
-  const folder = await realpath(command.folder);
-  const named = wordsOf(run)
-    .filter((word) => !isAbsolute(word))
-    .map((word) => resolve(folder, word))
-    .filter((path) => isInside(path, folder) && existsSync(path));
-  const workdir = await mkdtemp(join(tmpdir(), 'autoreason-tests-'));
-  try {
-    for (const path of named) {
-      const name = relative(folder, path);
+  const result = await withTemporaryFolder('tests', async (workdir) => {
+    const source = await realpath(folder);
+    for (const path of pathsNamedBy(run, source)) {
       const inside = statSync(path).isDirectory() ? await listFiles(path, options.env) : [''];
+      const names = inside.map((each) => join(relative(source, path), each));
       await copyFiles(
-        folder,
-        inside.map((each) => join(name, each)).filter((each) => each !== file && !holdsHiddenCases(join(folder, each))),
+        source,
+        names.filter((name) => name !== file && !holdsHiddenCases(join(source, name))),
         workdir,
       );
     }
-    const result = await runSandboxed({
-      ...options,
-      ...needsOf(run),
-      command: ['sh', '-c', run.replaceAll('{file}', file)],
-      workdir,
-      files: { [file]: `${text}\n` },
-      stdin: text,
-      variables: { AUTOREASON_DRAFT: file, PYTHONPATH: '.' },
-      limits: { seconds: (parseDuration(timeout) ?? 0) / 1000 },
-    });
-    assertStarted(run, result);
-    const { status, evidence } = verdictOf(result);
-    return status === 'SUCCESS' ? null : `The tests fail on the program, saved as ${file}:\n${capEvidence(evidence)}`;
-  } finally {
-    await rm(workdir, { recursive: true, force: true });
-  }
+    const job = { command: run.replaceAll('{file}', file), text: `${text}\n`, file, stdin: text, timeout, workdir };
+    return runCommand({ ...job, ...needsOf(run), variables: { PYTHONPATH: '.' } }, options);
+  });
+  assertStarted('test', run, result);
+  const { status, evidence } = verdictOf(result);
+  return status === 'SUCCESS' ? null : `The tests fail on the program, saved as ${file}:\n${capEvidence(evidence)}`;
+}
+
+function pathsNamedBy(command: string, folder: string): string[] {
+  return wordsOf(command)
+    .filter((word) => !isAbsolute(word))
+    .map((word) => resolve(folder, word))
+    .filter((path) => isInside(path, folder) && existsSync(path));
 }

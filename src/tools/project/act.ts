@@ -3,8 +3,8 @@ import { InputError } from '../../core/errors.js';
 import type { ProjectAction, ProjectOutcome } from '../../core/job/activities.js';
 import { byteLength, kilobytes, MAX_TEXT_BYTES } from '../../core/limits.js';
 import { quoted } from '../../core/text/quoting.js';
-import { assertStarted, type SandboxOptions } from '../programs/shell.js';
-import { verdictOf } from '../verifiers/command.js';
+import { assertStarted, verdictOf } from '../commands/result.js';
+import type { CommandOptions } from '../commands/run.js';
 import { applyHunks, readLooseDiff } from './loose-diff.js';
 import { type Edits, editsOf, patchOf } from './patch.js';
 import type { Project } from './project.js';
@@ -19,7 +19,7 @@ export async function act(
   project: Project,
   action: ProjectAction,
   patch: string,
-  options: SandboxOptions,
+  options: CommandOptions,
 ): Promise<ProjectOutcome> {
   const edits = editsOf(patch, project.original);
   try {
@@ -28,7 +28,7 @@ export async function act(
         return { status: 'SUCCESS', evidence: listing(project), patch };
       case 'test': {
         const result = await project.run(project.settings.test, edits, options);
-        assertStarted(project.settings.test, result);
+        assertStarted('test', project.settings.test, result);
         return { ...capped(verdictOf(result)), patch };
       }
       case 'read':
@@ -78,7 +78,7 @@ async function experiment(
   project: Project,
   { language, text }: Extract<ProjectAction, { type: 'run' }>,
   edits: Edits,
-  options: SandboxOptions,
+  options: CommandOptions,
 ): Promise<Verification> {
   const isModule = /^import\b|\bawait import\(/m.test(text);
   const [program, extension] = {
@@ -94,7 +94,7 @@ async function experiment(
  * An edit is tried alone first, which drops earlier edits that were wrong, and then on top of them, for faults that
  * take several edits.
  */
-async function tryEdit(project: Project, edit: Edit, patch: string, options: SandboxOptions): Promise<ProjectOutcome> {
+async function tryEdit(project: Project, edit: Edit, patch: string, options: CommandOptions): Promise<ProjectOutcome> {
   const candidates = new Set<string>();
   let refusal: unknown = new InputError('The edit leaves the project as it was at the start.');
   for (const base of new Set(['', patch])) {

@@ -5,7 +5,8 @@ import { InputError, SetupError } from '../../core/errors.js';
 import type { SandboxResult } from '../../sandbox/job.js';
 import { runSandboxed } from '../../sandbox/run.js';
 import { isInside } from '../../sandbox/runtime.js';
-import { needsOf, type SandboxOptions } from '../programs/shell.js';
+import type { CommandOptions } from '../commands/run.js';
+import { needsOf } from '../commands/shell.js';
 import type { Edits } from './patch.js';
 import { type Protection, protectionOf } from './protection.js';
 import { isPrivate } from './snapshot.js';
@@ -76,7 +77,7 @@ export class Project {
     }
   }
 
-  run(command: string, files: Edits, options: SandboxOptions): Promise<SandboxResult> {
+  run(command: string, files: Edits, options: CommandOptions): Promise<SandboxResult> {
     const { path, test, dependencies, seconds } = this.settings;
     // Only the user's command decides what is mounted, never the model's.
     const { runtimes, readOnly } = needsOf(test, path);

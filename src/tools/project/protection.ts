@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { parseJson } from '../../core/replies/json.js';
-import { wordsOf } from '../programs/shell.js';
+import { wordsOf } from '../commands/shell.js';
 
 const TESTS = [
   ...['test', 'tests', 'spec', 'specs', '__tests__', '__mocks__', '__snapshots__', 'fixtures', 'testdata', 'e2e'],

@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { copyFile, mkdir, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { InputError, SetupError } from '../../core/errors.js';
 import type { Environment } from '../../files/folders.js';
 import { which } from '../../local/programs.js';
 import { isInside } from '../../sandbox/runtime.js';
+import { withTemporaryFolder } from '../../sandbox/temporary-folder.js';
 
 /** The copy is made anew, in memory, for each test run. */
 const MAX_FILES = 20_000;
@@ -37,15 +37,14 @@ async function unignored(folder: string, env: Environment): Promise<string[]> {
   const ask = async (...args: string[]): Promise<string> => (await git(program, args, { reject: false })).stdout;
 
   // With an empty repository in place of the real one, a file that is both tracked and ignored counts as ignored.
-  const empty = await mkdtemp(join(tmpdir(), 'autoreason-git-'));
-  const list = async (top: string, rules: string[]): Promise<string[]> => {
-    const { stdout } = await git(program, [
-      ...[`--git-dir=${empty}`, `--work-tree=${top}`, 'ls-files', '-z', '--others', '--exclude-standard'],
-      ...['--exclude=node_modules', '--exclude=__pycache__', ...rules.map((path) => `--exclude-from=${path}`)],
-    ]);
-    return stdout.split('\0').filter(Boolean);
-  };
-  try {
+  return withTemporaryFolder('git', async (empty) => {
+    const list = async (top: string, rules: string[]): Promise<string[]> => {
+      const { stdout } = await git(program, [
+        ...[`--git-dir=${empty}`, `--work-tree=${top}`, 'ls-files', '-z', '--others', '--exclude-standard'],
+        ...['--exclude=node_modules', '--exclude=__pycache__', ...rules.map((path) => `--exclude-from=${path}`)],
+      ]);
+      return stdout.split('\0').filter(Boolean);
+    };
     await git(program, ['init', '--quiet', '--bare', '--template=', empty]);
     const top = repositoryOf(folder);
     const rules = [
@@ -58,10 +57,8 @@ async function unignored(folder: string, env: Environment): Promise<string[]> {
       .filter(existsSync);
     // A repository that ignores the whole folder has nothing to say about the files in it.
     const isForeign = top !== folder && (await ask(`--git-dir=${empty}`, `--work-tree=${top}`, 'check-ignore', folder));
-    return await (isForeign ? list(folder, []) : list(top, found));
-  } finally {
-    await rm(empty, { recursive: true, force: true });
-  }
+    return isForeign ? list(folder, []) : list(top, found);
+  });
 }
 
 /** The top of the repository that holds a folder, or else the folder. */

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandVerifierSettings } from '../../config/verifiers.js';
-import { SILENT_PASS, type Verification } from '../../core/checks/verification.js';
 import { SetupError } from '../../core/errors.js';
-import type { Limits, SandboxResult } from '../../sandbox/job.js';
-import { requireSandbox, runSandboxed } from '../../sandbox/run.js';
+import { requireSandbox } from '../../sandbox/run.js';
 import { findRuntime } from '../../sandbox/runtime.js';
+import { verdictOf } from '../commands/result.js';
+import { runCommand } from '../commands/run.js';
 import { CHECK_INSTRUCTIONS, type Verifier, type VerifierContext } from './verifier.js';
 
 const OFFLINE = 'It has no network and ten seconds.';
@@ -28,18 +28,10 @@ export const BUILT_IN_VERIFIERS: Record<string, CommandVerifierSettings> = {
   },
 };
 
-const CAP_NAMES: Record<keyof Limits, string> = {
-  seconds: 'time',
-  memoryMb: 'memory',
-  processes: 'processes',
-  diskMb: 'disk space',
-  outputBytes: 'output',
-};
-
 export function commandVerifier(settings: CommandVerifierSettings, context: VerifierContext): Verifier {
   const { file = 'input.txt', seconds, memoryMb } = settings;
   const { env, unsafe, baseFolder, log } = context;
-  // The command runs in a scratch folder, so the operator's files that it names are shown there by their full paths.
+  // The command runs in a scratch folder, so the operator's files that it names are mounted at their absolute paths.
   const ownFile = (word: string, index: number): string | undefined => {
     const path = resolve(baseFolder, word);
     const meansPath = index === 0 ? /[\\/]/.test(word) : word !== file;
@@ -67,19 +59,8 @@ export function commandVerifier(settings: CommandVerifierSettings, context: Veri
     prepare,
     async run(input, signal) {
       await prepare();
-      const job = { command, readOnly, files: { [file]: input }, stdin: takesFile ? '' : input };
-      return verdictOf(await runSandboxed({ ...job, limits: { seconds, memoryMb }, signal, unsafe, env }));
+      const job = { command, readOnly, text: input, file, stdin: takesFile ? '' : input, timeout: seconds, memoryMb };
+      return verdictOf(await runCommand(job, { signal, unsafe, env }));
     },
   };
-}
-
-export function verdictOf(result: SandboxResult): Verification {
-  const evidence = (...notes: string[]): string =>
-    [result.stdout.trimEnd(), result.stderr.trimEnd(), ...notes].filter(Boolean).join('\n');
-  if (result.outcome === 'broken') return { status: 'INCONCLUSIVE', evidence: evidence('The check did not start.') };
-  if (result.outcome === 'capped') {
-    return { status: 'INCONCLUSIVE', evidence: evidence(`Stopped at the limit on ${CAP_NAMES[result.cap]}.`) };
-  }
-  if (result.exitCode === 0) return { status: 'SUCCESS', evidence: evidence() || SILENT_PASS };
-  return { status: 'FAILED', evidence: evidence(`Exit status ${result.exitCode}.`) };
 }
