@@ -20,9 +20,9 @@ import { type Review, type ReviewRow, RISKS, review } from './review.js';
 
 export type BatchFacts = Omit<BatchRecord, 'runs'>;
 
-/** What keeps a page quick: the most rows, and characters, whose texts it holds. */
+/** The most rows, and the most characters, of text that a page holds, so that it opens quickly. */
 export const TEXTS_SHOWN = { rows: 200, characters: 3_000_000 };
-/** Shared by all the diffs of a page. */
+/** The most alignment steps that all the diffs of a page may take together. */
 const DIFF_EFFORT = 60_000_000;
 
 type Queued = ReviewRow & Review & { isShown: boolean };

@@ -21,7 +21,7 @@ function scale(low: number, high: number, from: number, to: number): Axis['at'] 
   return (value) => Math.round(10 * (from + ((value - low) / (high - low || 1)) * (to - from))) / 10;
 }
 
-/** From zero, in steps of 1, 2 or 5 times a power of ten. */
+/** The axis's ticks: from zero, in steps of 1, 2 or 5 times a power of ten. */
 function valueAxis(most: number, from: number, to: number, format: Format, steps = 5): Axis {
   const rough = (most || 1) / steps;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -70,7 +70,7 @@ function dot(x: number, y: number, radius: number): Html {
   return html`<circle class="mark" cx="${x}" cy="${y}" r="${radius}"/>`;
 }
 
-/** Lines differ in their dashes as well as their colours. */
+/** A line chart. Its lines differ in dash pattern too, so that it can be read without colour. */
 export function lineChart(title: string, series: Series[], format: Format): Content {
   const all = series.flatMap(({ points }) => points);
   if (all.length === 0) return null;

@@ -3,7 +3,7 @@ import type { RatingAgreement } from '../core/compare/ratings.js';
 import type { ComparisonSummary, PairSummary, Standing } from '../core/compare/summary.js';
 import type { Interval } from '../core/statistics/bootstrap.js';
 
-// A comparison in words and cells, which the terminal and the report both show. A table's first row is its head.
+// The sentences and tables of a comparison, for both the terminal and the report. A table's first row is its header.
 
 /** With fewer tasks than this, a bootstrap interval is too narrow. */
 const ENOUGH_TASKS = 20;
@@ -53,7 +53,7 @@ export function pairsTable({ pairs }: ComparisonSummary): string[][] {
   ]);
 }
 
-/** How to read the tables, and how far to trust them. */
+/** Notes that explain the tables and their uncertainty. */
 export function comparisonNotes({ tasks, standings, judgeAgreement, ratings }: ComparisonSummary): string[] {
   const inseparable = standings.filter(({ lengthControlled, borda }) => lengthControlled === null && borda !== null);
   return [

@@ -45,7 +45,7 @@ export function comparisonReport(batch: BatchFacts, summary: ComparisonSummary, 
   return page({
     job: batch,
     kind: 'Comparison',
-    // A strategy's name keeps its own spelling.
+    // A strategy's name is not capitalised, even at the start of a sentence.
     headline: verdict.replace(/^no /, 'No '),
     summary: [
       html`<p class="lead">${method.filter(Boolean).join(' ')}</p>`,

@@ -5,7 +5,7 @@ import { aside, text } from './parts.js';
 /** A word with the space after it. A Chinese or Japanese character is a word. */
 const WORDS = /[\u3040-\u9fff]\s*|[^\s\u3040-\u9fff]+\s*|\s+/g;
 const SENTENCE_BREAK = /(?<=\n|[.!?] |[。！？])(?=\S)/;
-/** Passages that differ by more are easier to read whole than woven together. */
+/** Passages that differ by more than this share are shown whole, because a word diff of them is hard to read. */
 const REWRITTEN = 0.7;
 
 function wordsOf(passage: string): string[] {

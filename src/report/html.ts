@@ -1,6 +1,6 @@
 import { printable } from '../core/text/quoting.js';
 
-/** Markup. Only this file can make it, so anything else that reaches a page is escaped. */
+/** Trusted HTML. Only this file can make it, so any other value that reaches a page is escaped. */
 class Html {
   readonly #source: string;
 
@@ -27,7 +27,7 @@ function render(content: Content): string {
   return printable(String(content)).replace(/[&<>"']/g, (char) => ENTITIES[char] as string);
 }
 
-/** Values are safe between tags and in quoted attributes. */
+/** A template tag that escapes its values, for use between tags and in quoted attributes. */
 export function html(markup: TemplateStringsArray, ...values: Content[]): Html {
   return new Html(markup.map((part, index) => part + render(values[index])).join(''));
 }

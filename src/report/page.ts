@@ -16,13 +16,13 @@ export interface Page {
   kind: string;
   /** The verdict, in a sentence. */
   headline: string;
-  /** What stands under it. */
+  /** The content under the headline. */
   summary: Content;
-  /** One with no body is left out. */
+  /** A section with no body is left out. */
   sections: [title: string, body: Content][];
 }
 
-/** The browser may run the page's own script and style, and load nothing. */
+/** The Content Security Policy: the browser may run the page's own script and style, and may load nothing. */
 function policy(): string {
   const digest = (source: Html): string => `'sha256-${createHash('sha256').update(String(source)).digest('base64')}'`;
   return `default-src 'none'; style-src ${digest(STYLE)}; script-src ${digest(SCRIPT)}; img-src data:; base-uri 'none'; form-action 'none'`;

@@ -65,7 +65,7 @@ export function usageFacts(usage: Usage, spec: Omit<RunSpec, 'task'>): Fact[] {
   ];
 }
 
-/** The first row is the head. A wide table scrolls by itself, by keyboard too. */
+/** The first row is the header. A wide table scrolls in its own box, which the keyboard can reach. */
 export function table(label: string, [head = [], ...rows]: Content[][], kind: 'figures' | 'prose' = 'figures'): Html {
   const line = ([first, ...cells]: Content[]): Html =>
     html`<tr><th scope="row">${first}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;

@@ -66,7 +66,7 @@ export function progressView(run: RunRecord): Content {
   ];
 }
 
-/** What had been used by the end of each pass. */
+/** The cumulative usage at the end of each pass. */
 function spending({ passes, calls }: RunRecord): Map<number, Usage> {
   let total = NO_USAGE;
   return new Map(

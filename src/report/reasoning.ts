@@ -31,7 +31,7 @@ export function hopsView(hops: Hop[]): Content {
   });
 }
 
-/** Whatever else a strategy returns beside its text. */
+/** Shows a strategy's structured output, other than a reasoning trace. */
 export function outputView(output: unknown): Content {
   if (output === undefined || output === null) return null;
   const shown = (value: unknown): Content =>

@@ -9,15 +9,15 @@ export interface ReviewRow {
   row: number;
   id?: string;
   runId: string;
-  /** Null if it has not begun. */
+  /** Null if the row has not begun. */
   header: RunHeader | null;
   first: string | null;
   text: string | null;
-  /** Its input has been edited since it ran. */
+  /** Whether the row's input was edited after the row ran. */
   isStale?: boolean;
 }
 
-/** Gravest first. */
+/** The kinds of risk, the most serious first. */
 export const RISKS = {
   failed: { label: 'Failed', tone: 'bad' },
   checks: { label: 'Fails a check', tone: 'bad' },
@@ -31,13 +31,13 @@ export type RiskKind = keyof typeof RISKS;
 
 export interface Review {
   reasons: { kind: RiskKind; label: string; detail?: string }[];
-  /** Higher is riskier. One graver reason outweighs all lesser ones, and the size of the change breaks ties. */
+  /** Higher is riskier. One more serious reason outweighs all lesser ones, and the size of the change breaks ties. */
   risk: number;
 }
 
 const LARGE_CHANGE = 0.5;
 
-/** `shared` holds the warnings about the batch as a whole, which single out no row. */
+/** `shared` holds the warnings about the batch as a whole, which are no reason to review any one row. */
 export function review({ header, first, text, isStale }: ReviewRow, shared: Warning[], judges: number): Review {
   const reasons: Review['reasons'] = [];
   const add = (kind: RiskKind, label: string, detail?: string): void => {
@@ -56,7 +56,7 @@ export function review({ header, first, text, isStale }: ReviewRow, shared: Warn
   }
   if (isStale) add('warning', 'input changed', 'The row has been edited since it ran.');
   const lead = winningLead(header?.passes ?? []);
-  // One judge in three could have turned it.
+  // A lead is narrow if a third of the judges could have reversed it.
   if (lead !== null && lead <= Math.max(1, judges / 3)) add('narrow', `won by ${counted(lead, 'point')}`);
   const change = first === null || text === null ? 0 : changedShare(first, text);
   if (change >= LARGE_CHANGE) add('change', `${percent(change)} of the words changed`);
@@ -67,7 +67,7 @@ export function review({ header, first, text, isStale }: ReviewRow, shared: Warn
   return { reasons, risk: weights.reduce((total, weight) => total + weight, change) };
 }
 
-/** By how much the result last beat the text that it replaced, or else its best rival. */
+/** The points by which the result beat the text that it replaced or, if it replaced none, its best rival. */
 function winningLead(passes: PassSummary[]): number | null {
   const {
     winner,

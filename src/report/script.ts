@@ -1,6 +1,6 @@
 import { html } from './html.js';
 
-/** The page reads whole without it. It filters the review queue, and unfolds a run's passes for the printer. */
+/** The page's script filters the review queue, and expands a run's passes for printing. All content shows without it. */
 export const SCRIPT = html`
 let unfolded = [];
 addEventListener('beforeprint', () => {

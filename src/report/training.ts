@@ -24,7 +24,7 @@ export const TRAINING_FORMATS = { chat: chatsOf, preferences: preferencesOf };
 
 export type TrainingFormat = keyof typeof TRAINING_FORMATS;
 
-/** A verified trace as one chat. The verifier speaks as the user, so that no model learns to write its own evidence. */
+/** A verified trace as one chat. The verifier's output has the user's role, so that no model learns to write its own evidence. */
 function chatsOf(run: RunRecord): Harvest<Chat> {
   if (run.strategy !== 'reason') return { examples: [], whyNone: 'only reason runs make chats.' };
   const { hops, final_solution: answer } = traceOf(run, run.spec.task);

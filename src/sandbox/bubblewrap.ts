@@ -14,7 +14,7 @@ export interface Bubblewrap {
   help: string;
 }
 
-interface Enclosure {
+interface SandboxLayout {
   command: readonly string[];
   variables: Record<string, string>;
   /** The folder that `stage` filled. */
@@ -35,12 +35,12 @@ const SYSTEM = [
 const INPUT = '/.input';
 const PROLOGUE = `cp -RP ${INPUT}/files/. . && echo >&3 && exec "$@" <${INPUT}/stdin 3>&-`;
 
-/** The range that systemd keeps for passing users, so none of them owns a file. */
-const SPARE_USERS = [61184, 65520] as const;
+/** The range that systemd reserves for dynamic users, which own no files. */
+const DYNAMIC_USERS = [61184, 65520] as const;
 
 /** How to start a command so that it sees only the system, `visible` and its scratch folder. */
-export async function enclose(bwrap: Bubblewrap, enclosure: Enclosure): Promise<Launch> {
-  const { command, variables, input, scratchPath, visible, limits } = enclosure;
+export async function sandboxLaunch(bwrap: Bubblewrap, layout: SandboxLayout): Promise<Launch> {
+  const { command, variables, input, scratchPath, visible, limits } = layout;
   const user = userFor(bwrap);
   await writeFile(join(input, 'passwd'), `sandbox:x:${user.id}:${user.id}::/tmp:/bin/sh\n`, { mode: 0o644 });
   await writeFile(join(input, 'hosts'), '127.0.0.1 localhost sandbox\n', { mode: 0o644 });
@@ -58,45 +58,45 @@ export async function enclose(bwrap: Bubblewrap, enclosure: Enclosure): Promise<
       ...SYSTEM.filter(existsSync).flatMap((path) =>
         dirname(path) === '/' && lstatSync(path).isSymbolicLink()
           ? ['--symlink', readlinkSync(path), path]
-          : show(path),
+          : bindReadOnly(path),
       ),
       ...['--proc', '/proc', '--dev', '/dev'],
-      ...['files', 'stdin'].flatMap((name) => show(join(input, name), `${INPUT}/${name}`)),
-      ...['passwd', 'hosts'].flatMap((name) => show(join(input, name), `/etc/${name}`)),
+      ...['files', 'stdin'].flatMap((name) => bindReadOnly(join(input, name), `${INPUT}/${name}`)),
+      ...['passwd', 'hosts'].flatMap((name) => bindReadOnly(join(input, name), `/etc/${name}`)),
       ...writableMounts.flatMap((path) => [...foldersAbove(path), ...size, '--perms', '0777', '--tmpfs', path]),
-      ...outermost(visible, scratchPath).flatMap((path) => show(path)),
+      ...outermost(visible, scratchPath).flatMap((path) => bindReadOnly(path)),
       ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', scratchPath],
-      ...['--', ...user.drop, 'prlimit', ...backstops(limits), 'sh', '-c', PROLOGUE, 'sandbox', ...command],
+      ...['--', ...user.drop, 'prlimit', ...kernelLimits(limits), 'sh', '-c', PROLOGUE, 'sandbox', ...command],
     ],
   };
 }
 
-/** The kernel caps no processes of root's, even in a user namespace, so root hands the command to a spare user. */
+/** The process limit does not apply to root, even in a user namespace, so root runs the command as a dynamic user. */
 function userFor(bwrap: Bubblewrap): { id: number; flags: string[]; drop: string[] } {
   const id = process.getuid?.() ?? 0;
   if (id !== 0) {
     const flags = bwrap.help.includes('--disable-userns') ? ['--disable-userns'] : [];
     return { id, flags: ['--unshare-user', ...flags], drop: [] };
   }
-  const spare = randomInt(...SPARE_USERS);
+  const uid = randomInt(...DYNAMIC_USERS);
   return {
-    id: spare,
+    id: uid,
     flags: ['--cap-add', 'CAP_SETUID', '--cap-add', 'CAP_SETGID'],
-    drop: ['setpriv', `--reuid=${spare}`, `--regid=${spare}`, '--clear-groups', '--inh-caps=-all', '--'],
+    drop: ['setpriv', `--reuid=${uid}`, `--regid=${uid}`, '--clear-groups', '--inh-caps=-all', '--'],
   };
 }
 
-function show(source: string, target = source): string[] {
+function bindReadOnly(source: string, target = source): string[] {
   return [...foldersAbove(target), '--ro-bind', source, target];
 }
 
-/** Left to bubblewrap, these would be closed to the spare user, and those in the scratch folder must take files. */
+/** Makes a mount's parent folders open to all. Bubblewrap's own would deny the dynamic user both entry and writing. */
 function foldersAbove(path: string): string[] {
   const parent = dirname(path);
   return parent === '/' ? [] : [...foldersAbove(parent), '--perms', '0777', '--dir', parent];
 }
 
-/** The paths that no other mount already shows, less any that would cover the scratch folder. */
+/** The paths that no other mount already includes, without any that would hide the scratch folder. */
 function outermost(paths: readonly string[], scratchPath: string): string[] {
   const kept: string[] = [];
   for (const path of paths.map((each) => resolve(each)).sort()) {
@@ -107,11 +107,11 @@ function outermost(paths: readonly string[], scratchPath: string): string[] {
 }
 
 /**
- * The supervisor's watch adds up the whole tree and names the cap, but looks only now and then. These limits of the
- * kernel's hold in between, and lie above the caps so that the watch can see one being passed.
+ * The supervisor polls the usage of the whole process tree, and reports which limit was exceeded. These kernel limits
+ * apply between polls. They are higher than the job's limits, so that the supervisor can see an excess and report it.
  */
-function backstops({ memoryMb, processes, diskMb }: Limits): string[] {
-  // Before Linux 5.14 the count took in the user's processes outside the sandbox.
+function kernelLimits({ memoryMb, processes, diskMb }: Limits): string[] {
+  // Before Linux 5.14 the count included the user's processes outside the sandbox.
   const countedApart = process.getuid?.() === 0 || release().localeCompare('5.14', 'en', { numeric: true }) >= 0;
   // Each thread's stack of 8 MB counts as data, though little of it is ever used.
   const dataMb = 2 * memoryMb + 8 * processes;

@@ -3,13 +3,13 @@ import type { Environment } from '../files/folders.js';
 export interface Limits {
   /** Wall-clock time. Default 10. */
   seconds: number;
-  /** Of all processes together. Default 1,024. */
+  /** The memory of all processes together. Default 1,024. */
   memoryMb: number;
-  /** Threads count too, and Node alone starts about ten. Default 256. */
+  /** The number of processes. Threads count too, and Node alone starts about ten. Default 256. */
   processes: number;
-  /** Of all writable folders together, with the given files. They are held in memory. Default 256. */
+  /** The size of all writable folders together, with the given files. They are held in memory. Default 256. */
   diskMb: number;
-  /** Of standard output and standard error together. Default 1 MB. */
+  /** The size of standard output and standard error together. Default 1 MB. */
   outputBytes: number;
 }
 
@@ -36,7 +36,7 @@ export interface SandboxJob {
    * dependencies in `readOnly` where it expects them, with their links and editable installs intact.
    */
   scratchPath?: string;
-  /** Files and folders to show at their own paths. If this process is root, they must be readable by all. */
+  /** Files and folders to mount at their own paths. If this process is root, they must be readable by all. */
   readOnly?: readonly string[];
   /** Programs that the command starts in turn, such as `python3` under `sh -c`. Those not installed are left out. */
   runtimes?: readonly string[];
@@ -45,7 +45,7 @@ export interface SandboxJob {
   limits?: Partial<Limits>;
   /** Ends the command, and rejects with the signal's reason. */
   signal?: AbortSignal;
-  /** Run with no sandbox. Only the clean environment and the caps on time and output are then sure to hold. */
+  /** Run with no sandbox. Only the clean environment and the limits on time and output are then enforced. */
   unsafe?: boolean;
   /** Where programs are looked for. Default: this process's environment. */
   env?: Environment;

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { messageOf, SetupError } from '../core/errors.js';
 import type { Environment } from '../files/folders.js';
 import { type FindOptions, findProgram, which } from '../local/programs.js';
-import { type Bubblewrap, enclose } from './bubblewrap.js';
+import { type Bubblewrap, sandboxLaunch } from './bubblewrap.js';
 import { DEFAULT_LIMITS, type SandboxJob, type SandboxResult } from './job.js';
 import { findRuntime } from './runtime.js';
 import { linkMounts, stage } from './stage.js';
@@ -14,16 +14,16 @@ const SYSTEM_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
 const ACCEPT_RISK = 'To let code that a model wrote run with all your rights instead, pass --unsafe-no-sandbox.';
 
 /**
- * Runs code that nobody vouches for: no network, no inherited variables, and sight of nothing but its runtime, the
- * system's libraries and a scratch folder that vanishes with it. Throws SetupError if the program or a sandbox is missing.
+ * Runs untrusted code with no network and no inherited variables. It can read only its runtime, the system's libraries
+ * and a scratch folder, which is deleted afterwards. Throws SetupError if the program or a sandbox is missing.
  */
 export async function runSandboxed(job: SandboxJob): Promise<SandboxResult> {
   return execute(job, job.unsafe ? undefined : await requireSandbox({ env: job.env }));
 }
 
-const proven = new Map<string, Bubblewrap>();
+const tested = new Map<string, Bubblewrap>();
 
-/** A bubblewrap that has been seen to work here. Call it early, to refuse a run before anything is spent. */
+/** Finds bubblewrap, and tests that it works here. Call it early, to refuse a run before anything is spent. */
 export async function requireSandbox(options: FindOptions = {}): Promise<Bubblewrap> {
   if (process.platform !== 'linux') {
     throw new SetupError(
@@ -33,7 +33,7 @@ export async function requireSandbox(options: FindOptions = {}): Promise<Bubblew
   const path = await findProgram('bwrap', options).catch((error) => {
     throw new SetupError(`${messageOf(error)} ${ACCEPT_RISK}`);
   });
-  const known = proven.get(path);
+  const known = tested.get(path);
   if (known) return known;
 
   const bwrap = { path, help: String((await execa(path, ['--help'], { reject: false })).stdout) };
@@ -44,7 +44,7 @@ export async function requireSandbox(options: FindOptions = {}): Promise<Bubblew
       `The sandbox does not start here (${said}). Run \`sudo apt install bubblewrap util-linux\`, and allow it to make namespaces, which containers and AppArmor may forbid. ${ACCEPT_RISK}`,
     );
   }
-  proven.set(path, bwrap);
+  tested.set(path, bwrap);
   return bwrap;
 }
 
@@ -58,9 +58,9 @@ async function execute(job: SandboxJob, bwrap: Bubblewrap | undefined): Promise<
     HOME: home,
     TMPDIR: home,
     LANG: 'C.UTF-8',
-    // What was printed before a cap is evidence too.
+    // Buffered output would be lost when a limit stops the program.
     PYTHONUNBUFFERED: '1',
-    // Otherwise NumPy starts a thread for each core, which on a large machine alone passes the caps.
+    // Otherwise NumPy starts a thread for each core, which on a large machine alone exceeds the limits.
     OMP_NUM_THREADS: '1',
     ...job.variables,
   });
@@ -68,7 +68,7 @@ async function execute(job: SandboxJob, bwrap: Bubblewrap | undefined): Promise<
   return withTemporaryFolder('sandbox', async (input) => {
     await stage(job, input);
     if (bwrap) {
-      const launch = await enclose(bwrap, {
+      const launch = await sandboxLaunch(bwrap, {
         command,
         variables: variablesFor('/tmp', SYSTEM_PATH),
         input,

@@ -6,7 +6,7 @@ import { SetupError } from '../core/errors.js';
 import type { Environment } from '../files/folders.js';
 import { which } from '../local/programs.js';
 
-/** A program, and what it needs to see in order to run. */
+/** A program, and the paths that must be mounted for it to run. */
 export interface Runtime {
   executable: string;
   paths: string[];
@@ -14,16 +14,16 @@ export interface Runtime {
   bins: string[];
 }
 
-// Version managers put a shim on PATH, so only the interpreter can say where it lives: its file, then its prefixes.
+// Version managers put a shim on PATH, so the interpreter is asked to print its real path, then its prefixes.
 const INTERPRETERS = [
   {
     name: /^(python|pypy)[\d.]*(\.exe)?$/,
-    question: ['-I', '-c', 'import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep="\\n")'],
+    probeArgs: ['-I', '-c', 'import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep="\\n")'],
   },
-  { name: /^node(js|\.exe)?$/, question: ['-p', 'process.execPath + "\\n" + path.join(process.execPath, "../..")'] },
+  { name: /^node(js|\.exe)?$/, probeArgs: ['-p', 'process.execPath + "\\n" + path.join(process.execPath, "../..")'] },
 ];
 
-// Never the whole prefix: it may be ~/.local, a conda root with its .condarc, or a project that is its own venv.
+// The whole prefix is never mounted: it may be ~/.local, a conda root with its .condarc, or a project that is its own venv.
 const PARTS_OF_A_PREFIX = ['bin', 'lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'];
 
 const known = new Map<string, Runtime>();
@@ -43,13 +43,13 @@ export function isInside(path: string, folder: string): boolean {
 }
 
 async function inspect(path: string, env: Environment): Promise<Runtime> {
-  const question = INTERPRETERS.find(({ name }) => name.test(basename(path)))?.question;
-  if (question) {
-    const answer = await execa(path, question, { env, extendEnv: false, reject: false, timeout: 30_000 });
+  const probeArgs = INTERPRETERS.find(({ name }) => name.test(basename(path)))?.probeArgs;
+  if (probeArgs) {
+    const answer = await execa(path, probeArgs, { env, extendEnv: false, reject: false, timeout: 30_000 });
     const [executable, ...prefixes] = String(answer.stdout).trim().split(/\r?\n/);
     if (answer.failed || !executable) {
       const said = String(answer.stderr || answer.shortMessage).split('\n')[0];
-      throw new SetupError(`${path} does not run (${said}). Mend it, or put another one first on PATH.`);
+      throw new SetupError(`${path} does not run (${said}). Fix it, or put another one first on PATH.`);
     }
     return runtimeOf(executable, prefixes);
   }

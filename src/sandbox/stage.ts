@@ -16,7 +16,7 @@ export async function stage(job: SandboxJob, folder: string): Promise<void> {
   }
 }
 
-/** With no sandbox there are no mounts, so links stand in for those inside the scratch folder. */
+/** With no sandbox there are no mounts, so symbolic links replace those inside the scratch folder. */
 export async function linkMounts({ scratchPath, readOnly = [] }: SandboxJob, root: string): Promise<void> {
   if (!scratchPath) return;
   for (const path of readOnly.map((each) => resolve(each)).filter((each) => isInside(each, scratchPath))) {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { open } from 'node:fs/promises';
 import { constants } from 'node:os';
-import { coverInheritedDescriptors } from './descriptors.js';
+import { maskInheritedDescriptors } from './descriptors.js';
 import type { Limits, SandboxResult } from './job.js';
 import { capExceeded } from './usage.js';
 
@@ -11,12 +11,12 @@ export interface Launch {
   cwd?: string;
   /** The file to read as standard input. Default: no input. */
   stdinFile?: string;
-  /** Given for a sandbox, which also writes to descriptor 3 once it stands and the command is about to start. */
+  /** Given only for a sandbox. A sandbox also writes to descriptor 3 when it is set up, just before the command starts. */
   writableMounts?: readonly string[];
 }
 
 const WATCH_MS = 50;
-/** With no sandbox, a process can leave the group and hold the pipes open for ever. */
+/** How long to read output after exit. With no sandbox, a process can leave the group and hold the pipes open for ever. */
 const DRAIN_MS = 2000;
 
 /** Runs a command to its end or to a cap, and ends every process that it started. */
@@ -39,12 +39,12 @@ function spawnAndWatch(
   const [program = '', ...args] = launch.command;
   const { writableMounts } = launch;
   const grouped = process.platform !== 'win32';
-  // A session of its own also keeps the command from the user's terminal.
+  // `detached` starts a new session, so the command cannot reach the user's terminal.
   const child = spawn(program, args, {
     cwd: launch.cwd,
     env: launch.variables,
     detached: grouped,
-    stdio: [stdin ?? 'ignore', 'pipe', 'pipe', writableMounts ? 'pipe' : 'ignore', ...coverInheritedDescriptors()],
+    stdio: [stdin ?? 'ignore', 'pipe', 'pipe', writableMounts ? 'pipe' : 'ignore', ...maskInheritedDescriptors()],
   });
   const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let room = limits.outputBytes;
@@ -55,7 +55,7 @@ function spawnAndWatch(
     try {
       if (child.pid) process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
     } catch {
-      // All have ended already.
+      // The process group has already exited.
     }
   };
   const stopAt = (reached: keyof Limits | undefined): void => {

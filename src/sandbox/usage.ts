@@ -3,7 +3,7 @@ import { type Limits, MEGABYTE } from './job.js';
 
 type Usage = Pick<Limits, 'memoryMb' | 'processes' | 'diskMb'>;
 
-/** The cap that a tree of processes is over, if any. `mounts` are its writable folders. Without /proc, none is. */
+/** The limit that a process tree exceeds, if any. `mounts` are its writable folders. It needs /proc to find one. */
 export function capExceeded(root: number, mounts: readonly string[], limits: Limits): keyof Usage | undefined {
   const usage: Usage = { processes: 0, memoryMb: 0, diskMb: 0 };
   const tree = [root];
@@ -15,7 +15,7 @@ export function capExceeded(root: number, mounts: readonly string[], limits: Lim
       const read = (name: string): string =>
         unlessGone(() => readFileSync(`/proc/${pid}/task/${thread}/${name}`, 'utf8'), '');
       tree.push(...read('children').split(' ').filter(Boolean).map(Number));
-      // Any living thread knows the process's memory; the first may have ended.
+      // Every live thread reports the whole process's memory, and the main thread may have exited.
       kilobytes ||= [...read('status').matchAll(/^Rss(?:Anon|Shmem):\s+(\d+)/gm)].reduce(
         (sum, m) => sum + Number(m[1]),
         0,

@@ -3,8 +3,8 @@ import type { ScriptedCall } from './scripted-call.js';
 const MARK = /^Simulated (draft|merge) (\d+)\./;
 
 /**
- * A reply that depends on the prompt alone, so a run ends the same way however it is disturbed.
- * Each revision has the next number, and judges prefer numbers up to `peak`: B wins `peak` passes, and then A holds.
+ * A reply that depends on the prompt alone, so a run ends the same way after any retry or restart.
+ * Each revision has the next number, and judges prefer numbers up to `peak`: B wins `peak` passes, and then A wins.
  */
 export function defaultReply({ role, prompt, draft, candidates }: ScriptedCall, peak: number, bytes: number): string {
   const numberOf = (text = ''): number => Number(MARK.exec(text)?.[2] ?? 0);

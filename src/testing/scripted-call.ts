@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
-/** One request to the scripted model, as far as its wire form shows. */
+/** One request to the scripted model, as read from its HTTP body. */
 export interface ScriptedCall {
-  /** From 0, in the order of arrival. */
+  /** The call's number, from 0, in the order of arrival. */
   index: number;
   /** What the prompt asks for. `author` is a first draft, a revision or a repair; `critic` is any free text. */
   role: 'author' | 'synthesizer' | 'critic' | 'judge' | 'feedback' | 'checker' | 'reasoner' | 'programmer';

@@ -20,17 +20,17 @@ export type ScriptedReply =
   | { cut: 'before' | 'midway' };
 
 export interface ScriptedModelOptions {
-  /** Decides each reply, and may take its time. `usual` is what the default would be. */
+  /** Decides each reply, and may be async. `usual` is the default reply. */
   script?: (call: ScriptedCall, usual: string) => ScriptedReply | Promise<ScriptedReply>;
   /** Milliseconds before each reply. Default: 0. */
   latencyMs?: number;
-  /** By default, revisions win this many passes, and then the incumbent holds. Default: 2. */
+  /** By default, revisions win this many passes, and then the incumbent wins. Default: 2. */
   peak?: number;
-  /** The least size of the default documents. Default: one line. */
+  /** The minimum size of the default documents. Default: one line. */
   documentBytes?: number;
-  /** Keep every call in `calls`. Default: true; turn it off for long soaks. */
+  /** Keep every call in `calls`. Default: true; turn it off for long load tests. */
   record?: boolean;
-  /** Default: any free one. */
+  /** The port to listen on. Default: any free one. */
   port?: number;
 }
 
@@ -59,7 +59,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
       send(response, 400, { error: { message: `The script failed: ${error}` } });
     }
   });
-  // Node's default of 5 s would race with a client that is reusing the connection, and lose it a call.
+  // With Node's default of 5 s, the server could close a connection just as a client reuses it, and the call would fail.
   server.keepAliveTimeout = 120_000;
   await once(server.listen(options.port ?? 0, '127.0.0.1'), 'listening');
   return {

@@ -4,7 +4,7 @@ import { TIERS, type Tier, tierOf } from './model-tiers.js';
 export const TASK_KINDS = ['open', 'technical', 'template'] as const;
 
 export type Situation = {
-  /** The author model's tier. It outranks `model`. */
+  /** The author model's tier. It overrides `model`. */
   tier?: Tier;
   model?: string;
   /** The user's own tiers, by model name. */

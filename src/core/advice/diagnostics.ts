@@ -1,12 +1,13 @@
 import { hash } from '../random.js';
 import { binomialTail } from '../statistics/binomial.js';
+import { sum } from '../statistics/mean.js';
 
 /** A warning about a run. The message ends with the remedy. */
 export type Diagnosis = { code: string; message: string };
 
 const DRIFT = { fromPass: 10, incumbentShare: 0.15 };
 const LOOK_ALIKE_OVERLAP = 0.9;
-/** Strict, because the test is repeated after every pass. */
+/** The significance level. It is strict, because the test is repeated after every pass. */
 const POSITION_BIAS_P = 0.005;
 const LENGTH_RATIO = 1.5;
 
@@ -45,7 +46,7 @@ export function lookAlike(texts: readonly string[]): Diagnosis | null {
 export function positionBias(firstPlaces: readonly number[]): Diagnosis | null {
   const positions = firstPlaces.length;
   if (positions < 2) return null;
-  const ballots = firstPlaces.reduce((sum, count) => sum + count, 0);
+  const ballots = sum(firstPlaces);
   const most = Math.max(...firstPlaces);
   if (binomialTail(most, ballots, 1 / positions) * positions >= POSITION_BIAS_P) return null;
   return {
@@ -61,7 +62,7 @@ export function fingerprint(text: string): number {
   return hash(text.replace(/\s+/g, ''));
 }
 
-/** `fingerprints` holds the draft after each pass. A draft that merely stays is no oscillation. */
+/** `fingerprints` holds the draft after each pass. An unchanged draft is not an oscillation. */
 export function oscillation(fingerprints: readonly number[]): Diagnosis | null {
   const latest = fingerprints.at(-1);
   if (latest === undefined || latest === fingerprints.at(-2)) return null;

@@ -1,7 +1,7 @@
 export const TIERS = ['weak', 'mid', 'strong', 'frontier'] as const;
 export type Tier = (typeof TIERS)[number];
 
-/** The models and families that the Autoreason paper places. Any other is unknown, however alike its name. */
+/** The models and families to which the Autoreason paper gives a tier. Any other is unknown, even with a similar name. */
 const KNOWN: Record<Tier, RegExp[]> = {
   // A size of 8B or less, but not the "8x7b" or "a3b" of a mixture of experts.
   weak: [/^local(:|$)/, /[-:_]([0-8](\.\d+)?b|\d{3}m)\b/],
@@ -10,7 +10,7 @@ const KNOWN: Record<Tier, RegExp[]> = {
   frontier: [/sonnet-4[.-]6\b/, /\bopus-4\b/],
 };
 
-/** `overrides` maps a model's name, with or without its provider, to a tier. It outranks the built-in list. */
+/** `overrides` maps a model's name, with or without its provider, to a tier. It overrides the built-in list. */
 export function tierOf(model: string, overrides: Record<string, Tier> = {}): Tier | undefined {
   const name = model.trim().toLowerCase();
   const own = new Map(Object.entries(overrides).map(([key, tier]) => [key.toLowerCase(), tier]));

@@ -25,7 +25,7 @@ const CONCISE = /\b(?:concise(?:ly)?|succinct(?:ly)?|briefly|be brief|keep it (?
 const COMPREHENSIVE = /(?<!\bnot (?:be )?)\b(?:comprehensive(?:ly)?|exhaustive(?:ly)?|be thorough|cover everything)\b/;
 const REMEDY = 'Fix the facts, deliverable, structure or change items under `scope` in the task file.';
 
-/** At most one warning, for a task that leaves refinement no point at which it is done. */
+/** At most one warning, for a task whose scope is so open that refinement may never converge. */
 export function scopeWarnings(request: { task: string; scope?: Scope; checks?: Checks }): Diagnosis[] {
   const { task, scope = {}, checks = {} } = request;
   const text = task.toLowerCase();

@@ -29,7 +29,7 @@ export function figuresBeyond(text: string, other: string): string[] {
 
 function figuresIn(text: string): Figure[] {
   const halfWidth = text.replace(/[０-９]/g, (digit) => digit.normalize('NFKC'));
-  // The minutes of "14:00" add nothing to the hour.
+  // "14:00" counts as 14, so its zeros are no figure of their own.
   const cleaned = prose(halfWidth)
     .replace(LIST_NUMBERING, ' ')
     .replace(/(?<=\d):00\b/g, '');

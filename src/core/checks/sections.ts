@@ -15,7 +15,7 @@ export function missingSections(text: string, sections: string[]): CheckFailure[
     }));
 }
 
-/** What a line could be the heading of: all of it, or a label such as "Impact:" or "**Impact**" that opens it. */
+/** The headings that a line could be: the whole line, or a label such as "Impact:" or "**Impact**" that opens it. */
 function readings(fullLine: string): string[] {
   const line = fullLine.slice(0, LONGEST_HEADING);
   const bold = /^[\s#\d.)-]*(\*\*|__)(.+?)\1/.exec(line)?.[2];

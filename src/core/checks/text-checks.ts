@@ -5,7 +5,7 @@ import { lostItems } from './preserve.js';
 import type { CheckFailure, Checks } from './schema.js';
 import { missingSections } from './sections.js';
 
-/** A model mends a short list better than a long one, and the rest come up in the next round. */
+/** A model fixes a short list of failures better than a long one. The rest are reported in the next round. */
 const MAX_FAILURES_OF_A_KIND = 40;
 const ORDERED_COUNT =
   /\b(?:write(?: an?)?|in|into|as|exactly|under|at (?:most|least)|(?:no|not) more than) (?:\d{1,6}(?:[-–]| to | or ))?\d{1,6}[ -](?:short )?(?:word|sentence|paragraph|section|bullet)s?\b/gi;

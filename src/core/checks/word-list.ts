@@ -14,8 +14,7 @@ export function listedWords(task: string, label: string): string[] {
 }
 
 /**
- * One failure for each word, so that a text which lacks fewer is the closer miss.
- * It runs in the workflow, so a change to what it finds must be patched for running workflows.
+ * One failure for each word, so that a text which lacks fewer words has fewer failures.
  */
 export function missingWords(text: string, words: string[]): CheckFailure[] {
   const plainText = plain(text);

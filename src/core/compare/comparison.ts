@@ -4,17 +4,17 @@ import { mean } from '../statistics/mean.js';
 
 export const COMPARE = 'compare';
 
-/** What one strategy made of one task. */
+/** One strategy's result on one task. */
 export interface Entry extends Draft {
   strategy: string;
   stopReason: StopReason;
   passes: number;
   words: number;
-  /** With the shared first draft, so it is what the strategy would cost alone. */
+  /** Includes the shared first draft, so it is what the strategy would cost alone. */
   usage: Usage;
-  /** The name under which the panel ranked it: that of the first strategy with this very text. */
+  /** The name under which the panel ranked it: that of the first strategy with an identical text. */
   judgedAs: string;
-  /** Absent where code has nothing to score by. */
+  /** Absent if the task has no answer, tests or checks to score by. */
   passed?: boolean;
   /** Present where the task has a rubric. */
   rubricTotal?: number;
@@ -23,7 +23,7 @@ export interface Entry extends Draft {
 /** The `output` of one row of a comparison. */
 export interface TaskOutcome {
   entries: Entry[];
-  /** The panel's seats; 0 where code alone scores the task. Identical results need no judge, so `judges` may be empty. */
+  /** The number of judges; 0 where code alone scores the task. Identical results need no judge, so `judges` may be empty. */
   seats: number;
   judges: JudgeRecord[];
 }
@@ -44,7 +44,7 @@ export function rivalsOf({ entries }: TaskOutcome, entry: Entry): Entry[] {
   return entries.filter((other) => other !== entry);
 }
 
-/** Of n results, each judge gives the best n points and the worst 1. Identical texts share theirs. */
+/** Of n results, each judge gives the best n points and the worst 1. Identical texts share their points equally. */
 export function bordaPoints(task: TaskOutcome, entry: Entry): number {
   const beaten = rivalsOf(task, entry).reduce((total, other) => total + preference(task, entry, other), 0);
   return Math.round(2 * task.seats * (1 + beaten)) / 2;

@@ -21,7 +21,7 @@ export interface RatingAgreement {
   spearman: number | null;
 }
 
-/** Names a result without giving away its strategy. The letters keep a spreadsheet from reading it as a number. */
+/** An id for a result that does not reveal its strategy. The letters keep a spreadsheet from reading it as a number. */
 export function textIdOf({ task }: ComparedTask, { text }: Entry): string {
   return `text-${hash(JSON.stringify([task, text])).toString(36)}`;
 }

@@ -11,7 +11,7 @@ import { agreementWith, type Rating, type RatingAgreement } from './ratings.js';
 /** One strategy over all tasks. Figures are means for one task; null where no task was scored that way. */
 export interface Standing {
   strategy: string;
-  /** Against all its rivals, with a 95% interval. A tie counts half, so 0.5 is level. */
+  /** The win rate against all rivals, with a 95% interval. A tie counts half, so 0.5 is even. */
   winRate: Interval;
   passRate: Interval | null;
   borda: number | null;
@@ -34,7 +34,7 @@ export interface PairSummary extends PairResult {
 }
 
 export interface ComparisonSummary {
-  /** The tasks that every strategy has finished. No other counts. */
+  /** The tasks that every strategy has finished. Other tasks are left out of every figure. */
   tasks: number;
   /** The strategy that clearly beats every other, if there is one. */
   best: string | null;
@@ -108,7 +108,7 @@ function standingOf(strategy: string, results: Result[], seed: number): Standing
   };
 }
 
-/** Each rival is fitted apart, and ties of identical texts are left out: they say nothing of length. */
+/** Each rival is fitted separately, and ties of identical texts are left out: they say nothing of length. */
 function atEqualLength(results: Result[]): number | null {
   const judged = results.filter(({ task }) => task.seats > 0);
   const matches = judged.flatMap(({ task, entry }) =>

@@ -23,7 +23,7 @@ export function readDocument(reply: string): Reading<Document> {
   return { value: changes ? { text, changes } : { text } };
 }
 
-/** Takes off a notes block at either end or, given `outsideTags`, beyond the document's tags. Any other is the text's own. */
+/** Removes a <changes> block at either end or, with `outsideTags`, outside <document>. Any other block is content. */
 function withoutChanges(reply: string, outsideTags: boolean): { rest: string; changes: string[] } {
   const blocks = changeBlocks(reply);
   const first = blocks[0];

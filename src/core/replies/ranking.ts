@@ -5,7 +5,7 @@ import { splitThinking } from './thinking.js';
 const NOUN = /\b(?:candidate|version|proposal|draft|option|document|response|label)\b[ =]*/gi;
 const DECORATION = /[*_`"'“”[\]{}#]/g;
 const NUMBERED = /^(\d{1,2})(?:st|nd|rd|th)?[.):] *(.+)/;
-/** The word opens its line, as in "Final ranking". */
+/** What may precede the word "ranking" in a heading, as in "Final ranking". */
 const HEADING = /^[\s>\d.)-]*(?:(?:my|the|final|overall|revised|corrected|updated) +)*$/i;
 const WORST_FIRST = /worst (?:to|first)|best last/i;
 /** How far around the word "ranking" a verdict is looked for. It keeps the work linear in the reply's length. */
@@ -29,7 +29,7 @@ export function readRanking(reply: string, labels: readonly string[]): Reading<s
   return missing.length > 0 ? { fault: `its ranking leaves out ${missing.join(' and ')}` } : { value: ranking };
 }
 
-/** What the last attempt at a verdict names, valid or not: an earlier, tentative one must not stand in for it. */
+/** The labels in the last verdict, even an invalid one, because an earlier verdict may have been tentative. */
 function lastVerdict(reply: string, labels: readonly string[]): string[] | null {
   const closingList = bareClosingList(reply, labels);
   if (closingList) return closingList;

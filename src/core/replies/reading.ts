@@ -1,2 +1,2 @@
-/** A reply's meaning, or what is wrong with it in words that the model is shown when it is asked again. */
+/** A parsed reply, or a description of its problem, which the model is shown when it is asked again. */
 export type Reading<T> = { value: T } | { fault: string };

@@ -12,9 +12,9 @@ export interface ReasoningStep {
 }
 
 export interface StepForm {
-  /** What the block may hold. */
+  /** The languages that the block may be in. */
   languages: string[];
-  /** The answer runs to the end of the reply, for its quotations. By default it is one line. */
+  /** Read the answer to the end of the reply, so that it can hold quotations. By default it is one line. */
   cites?: boolean;
 }
 

@@ -1,6 +1,6 @@
 const OPENING = /^\s*<(think|thinking|thought|reasoning)>/i;
 
-/** Parts a reply from the thinking that some servers leave at its start. */
+/** Separates a reply from the thinking that some servers leave at its start. */
 export function splitThinking(content: string): { answer: string; thinking: string } {
   const opening = OPENING.exec(content);
   if (opening) {

@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import { mean, sum } from './mean.js';
 
-/** How far ballots (labels, best first) agree, from 0 to 1. Null with fewer than two ballots or candidates. */
+/** Kendall's W: how far ballots (labels, best first) agree, from 0 to 1. Null with fewer than two ballots or candidates. */
 export function kendallW(ballots: readonly (readonly string[])[]): number | null {
   const labels = [...new Set(ballots.flat())];
   if (ballots.some((ballot) => ballot.length !== labels.length || new Set(ballot).size !== labels.length)) {
@@ -21,7 +21,7 @@ export function spearman(scores: readonly number[], ratings: readonly number[]):
   return spread === 0 ? null : dot(x, y) / spread;
 }
 
-/** Of the pairs that people rated apart, the share that the scores order alike. A tie counts half, so chance is 0.5. */
+/** Of the pairs that people rated differently, the share that the scores order alike. A tie counts half, so chance is 0.5. */
 export function pairwiseAgreement(scores: readonly number[], ratings: readonly number[]): number | null {
   assertPaired(scores, ratings);
   let pairs = 0;

@@ -8,7 +8,7 @@ export type Interval = { mean: number; low: number; high: number };
 
 /**
  * The mean of one value for each task, with its 95% percentile interval. With fewer than about 20 tasks the interval
- * is too narrow, so leave it to `pairedVerdict` to say whether strategies differ.
+ * is too narrow, so use `pairedVerdict` to test whether strategies differ.
  */
 export function bootstrapInterval(values: readonly number[], seed: number | string): Interval {
   if (values.length === 0) throw new InputError('An interval needs at least one task. Add tasks.');

@@ -3,7 +3,7 @@ import { mean, sum } from './mean.js';
 /** `win` is 1, 0, or the share of judges in between. */
 export type Match = { win: number; words: number; otherWords: number };
 
-/** A weak pull toward zero, which keeps the fit finite when length explains every result. */
+/** A small ridge penalty, which keeps the fit finite when length explains every result. */
 const RIDGE = 0.05;
 const NEWTON_STEPS = 50;
 
@@ -17,7 +17,7 @@ export function lengthControlledWinRate(matches: readonly Match[]): number | nul
   const scale = Math.sqrt(mean(gaps.map((gap) => gap ** 2)));
   if (scale === 0) return mean(matches.map(({ win }) => win));
 
-  // tanh keeps one very long text from steering the fit.
+  // tanh keeps one very long text from dominating the fit.
   const points = matches.map(({ win }, index) => ({ win, x: Math.tanh((gaps[index] as number) / scale) }));
   let quality = 0;
   let slope = 0;

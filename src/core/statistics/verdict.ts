@@ -13,10 +13,10 @@ const ROUNDING = 1e-9;
 export type PairResult = {
   ahead: string;
   behind: string;
-  /** The mean lead for each task. */
+  /** The mean difference in score per task. */
   difference: number;
   p: number;
-  /** After Holm's correction for the number of pairs. */
+  /** The p-value after Holm's correction for the number of pairs. */
   adjustedP: number;
   clear: boolean;
 };
@@ -60,7 +60,7 @@ function summarize(best: string | null, pairs: PairResult[], tasks: number): str
   if (best !== null) return `${best} is best over ${tasks} tasks`;
   const clear = pairs.filter((pair) => pair.clear).map(({ ahead, behind }) => `${ahead} beats ${behind}`);
   if (clear.length > 0) return `${clear.join(', ')}; otherwise no clear difference`;
-  // Even a clean sweep of n tasks has p = 2 / 2^n.
+  // Even winning all of n tasks has p = 2 / 2^n.
   const needed = Math.ceil(Math.log2((2 * pairs.length) / ALPHA));
   return tasks < needed ? `no clear difference; it takes at least ${needed} tasks to show one` : 'no clear difference';
 }

@@ -5,7 +5,7 @@ import { figuresIn, figureText, holdsFigure } from './figures.js';
 
 /** A quotation, and the source that follows it as [name] or (name.ext). */
 const CITATION = /(?:"([^"]+)"|“([^“”]+)”)(?:[ .,]{0,3}(?:\[([^\]\n]+)\]|\(([^()\s]+\.[A-Za-z]\w{0,7})\)))?/g;
-/** A word or two is found in any document. */
+/** In characters. A shorter quotation would be found in almost any document. */
 const SHORTEST_QUOTATION = 12;
 
 /** Whether searches support an answer: it quotes what they returned, word for word, and its figures are in the quotations. */
@@ -32,9 +32,9 @@ export function citationsOf(answer: string, hops: readonly CheckedHop[], task: s
       return refuse('FAILED', `${shown} is not in what the searches returned${source ? ` from ${source}` : ''}.`);
     found.push(`${shown} is in ${place}.`);
   }
-  const grounds = [task, ...citations.map(({ quotation }) => quotation)].join('\n');
-  const stray = figuresIn(answer.replace(CITATION, ' ')).find((figure) => !holdsFigure(grounds, figure));
-  if (stray) return refuse('INCONCLUSIVE', `none of its quotations holds ${figureText(stray)}.`);
+  const sources = [task, ...citations.map(({ quotation }) => quotation)].join('\n');
+  const unsupported = figuresIn(answer.replace(CITATION, ' ')).find((figure) => !holdsFigure(sources, figure));
+  if (unsupported) return refuse('INCONCLUSIVE', `none of its quotations holds ${figureText(unsupported)}.`);
   return { status: 'SUCCESS', evidence: found.join('\n') };
 }
 

@@ -3,7 +3,7 @@ import { CASE_RUNNERS } from '../../core/settings/tests.js';
 import type { CheckedHop } from '../shared/hops.js';
 import { figuresIn, figureText, holdsFigure } from './figures.js';
 
-/** These pass any program that runs. Every other verifier is the operator's, and its word counts for more. */
+/** An interpreter passes any program that runs. Other verifiers are the operator's, so their passes need less proof. */
 const INTERPRETERS = [...CASE_RUNNERS.values()];
 
 const CAN_FAIL = /^[^#\n]*?\b(?:assert|raise|throw|exit)/m;
@@ -14,7 +14,7 @@ const LABELLED_RESULT = /(?:[:=]|\bis) *\$?-?\d[\d,.]*$/;
 
 /**
  * Whether the hops support an answer. The latest check must have passed, and the answer's figures must be the ones
- * that were checked, or any passing program would vouch for any number.
+ * that were checked, or any passing program would support any number.
  */
 export function supportOf(answer: string, hops: readonly CheckedHop[], task: string, verifier: string): Verification {
   const refuse = (why: string): Verification => ({ status: 'INCONCLUSIVE', evidence: `The answer is refused: ${why}` });
@@ -24,29 +24,30 @@ export function supportOf(answer: string, hops: readonly CheckedHop[], task: str
   if (checks.length === 0) return refuse('nothing has been checked.');
   if (checks.at(-1)?.status !== 'SUCCESS')
     return refuse('the latest check did not pass. It needs a new one that does.');
-  const passed = checks.filter((hop) => hop.status === 'SUCCESS' && !(isInterpreter && isIdle(hop)));
-  const standing = checks
+  const passed = checks.filter((hop) => hop.status === 'SUCCESS' && !(isInterpreter && checksNothing(hop)));
+  const sinceLastFailure = checks
     .slice(checks.findLastIndex(({ status }) => status !== 'SUCCESS') + 1)
     .filter((hop) => passed.includes(hop));
-  if (standing.length === 0) return refuse('the latest check printed nothing and asserted nothing.');
+  if (sinceLastFailure.length === 0) return refuse('the latest check printed nothing and asserted nothing.');
 
   const checked = passed.map(({ block, evidence }) => `${block}\n${evidence}`).join('\n');
   // A proof may hold no figure at all, and then there is none to compare.
   const figures = isInterpreter || figuresIn(checked).length > 0 ? figuresIn(answer) : [];
   const unchecked = figures.filter((figure) => !holdsFigure(checked, figure));
   // An answer may repeat the task's figures, but not consist of them.
-  const stray = unchecked.length === figures.length ? figures[0] : unchecked.find((one) => !holdsFigure(task, one));
-  if (stray) return refuse(`no passing check holds or printed ${figureText(stray)}.`);
+  const unsupported =
+    unchecked.length === figures.length ? figures[0] : unchecked.find((one) => !holdsFigure(task, one));
+  if (unsupported) return refuse(`no passing check holds or printed ${figureText(unsupported)}.`);
 
   const isStated = (hop: CheckedHop): boolean => figures.some((figure) => holdsFigure(outcomeOf(hop), figure));
-  const result = standing.map((hop) => resultOf(hop, isInterpreter)).findLast(Boolean);
-  const support = figures.length > 0 && result ? standing.findLast(isStated) : standing.at(-1);
+  const result = sinceLastFailure.map((hop) => resultOf(hop, isInterpreter)).findLast(Boolean);
+  const support = figures.length > 0 && result ? sinceLastFailure.findLast(isStated) : sinceLastFailure.at(-1);
   if (!support) return refuse(`the check printed another result (${result}).`);
   return { status: 'SUCCESS', evidence: `Hop ${hops.indexOf(support) + 1} supports the answer.` };
 }
 
-/** A comment exits with 0 too. */
-function isIdle({ block = '', evidence }: CheckedHop): boolean {
+/** Whether a program printed nothing and could not have failed. A lone comment exits with 0. */
+function checksNothing({ block = '', evidence }: CheckedHop): boolean {
   return evidence === SILENT_PASS && !CAN_FAIL.test(block);
 }
 
@@ -56,7 +57,7 @@ function outcomeOf({ block = '', evidence }: CheckedHop): string {
   return [evidence, ...[...guards.join('\n').matchAll(EXPECTED)].map(([, value]) => value)].join('\n');
 }
 
-/** The last line of output, if it is a value. A checker's "Errors: 0" is none. */
+/** The last line of output, if it is a value. A label counts only for an interpreter: "Errors: 0" is no result. */
 function resultOf({ evidence }: CheckedHop, isInterpreter: boolean): string | undefined {
   const line = evidence.trim().split('\n').at(-1)?.slice(-200) ?? '';
   return BARE_RESULT.test(line) || (isInterpreter && LABELLED_RESULT.test(line)) ? line : undefined;

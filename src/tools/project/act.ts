@@ -14,7 +14,7 @@ type Edit = Extract<ProjectAction, { type: 'diff' | 'file' }>;
 const READ_CHARS = 24_000;
 const NAMES_LISTED = 300;
 
-/** Carries out one action on the snapshot with a patch over it. A mistake of the model's is a FAILED outcome. */
+/** Carries out one action on the snapshot with `patch` applied. A mistake of the model's is a FAILED outcome. */
 export async function act(
   project: Project,
   action: ProjectAction,
@@ -29,7 +29,7 @@ export async function act(
       case 'test': {
         const result = await project.run(project.settings.test, edits, options);
         assertStarted('test', project.settings.test, result);
-        return { ...capped(verdictOf(result)), patch };
+        return { ...withCappedEvidence(verdictOf(result)), patch };
       }
       case 'read':
         return { ...read(project, action.paths, edits), patch };
@@ -87,7 +87,9 @@ async function experiment(
     sh: ['sh', 'sh'],
   }[language];
   const file = `.experiment.${extension}`;
-  return capped(verdictOf(await project.run(`${program} ${file}`, new Map([...edits, [file, text]]), options)));
+  return withCappedEvidence(
+    verdictOf(await project.run(`${program} ${file}`, new Map([...edits, [file, text]]), options)),
+  );
 }
 
 /**
@@ -110,7 +112,7 @@ async function tryEdit(project: Project, edit: Edit, patch: string, options: Com
     // With no change, a pass would only show that the tests are flaky.
     if (!candidate) continue;
     const result = await project.run(project.settings.test, editsOf(candidate, project.original), options);
-    outcome = { ...capped(verdictOf(result)), patch: candidate };
+    outcome = { ...withCappedEvidence(verdictOf(result)), patch: candidate };
     if (outcome.status === 'SUCCESS') break;
   }
   return outcome;
@@ -137,6 +139,6 @@ function patchWith(project: Project, edit: Edit, edits: Edits): string {
   throw new InputError(`The patch would pass ${kilobytes(MAX_TEXT_BYTES)}. Make a smaller change.`);
 }
 
-function capped({ status, evidence }: Verification): Verification {
+function withCappedEvidence({ status, evidence }: Verification): Verification {
   return { status, evidence: capEvidence(evidence) };
 }

@@ -2,7 +2,7 @@ import { InputError } from '../../core/errors.js';
 import { excerpt } from '../../core/text/quoting.js';
 
 export interface Hunk {
-  /** The line at which it claims to start. It only breaks ties. */
+  /** The start line in the hunk's header. It is used only to choose among several matches. */
   near?: number;
   /** Each starts with a space, a minus or a plus. */
   lines: string[];

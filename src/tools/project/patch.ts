@@ -5,7 +5,7 @@ export type Edits = Map<string, string>;
 /** A file's content before any edit; undefined if there is no such file. */
 export type ReadOriginal = (name: string) => string | undefined;
 
-/** It has no `diff --git` lines, with which git would look for the files from the repository's top and not the folder. */
+/** A unified diff. It omits `diff --git` lines, which would make git resolve paths from the repository's root. */
 export function patchOf(edits: Edits, original: ReadOriginal): string {
   const files = [...edits.keys()].sort().flatMap((name) => {
     const before = original(name);

@@ -18,13 +18,13 @@ export interface ProjectSettings extends Protection {
   snapshot: string;
   /** Folders of installed packages, which are mounted read-only. */
   dependencies: string[];
-  /** For one run of the tests. */
+  /** The time allowed for one run of the tests. */
   seconds: number;
 }
 
 const MAX_FILE_BYTES = 1e6;
 
-/** A snapshot, which never changes, and a way to run commands on it with edits laid over. */
+/** A snapshot, which never changes, and a way to run commands on it with edits applied. */
 export class Project {
   readonly isProtected: (name: string) => boolean;
   private readonly root: string;
@@ -60,12 +60,12 @@ export class Project {
   assertEditable(name: string): void {
     const { path, dependencies } = this.settings;
     const real = resolve(path, name);
-    const isOdd = !/^[^\p{Cc}"\\]{1,250}$/u.test(name) || !isInside(real, path) || isPrivate(name);
-    const isThere = !isOdd && lstatOf(join(this.root, name));
+    const isInvalid = !/^[^\p{Cc}"\\]{1,250}$/u.test(name) || !isInside(real, path) || isPrivate(name);
+    const isInSnapshot = !isInvalid && lstatOf(join(this.root, name));
     // A new file must not take the place of one that was left out of the snapshot.
-    const isFree = isThere ? this.original(name) !== undefined : !isOdd && !lstatOf(real);
+    const isWritable = isInSnapshot ? this.original(name) !== undefined : !isInvalid && !lstatOf(real);
     if (
-      !isFree ||
+      !isWritable ||
       !isPlainPath(this.root, name) ||
       !isPlainPath(path, name) ||
       dependencies.some((each) => isInside(real, each))
@@ -73,7 +73,7 @@ export class Project {
       throw new InputError(`${JSON.stringify(name)} is not a text file of the project, and cannot be written.`);
     }
     if (this.isProtected(name)) {
-      throw new InputError(`${name} is protected, as the tests and their configuration are. Mend the code under test.`);
+      throw new InputError(`${name} is protected, as the tests and their configuration are. Fix the code under test.`);
     }
   }
 

@@ -7,7 +7,7 @@ const TESTS = [
   ...['test.*', 'tests.*', 'test_*', 'test-*', '*_test.*', '*-test.*', '*_tests.*', '*.test.*', '*.spec.*', '*_spec.*'],
 ];
 
-/** What decides which tests run, and how. */
+/** Files that decide which tests run, and how. */
 const CONFIGURATION = [
   ...['.*', '*.config.*', '*.setup.*', '*.workspace.*', 'package.json', '*lock.json', '*.lock', 'tsconfig*.json'],
   ...['conftest.py', 'pytest.ini', 'pytest.toml', 'tox.ini', 'setup.cfg', 'setup.py', 'pyproject.toml', 'noxfile.py'],
@@ -15,7 +15,7 @@ const CONFIGURATION = [
 ];
 
 /** Names that would be loaded in place of the test runner, or before it. */
-const STAND_INS = [
+const RUNNER_OVERRIDES = [
   ...['unittest', 'pytest', '_pytest', 'pluggy', 'doctest', 'sitecustomize', 'usercustomize'].flatMap((name) => [
     name,
     `${name}.py`,
@@ -27,7 +27,7 @@ export interface Protection {
   test: string;
   /** Patterns, as in .gitignore, of more files that the model may not edit. */
   protect?: string[];
-  /** Patterns of files that it may edit, though they are protected by default. `protect` outranks it. */
+  /** Patterns of files that it may edit, though they are protected by default. `protect` overrides it. */
   allow?: string[];
 }
 
@@ -42,7 +42,7 @@ export function protectionOf(
     // A folder may be the code under test, as in `jest src`, so its name must say that it holds tests.
     .filter((word) => /test|spec|check|verif/i.test(word) || read(word) !== undefined)
     .map((word) => `/${word}`);
-  const [byDefault, added, allowed] = [[...TESTS, ...CONFIGURATION, ...STAND_INS, ...named], protect, allow].map(
+  const [byDefault, added, allowed] = [[...TESTS, ...CONFIGURATION, ...RUNNER_OVERRIDES, ...named], protect, allow].map(
     matcherOf,
   );
   return (name) => Boolean(added?.(name) || (byDefault?.(name) && !allowed?.(name)));

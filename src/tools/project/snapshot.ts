@@ -8,16 +8,16 @@ import { which } from '../../local/programs.js';
 import { isInside } from '../../sandbox/runtime.js';
 import { withTemporaryFolder } from '../../sandbox/temporary-folder.js';
 
-/** The copy is made anew, in memory, for each test run. */
+/** These limits exist because the snapshot is copied into memory for each test run. */
 const MAX_FILES = 20_000;
 const MAX_BYTES = 100e6;
 
-/** Left out whether or not git ignores it. */
+/** Whether a path is .git or a .env file. These are never copied, whether or not git ignores them. */
 export function isPrivate(name: string): boolean {
   return name.split('/').some((part) => /^\.git$|^\.env|\.env$/i.test(part));
 }
 
-/** The files that git would not ignore, in a repository or not, less private ones and installed packages. */
+/** The files that git would not ignore, in a repository or not, without private files and installed packages. */
 export async function listFiles(folder: string, env: Environment = process.env): Promise<string[]> {
   const names: string[] = [];
   for (const name of await unignored(folder, env)) {
@@ -55,9 +55,9 @@ async function unignored(folder: string, env: Environment): Promise<string[]> {
       .filter(Boolean)
       .map((path) => resolve(folder, path))
       .filter(existsSync);
-    // A repository that ignores the whole folder has nothing to say about the files in it.
-    const isForeign = top !== folder && (await ask(`--git-dir=${empty}`, `--work-tree=${top}`, 'check-ignore', folder));
-    return isForeign ? list(folder, []) : list(top, found);
+    // If the enclosing repository ignores the whole folder, its rules would exclude every file, so they are not used.
+    const isIgnored = top !== folder && (await ask(`--git-dir=${empty}`, `--work-tree=${top}`, 'check-ignore', folder));
+    return isIgnored ? list(folder, []) : list(top, found);
   });
 }
 

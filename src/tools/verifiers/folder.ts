@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import type { FolderVerifierSettings } from '../../config/verifiers.js';
 import { InputError, messageOf, SetupError } from '../../core/errors.js';
 import { type Guess, warnOfGuesses } from '../../files/encoding.js';
@@ -56,7 +56,7 @@ async function indexFolder(folder: string, log: VerifierContext['log']): Promise
       throw new SetupError(`${folder} holds over 50 MB of text. Name a smaller folder, or use an MCP search tool.`);
     }
     // Heartbeats must get through while a large folder is read.
-    await breathe();
+    await setImmediate();
   }
   warnOfGuesses(guesses, { warn: log, noFlag: true });
   if (index.isEmpty) throw new SetupError(`${folder} holds no text documents. Save them as plain text or Markdown.`);

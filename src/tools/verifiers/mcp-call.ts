@@ -20,7 +20,7 @@ export interface ToolReply {
 
 const GOODBYE_SECONDS = 2;
 
-/** One call on a connection of its own, so that a retry on another worker meets the same state: none. */
+/** Makes one call on a new connection, so that no session state exists for a retry on another worker to lack. */
 export async function callTool(
   server: McpServer,
   settings: McpVerifierSettings,
@@ -66,7 +66,7 @@ export async function callTool(
   }
 }
 
-/** Servers answer an unknown tool with `isError`, which would pass for the model's mistake. */
+/** Servers answer an unknown tool with `isError`, which would be taken for a failed check. */
 async function findTool(client: Client, name: string, options: RequestOptions): Promise<Tool> {
   const names: string[] = [];
   let cursor: string | undefined;

@@ -56,7 +56,7 @@ function serverOf(settings: McpVerifierSettings, { env, baseFolder }: VerifierCo
   return { command: path ?? program, args, cwd: baseFolder, env: variables };
 }
 
-/** Many tools report a failed check in a call that succeeds, so the usual ways of saying no all count. */
+/** Many tools report a failed check in a call that succeeds, so the usual forms of a negative result count as failures. */
 function statusOf({ isError, text, value }: ToolReply, search: boolean): Verification['status'] {
   if (search) return isError ? 'INCONCLUSIVE' : /^(\[\]|)$/.test(text) ? 'FAILED' : 'SUCCESS';
   if (isError || value === false) return 'FAILED';

@@ -10,9 +10,9 @@ import { mcpVerifier } from './mcp.js';
 import type { Verifier, VerifierContext } from './verifier.js';
 
 export interface VerifierOptions {
-  /** From the config file. One may take a built-in's name, and so replace it. */
+  /** From the config file. A verifier with a built-in's name replaces the built-in. */
   declared?: DeclaredVerifiers;
-  /** The user's own, which replace any other of the same name. */
+  /** The user's functions. Each replaces any other verifier of the same name. */
   functions?: Record<string, VerifyFunction | FunctionVerifierSettings>;
   /** Default false. With true, code that a model wrote runs with the user's rights. */
   unsafe?: boolean;
@@ -20,7 +20,7 @@ export interface VerifierOptions {
   env?: Environment;
   /** The config file's folder, where relative paths start. Default: the working folder. */
   baseFolder?: string;
-  /** Hears of installs, and of documents that cannot be searched. */
+  /** Receives messages about installs, and about documents that cannot be searched. */
   log?: (line: string) => void;
 }
 
@@ -30,7 +30,7 @@ export interface Verifiers {
   describe(name: string): VerifierInfo;
   /** Throws SetupError for a missing program, sandbox, folder or variable. Call it before anything is spent. */
   prepare(name: string): Promise<void>;
-  /** Rejects only when `signal` fires, or with a SetupError that a person can mend. */
+  /** Rejects only when `signal` fires, or with a SetupError that a person can fix. */
   run(name: string, input: string, signal?: AbortSignal): Promise<Verification>;
 }
 

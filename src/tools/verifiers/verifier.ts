@@ -5,13 +5,13 @@ export interface Verifier {
   info: Omit<VerifierInfo, 'name'>;
   /** Throws SetupError if something that the verifier needs is missing. */
   prepare?(): Promise<unknown>;
-  /** SetupError is passed on, for a person to mend. Any other error makes the result INCONCLUSIVE. */
+  /** SetupError is passed on, for a person to fix. Any other error makes the result INCONCLUSIVE. */
   run(input: string, signal?: AbortSignal): Promise<Verification>;
 }
 
 export interface VerifierContext {
   env: Environment;
-  /** What relative paths start from. */
+  /** The folder from which relative paths start. */
   baseFolder: string;
   unsafe: boolean;
   log?: (line: string) => void;
