@@ -49,7 +49,7 @@ export interface Serving {
 
 /** The activities of runs and batches, to register on a worker of your own. */
 export function createActivities(options: ActivityOptions = {}): RunActivities {
-  return openActivities(loadConfig(options.config, options.env), options, {}).activities;
+  return openActivities(loadConfig(options.config, options.env, options.log), options, {}).activities;
 }
 
 export function openActivities(

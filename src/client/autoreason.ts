@@ -132,7 +132,7 @@ export class Autoreason {
   }
 
   /** One self-contained HTML page about a run, a batch or a comparison. It needs no worker and no key. */
-  async report(id: string, options: Pick<ComparisonOptions, 'ratings'> = {}): Promise<string> {
+  async report(id: string, options: Pick<ComparisonOptions, 'ratings' | 'encoding'> = {}): Promise<string> {
     return (await import('./read/report.js')).reportOf(this.session, id, options);
   }
 

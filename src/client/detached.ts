@@ -3,7 +3,15 @@ import { Autoreason } from './autoreason.js';
 
 const id = process.argv[2] ?? '';
 const client = new Autoreason({ log: console.error });
-for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => void client.close());
+let isClosing = false;
+// Not `once`: during a write, write-file-atomic ends the process if a signal has no other listener left.
+for (const signal of ['SIGTERM', 'SIGINT']) {
+  process.on(signal, () => {
+    if (isClosing) process.exit(1);
+    isClosing = true;
+    void client.close();
+  });
+}
 try {
   await client.session.workers.start(id);
   process.send?.('serving');

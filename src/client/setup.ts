@@ -42,7 +42,9 @@ export class Setup {
 
   /** Loads on first use, because reading local jobs needs no config. */
   config(): Promise<Config> {
-    this.#config ??= import('../config/config.js').then(({ loadConfig }) => loadConfig(this.options.config, this.env));
+    this.#config ??= import('../config/config.js').then(({ loadConfig }) =>
+      loadConfig(this.options.config, this.env, this.log),
+    );
     return this.#config;
   }
 }

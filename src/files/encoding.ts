@@ -62,7 +62,10 @@ export function toUtf8(bytes: Uint8Array, name: string, options: TextOptions = {
   const encoding = certain ?? given ?? detect(buffer, name, options);
   let utf8 = encoding === 'utf-8' && isUtf8(buffer) ? buffer : Buffer.from(iconv().decode(buffer, encoding));
 
-  if (utf8.includes(0)) throw !certain && given ? notText(name, options) : strayNul(utf8, name);
+  if (utf8.includes(0)) {
+    // A small image may pass for UTF-16, and a given encoding skips the detector's test for binary files.
+    throw !certain && (given || WIDE.test(encoding)) ? notText(name, options) : strayNul(utf8, name);
+  }
   if (utf8 !== buffer && !WIDE.test(encoding) && utf8.includes('\uFFFD')) {
     const remedy = remedyOf(certain ? { noFlag: true } : options);
     throw new InputError(`${name} has bytes that are not valid ${encoding}. To read it, ${remedy}.`);

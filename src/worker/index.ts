@@ -24,10 +24,10 @@ export interface WorkerOptions extends Omit<ActivityOptions, 'home'>, Pick<Serve
   host?: string;
 }
 
-/** A worker on the shared queue. It handles no signals: call `stop` on SIGTERM. */
+/** A worker on the shared queue. It handles no signals: call `stop` from `process.on('SIGTERM')`, not `once`. */
 export async function startWorker(options: WorkerOptions = {}): Promise<RunningWorker> {
   const { env = process.env, host = '127.0.0.1', log = (): void => {}, healthPort, metricsPort } = options;
-  const config = loadConfig(options.config, env);
+  const config = loadConfig(options.config, env, log);
   installRuntime(env, metricsPort === undefined ? undefined : `${host}:${metricsPort}`);
   const deployment = deploymentOf(env);
   const cluster = await deployment.connect({ config, codec: options.codec, log });

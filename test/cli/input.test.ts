@@ -127,3 +127,15 @@ test('--encoding overrules the guess for every file that is not UTF-8, and a gue
   const guessed = await lab.cli(['reason', file('old.md', iconv.encode(polish, 'win1250')), '--dry-run'], env);
   expect(guessed.stderr).toMatch(/Windows-1250 for old\.md.*--encoding/);
 });
+
+test('a batch warns once of a guessed table, and the warning for a config offers no flag', async () => {
+  const model = await lab.model();
+  const table = file('old.csv', iconv.encode('task\r\nProszę opisać łódź\r\n', 'win1250'));
+  const config = file('old.yaml', iconv.encode('# The café’s settings\nmodel: m\n', 'win1252'));
+  const { stdout, stderr } = await lab.cli(['batch', table, '--config', config, '--dry-run'], model.env);
+  expect(stdout).toContain('Proszę opisać łódź');
+  expect(stderr.match(/guessed.*/g).sort()).toEqual([
+    expect.stringMatching(/Windows-1250 for old\.csv.*--encoding/),
+    expect.stringMatching(/Windows-1252 for .*old\.yaml\. If that is wrong, save the text as UTF-8\.$/),
+  ]);
+});

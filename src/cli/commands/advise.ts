@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import { advise as adviseOn, type Situation, TASK_KINDS } from '../../core/advice/advisor.js';
 import { TIERS } from '../../core/advice/model-tiers.js';
 import { type Flags, number, readingFlags } from '../flags.js';
-import { print, printJson } from '../terminal.js';
+import { print, printJson, say } from '../terminal.js';
 
 export function advise(program: Command): void {
   readingFlags(program.command('advise').description('pick a strategy for a task and a model'))
@@ -34,6 +34,6 @@ async function modelAndTiers({ model, config }: Flags<Situation>): Promise<Pick<
   const { AUTOREASON_CONFIG, AUTOREASON_MODEL } = process.env;
   if (!config && !AUTOREASON_CONFIG && !existsSync('autoreason.yaml'))
     return { model: model ?? (AUTOREASON_MODEL || undefined) };
-  const { settings, tiers } = (await import('../../config/config.js')).loadConfig(config);
+  const { settings, tiers } = (await import('../../config/config.js')).loadConfig(config, process.env, say);
   return { model: model ?? settings.authorModel ?? settings.model, tiers };
 }

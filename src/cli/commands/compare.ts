@@ -46,7 +46,10 @@ export function compare(program: Command): void {
     const { request, options } = await readComparison(input, flags);
     await checkOutputs(input, flags);
     const { readRatings } = await import('../../client/read/ratings.js');
-    const ratings = flags.ratings === undefined ? undefined : await readRatings(flags.ratings);
+    const ratings =
+      flags.ratings === undefined
+        ? undefined
+        : await readRatings(flags.ratings, { encoding: flags.encoding, warn: say });
     await withClient(flags, async (client) => {
       const { asBatch } = await import('../../client/start/compare-request.js');
       if (flags.dryRun) return dryRun(client, asBatch(request), flags);

@@ -11,7 +11,8 @@ export function report(program: Command): void {
   readingFlags(command)
     .option('--out <file>', 'write here (default: ID.html)')
     .option('--ratings <file>', "for a comparison: people's ratings of its results")
-    .action((id: string, flags: Flags<{ ratings?: string }>) =>
+    .option('--encoding <name>', 'of the ratings, if they are not UTF-8 (default: guessed, with a warning)')
+    .action((id: string, flags: Flags<{ ratings?: string; encoding?: string }>) =>
       withClient(flags, async (client) => {
         const [{ assertWritable }, { writeStreamed }] = await Promise.all([
           import('../../files/output/destination.js'),
@@ -20,7 +21,7 @@ export function report(program: Command): void {
         const job = await client.get(id);
         const path = flags.out ?? `${id.replace(/[^\p{L}\p{N}._-]/gu, '-')}.html`;
         assertWritable(path, 'file', [flags.config, flags.ratings, job.kind === 'batch' ? job.inputPath() : undefined]);
-        await writeStreamed(path, [await client.report(id, { ratings: flags.ratings })]);
+        await writeStreamed(path, [await client.report(id, { ratings: flags.ratings, encoding: flags.encoding })]);
         await (flags.json ? printJson({ id, path }) : print(`${path}\n`));
         return EXIT.result;
       }),

@@ -13,6 +13,8 @@ export interface ComparisonOptions {
   lengthControlled?: boolean;
   /** People's ratings of the results, or the path of a table that holds them. */
   ratings?: string | readonly Rating[];
+  /** The encoding of that table, if it is not UTF-8. Default: guessed, with a warning to `log`. */
+  encoding?: string;
 }
 
 /** A comparison as `--json` prints it. */
@@ -39,12 +41,15 @@ export async function comparedTasks(
 }
 
 export async function comparisonOf(
-  { jobs, store }: Pick<Session, 'jobs' | 'store'>,
+  { jobs, store, setup }: Pick<Session, 'jobs' | 'store' | 'setup'>,
   id: string,
   tasks: ComparedTask[],
-  { lengthControlled, ratings }: ComparisonOptions,
+  { lengthControlled, ratings, encoding }: ComparisonOptions,
 ): Promise<Comparison> {
-  const rated = typeof ratings === 'string' ? await (await import('./ratings.js')).readRatings(ratings) : ratings;
+  const rated =
+    typeof ratings === 'string'
+      ? await (await import('./ratings.js')).readRatings(ratings, { encoding, warn: setup.log })
+      : ratings;
   return {
     ...batchResult(store, await jobs.syncedBatch(id)),
     kind: 'comparison',

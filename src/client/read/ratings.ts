@@ -2,11 +2,12 @@ import { stringify } from 'csv-stringify/sync';
 import type { ComparedTask } from '../../core/compare/comparison.js';
 import { distinctEntries, type Rating, textIdOf } from '../../core/compare/ratings.js';
 import { InputError } from '../../core/errors.js';
+import type { TextOptions } from '../../files/encoding.js';
 import { readTable } from '../../files/table/read-table.js';
 
 /** A table with the columns `text_id` and `rating`. A row with no rating is skipped. */
-export async function readRatings(path: string): Promise<Rating[]> {
-  const { rows } = await readTable(path, { wanted: ['text_id', 'rating'] }).catch((error) => {
+export async function readRatings(path: string, textOptions: TextOptions): Promise<Rating[]> {
+  const { rows } = await readTable(path, { ...textOptions, wanted: ['text_id', 'rating'] }).catch((error) => {
     if (!(error instanceof InputError) || !error.message.includes('--template')) throw error;
     throw new InputError(`${path} needs the columns "text_id" and "rating". Start from a --rating-sheet.`);
   });

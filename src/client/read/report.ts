@@ -18,9 +18,9 @@ import { type ComparisonOptions, comparedTasks, comparisonOf } from './compariso
 const FIRST_DRAFT_SEQUENCE = 2;
 
 export async function reportOf(
-  { jobs, store }: Pick<Session, 'jobs' | 'store'>,
+  { jobs, store, setup }: Pick<Session, 'jobs' | 'store' | 'setup'>,
   id: string,
-  { ratings }: Pick<ComparisonOptions, 'ratings'>,
+  { ratings, encoding }: Pick<ComparisonOptions, 'ratings' | 'encoding'>,
 ): Promise<string> {
   const job = await jobs.require(id);
   const isComparison = job.kind === 'batch' && job.strategy === COMPARE;
@@ -31,7 +31,7 @@ export async function reportOf(
   const batch = batchRecord(store, await jobs.syncedBatch(id));
   if (!isComparison) return batchReport(batch, reviewRows(store, id));
   const tasks = await comparedTasks({ jobs, store }, id);
-  const summary = await comparisonOf({ jobs, store }, id, tasks, { ratings, lengthControlled: true });
+  const summary = await comparisonOf({ jobs, store, setup }, id, tasks, { ratings, encoding, lengthControlled: true });
   return comparisonReport(batch, summary, tasks);
 }
 

@@ -26,7 +26,10 @@ export interface BatchTable extends Table {
   layout: Layout;
 }
 
-export async function readInput({ input, template, draftColumn, ...options }: BatchSource): Promise<BatchTable> {
+export async function readInput(
+  { input, template, draftColumn, ...options }: BatchSource,
+  warn: TableOptions['warn'],
+): Promise<BatchTable> {
   const isFolder = typeof input === 'string' && statSync(input, { throwIfNoEntry: false })?.isDirectory();
   const used = templateColumns(template ?? '');
   const needsDrafts = template !== undefined && (isFolder ? !used.includes('text') : used.length === 0);
@@ -34,6 +37,7 @@ export async function readInput({ input, template, draftColumn, ...options }: Ba
   const layout: Layout = { template: template ?? (isFolder ? '{{text}}' : '{{task}}'), columns: {} };
   const tableOptions = {
     ...options,
+    warn,
     wanted: [...templateColumns(layout.template), ...(draft ? [draft] : [])],
     optional: ['id', ...CELL_SETTINGS],
   };

@@ -29,7 +29,7 @@ export interface BatchPlan {
 /** Reads and checks the whole input. It starts nothing. */
 export async function planBatch(setup: Setup, request: BatchRequest): Promise<BatchPlan> {
   const { input, template, draftColumn, sheet, delimiter, encoding, ...settings } = request;
-  const table = await readInput({ input, template, draftColumn, sheet, delimiter, encoding });
+  const table = await readInput({ input, template, draftColumn, sheet, delimiter, encoding }, setup.log);
   for (const line of table.skipped) setup.log(`Left out: ${line}`);
   // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
   const first = ownSettings(table.layout, table.rows[0]?.cells ?? {});
