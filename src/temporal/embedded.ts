@@ -5,7 +5,7 @@ import { messageOf } from '../core/errors.js';
 import { type Environment, homeFolder } from '../files/folders.js';
 import { shareLock } from '../files/lock.js';
 import { ensureServer } from '../local/server/ensure.js';
-import { addressesOf, EMBEDDED_NAMESPACE, runningServer, serverPlace } from '../local/server/place.js';
+import { addressesOf, EMBEDDED_NAMESPACE, runningServer, serverPaths } from '../local/server/record.js';
 import { type Cluster, type ConnectOptions, connect, dataConverterFor } from './cluster.js';
 
 /** The server's own default deletes a finished run after a day, and raising it later does not save the run. */
@@ -18,7 +18,7 @@ export async function connectToEmbedded(env: Environment, options: ConnectOption
   const dataConverter = await dataConverterFor(options);
   const { log } = options;
   const home = homeFolder(env);
-  const use = await shareLock(serverPlace(home).usersLock);
+  const use = await shareLock(serverPaths(home).usersLock);
   let open = true;
   try {
     const { address, uiUrl } = addressesOf(await ensureServer(home, env, log));

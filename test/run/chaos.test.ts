@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { hash, seededRandom } from '../../src/core/random.js';
-import { runningServer } from '../../src/local/server/place.js';
+import { runningServer } from '../../src/local/server/record.js';
 import { BACK_OFF, UNUSABLE } from '../providers/faults.js';
 import { TASK, until, useLab } from '../support/lab.js';
 

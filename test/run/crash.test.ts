@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runningServer } from '../../src/local/server/place.js';
+import { runningServer } from '../../src/local/server/record.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
 
 const lab = useLab();

@@ -1,5 +1,5 @@
 import { acquireLock } from '../../files/lock.js';
-import { addressesOf, EMBEDDED_NAMESPACE, runningServer, serverPlace } from '../../local/server/place.js';
+import { addressesOf, EMBEDDED_NAMESPACE, runningServer, serverPaths } from '../../local/server/record.js';
 import type { LazyConnection } from '../hosting/connection.js';
 
 export type ServerStatus =
@@ -25,7 +25,7 @@ export class EmbeddedServer {
       namespace: EMBEDDED_NAMESPACE,
       pid,
       version,
-      folder: serverPlace(home).folder,
+      folder: serverPaths(home).folder,
     };
   }
 
@@ -35,7 +35,7 @@ export class EmbeddedServer {
     if (!runningServer(home)) return { stopped: false, inUse: false };
     const { stopServer } = await import('../../local/server/ensure.js');
     const stopped = await stopServer(home);
-    const alone = await acquireLock(serverPlace(home).usersLock);
+    const alone = await acquireLock(serverPaths(home).usersLock);
     alone?.release();
     return { stopped, inUse: !alone };
   }

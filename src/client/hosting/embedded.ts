@@ -1,5 +1,5 @@
 import type { BatchHeader, Header } from '../../core/job/batch.js';
-import { runningServer } from '../../local/server/place.js';
+import { runningServer } from '../../local/server/record.js';
 import type { RunStore } from '../../store/store.js';
 import type { LazyConnection } from './connection.js';
 import type { Hosting } from './hosting.js';

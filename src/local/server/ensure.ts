@@ -6,7 +6,7 @@ import { excerpt } from '../../core/text/quoting.js';
 import type { Environment } from '../../files/folders.js';
 import { isLocked, withLock } from '../../files/lock.js';
 import { launchServer } from './launch.js';
-import { runningServer, type ServerRecord, serverPlace } from './place.js';
+import { runningServer, type ServerRecord, serverPaths } from './record.js';
 
 const START_TIMEOUT_MS = 90_000;
 /** A start can lose a port to another process between the check that it is free and the bind. */
@@ -14,33 +14,33 @@ const LAUNCHES = 3;
 
 /** The home's server, started if it is not running. Unless the caller holds `usersLock`, the server may exit as idle. */
 export function ensureServer(home: string, env: Environment, log: (line: string) => void): Promise<ServerRecord> {
-  const place = serverPlace(home);
-  mkdirSync(place.folder, { recursive: true, mode: 0o700 });
-  return withLock(place.startLock, async () => {
+  const paths = serverPaths(home);
+  mkdirSync(paths.folder, { recursive: true, mode: 0o700 });
+  return withLock(paths.startLock, async () => {
     const deadline = Date.now() + START_TIMEOUT_MS;
     for (let launches = 0; Date.now() < deadline; await sleep(50)) {
       const server = runningServer(home);
       if (server && (await isListening(server.port))) return server;
-      if (isLocked(place.ownerLock)) continue;
+      if (isLocked(paths.ownerLock)) continue;
       if (launches++ === LAUNCHES) break;
       await launchServer(home, env, log);
     }
-    const logTail = excerpt(readFileSync(place.log, 'utf8').slice(-300), 300);
+    const logTail = excerpt(readFileSync(paths.log, 'utf8').slice(-300), 300);
     throw new SetupError(
-      `The embedded Temporal server did not start: ${logTail || 'it printed nothing'}. See ${place.log}. If its version has changed, set AUTOREASON_TEMPORAL_BIN to the old one, or move ${place.folder} away; finished runs stay readable.`,
+      `The embedded Temporal server did not start: ${logTail || 'it printed nothing'}. See ${paths.log}. If its version has changed, set AUTOREASON_TEMPORAL_BIN to the old one, or move ${paths.folder} away; finished runs stay readable.`,
     );
   });
 }
 
 /** False if none was running. */
 export function stopServer(home: string): Promise<boolean> {
-  const place = serverPlace(home);
-  return withLock(place.startLock, async () => {
+  const paths = serverPaths(home);
+  return withLock(paths.startLock, async () => {
     const server = runningServer(home);
     if (!server) return false;
     const killAt = Date.now() + 10_000;
     signal(server.pid, 'SIGTERM');
-    while (isLocked(place.ownerLock)) {
+    while (isLocked(paths.ownerLock)) {
       if (Date.now() > killAt) signal(server.pid, 'SIGKILL');
       await sleep(50);
     }

@@ -9,7 +9,7 @@ import type { Environment } from '../../files/folders.js';
 import { readJsonFile } from '../../files/json-file.js';
 import { builtFile } from '../../files/package-files.js';
 import { findProgram } from '../programs.js';
-import { type ServerRecord, serverPlace } from './place.js';
+import { type ServerRecord, serverPaths } from './record.js';
 import type { SupervisorOptions } from './supervisor.js';
 
 const DEFAULT_IDLE_MS = 300_000;
@@ -18,10 +18,10 @@ const PORTS = { from: 20_000, to: 32_000 };
 
 /** Starts the server's process, on its recorded ports if they are free, so that running workers find it again. */
 export async function launchServer(home: string, env: Environment, log: (line: string) => void): Promise<void> {
-  const place = serverPlace(home);
+  const paths = serverPaths(home);
   const binary = await findProgram('temporal', { env, log });
   const version = (await promisify(execFile)(binary, ['--version'])).stdout.trim();
-  const before = readJsonFile<ServerRecord>(place.record);
+  const before = readJsonFile<ServerRecord>(paths.record);
   if (before && before.version !== version)
     log(`The embedded server has changed from "${before.version}" to "${version}".`);
   // get-port withholds a port that it has just given out, but a restart needs the same ports again.
@@ -34,7 +34,7 @@ export async function launchServer(home: string, env: Environment, log: (line: s
     uiPort: await choosePort(before?.uiPort),
     idleMs: parseDuration(env.AUTOREASON_SERVER_IDLE ?? '') ?? DEFAULT_IDLE_MS,
   };
-  const output = openSync(place.log, 'w');
+  const output = openSync(paths.log, 'w');
   const supervisor = fork(builtFile('local/server/supervisor.js'), [JSON.stringify(options)], {
     cwd: home,
     // The supervisor outlives this command, so it gets none of the command's API keys.

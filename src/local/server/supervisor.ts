@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJsonFile } from '../../files/json-file.js';
 import { acquireLock } from '../../files/lock.js';
-import { type ServerRecord, serverPlace } from './place.js';
+import { type ServerRecord, serverPaths } from './record.js';
 
 export interface SupervisorOptions extends Omit<ServerRecord, 'pid'> {
   home: string;
@@ -25,15 +25,15 @@ const DYNAMIC_CONFIG = {
 };
 
 const { home, binary, idleMs, ...record } = JSON.parse(process.argv[2] ?? '') as SupervisorOptions;
-const place = serverPlace(home);
-const owner = await acquireLock(place.ownerLock, 1000);
+const paths = serverPaths(home);
+const owner = await acquireLock(paths.ownerLock, 1000);
 if (!owner) process.exit(0);
 
 const server = spawn(
   binary,
   [
     ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(record.port), '--ui-port', String(record.uiPort)],
-    ...['--db-filename', place.database, '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
+    ...['--db-filename', paths.database, '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
     ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ],
   // The server inherits the lock, so no second one can start even if this process is killed.
@@ -41,11 +41,11 @@ const server = spawn(
 );
 server.on('exit', () => process.exit(0));
 process.on('SIGTERM', () => server.kill());
-await writeJsonFile(place.record, { ...record, pid: server.pid });
+await writeJsonFile(paths.record, { ...record, pid: server.pid });
 process.send?.('started');
 
-for (let usedAt = Date.now(); existsSync(place.record); await sleep(POLL_MS)) {
-  const exclusive = await acquireLock(place.usersLock, 0);
+for (let usedAt = Date.now(); existsSync(paths.record); await sleep(POLL_MS)) {
+  const exclusive = await acquireLock(paths.usersLock, 0);
   if (!exclusive) usedAt = Date.now();
   // The lock is kept while the server stops, so a new client waits and then starts a fresh one.
   else if (Date.now() - usedAt >= idleMs) break;

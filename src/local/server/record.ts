@@ -12,7 +12,7 @@ export interface ServerRecord {
   version: string;
 }
 
-export interface ServerPlace {
+export interface ServerPaths {
   folder: string;
   database: string;
   record: string;
@@ -25,7 +25,7 @@ export interface ServerPlace {
   usersLock: string;
 }
 
-export function serverPlace(home: string): ServerPlace {
+export function serverPaths(home: string): ServerPaths {
   const folder = join(home, 'server');
   const file = (name: string): string => join(folder, name);
   return {
@@ -40,8 +40,8 @@ export function serverPlace(home: string): ServerPlace {
 }
 
 export function runningServer(home: string): ServerRecord | null {
-  const place = serverPlace(home);
-  return isLocked(place.ownerLock) ? readJsonFile<ServerRecord>(place.record) : null;
+  const paths = serverPaths(home);
+  return isLocked(paths.ownerLock) ? readJsonFile<ServerRecord>(paths.record) : null;
 }
 
 export const EMBEDDED_NAMESPACE = 'autoreason';
