@@ -17,7 +17,7 @@ export function explain(
     key: `The key was refused. ${said}. Set a valid ${provider.keyVariable ?? `apiKeyEnv for ${provider.name}`} where the worker runs.`,
     credit: `The credit is spent. ${said}. Add credit or raise the spend limit.`,
     model: `The model ${request.model} was not found. ${said}. Check the provider's address, or name another with --${request.role}-model or --model.`,
-    setup: `A call to ${request.model} was refused. ${said}. Mend the provider's settings, or name another model with --model.`,
+    setup: `A call to ${request.model} was refused. ${said}. Fix the provider's settings, or name another model with --model.`,
     'too-large': `The prompt of ${request.step} cannot fit ${request.model}: it is ${kilobytes(byteLength(request.prompt))}, about ${estimateTokens(request.prompt)} tokens, with a reply cap of ${request.maxTokens}. ${said}. Shorten the document, or name a model with more room.`,
     content: `The prompt of ${request.step} was refused for its content. ${said}. Reword the task, or name another model.`,
   };

@@ -1,4 +1,5 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent, errors } from 'undici';
+import { ReadableStream } from 'node:stream/web';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, errors, request } from 'undici';
 import { SetupError } from '../core/errors.js';
 import type { ModelOutcome, NetworkFailure } from './model.js';
 
@@ -14,6 +15,8 @@ export type HttpOutcome =
 /** No reply that a run can keep is this large, so reading stops here. */
 const MAX_BODY_BYTES = 16_000_000;
 
+const BODILESS = [204, 205, 304];
+
 // By default undici gives up on a silent server after 300 s, and a long reply can take three times that.
 const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_BODY_BYTES };
 
@@ -28,66 +31,76 @@ export function agentFor(baseUrl: string): Dispatcher {
   }
 }
 
-/**
- * Records how far one request got, which decides whether it may be billed. The errors of `fetch` and `openai` do not
- * say: a time-out while connecting and one while reading become the same error, with no cause.
- */
-export class RequestTrace {
-  /** Give this to `fetch`, for one request only. */
-  readonly dispatcher: Dispatcher;
-  /** The network's own error, if the connection or the body failed. */
-  error?: Error;
-  /** Set once the request starts to go out on an open connection. */
-  private controller?: Dispatcher.DispatchController;
-  /** The response, with its status text in place of its body. */
-  private head?: HttpResponse;
+/** What `openai` passes to `fetch`: a request with a text body, and the call's own `fetchOptions`. */
+interface FetchOptions {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+  exchange: Exchange;
+}
 
-  constructor(agent: Dispatcher) {
-    this.dispatcher = agent.compose((dispatch) => (options, handler) => {
-      // `fetch` sends a request again after a 421, and only Temporal may retry.
-      if (this.controller) throw new Error('The request has already been sent.');
-      return dispatch(options, this.observing(handler));
-    });
+/**
+ * A `fetch` built on undici's `request`. The standard one refuses some ports, drops a `host` header, hides the body of
+ * a 407, sends again after a 421 and costs far more CPU. This one follows no redirect, which would take the provider's
+ * headers to another address, and inflates nothing, so a body cannot outgrow the bound on bytes received.
+ */
+export function plainFetch(url: string, { exchange, ...options }: FetchOptions): Promise<Response> {
+  return exchange.fetch(url, options);
+}
+
+/**
+ * One request, and how far it got, which decides whether it may be billed. The errors of `openai` do not say: a
+ * time-out while connecting and one while reading become the same error, with no cause.
+ */
+export class Exchange {
+  /** The response's status and headers. Of a repeated header it has the first value. */
+  head: Omit<HttpResponse, 'body'> = { status: 0, headers: {} };
+  private sent = false;
+  private error?: unknown;
+
+  constructor(private readonly agent: Dispatcher) {}
+
+  /** An event stream can be read as it arrives. Any other body is read whole first. */
+  async fetch(url: string, options: Omit<FetchOptions, 'exchange'>): Promise<Response> {
+    const dispatcher = this.agent.compose(
+      (dispatch) => (sending, handler) => dispatch(sending, this.observing(handler)),
+    );
+    try {
+      const { statusCode: status, headers: received, body } = await request(url, { ...options, dispatcher });
+      const headers = firstValues(received);
+      this.head = { status, headers };
+      const isEventStream = status === 200 && /^text\/event-stream/i.test(headers['content-type'] ?? '');
+      const content = isEventStream ? ReadableStream.from(body) : await body.text();
+      // `Response` takes no body with some statuses, and no status over 599, which some proxies send.
+      return new Response(BODILESS.includes(status) ? null : content, { status: Math.min(status, 599), headers });
+    } catch (error) {
+      this.error = error;
+      throw error;
+    }
   }
 
   /** The outcome of a request that ended in `thrown`. */
   outcomeOfFailure(thrown: unknown, signal: AbortSignal): HttpOutcome {
-    if (this.error instanceof errors.ResponseExceededMaxSizeError)
-      return { kind: 'oversized', limitBytes: MAX_BODY_BYTES };
-    // `fetch` throws for a redirect, a 407 and a 421, but these are refusals, with a status to classify.
-    if (this.head && this.head.status >= 300 && !this.error) {
-      this.controller?.abort(new Error('The body is not read.'));
-      return { kind: 'response', response: this.head };
-    }
-    const sent = this.controller !== undefined;
-    const reason = reasonOf(signal.aborted ? signal.reason : (this.error ?? thrown));
-    const description = `${sent ? 'gave no answer' : 'cannot be reached'} (${reason})`;
-    return { kind: 'network-failure', sent, description };
+    const error = this.error ?? thrown;
+    if (error instanceof errors.ResponseExceededMaxSizeError) return { kind: 'oversized', limitBytes: MAX_BODY_BYTES };
+    const reason = reasonOf(signal.aborted ? signal.reason : error);
+    const description = `${this.sent ? 'gave no answer' : 'cannot be reached'} (${reason})`;
+    return { kind: 'network-failure', sent: this.sent, description };
   }
 
   private observing(handler: Dispatcher.DispatchHandler): Dispatcher.DispatchHandler {
     return {
+      // undici calls this once the request starts to go out on an open connection.
       onRequestStart: (controller, context) => {
-        this.controller = controller;
+        this.sent = true;
         handler.onRequestStart?.(controller, context);
       },
-      // Without `content-encoding`, `fetch` inflates nothing, so a body cannot outgrow the bound on bytes received.
-      onResponseStart: (controller, status, { 'content-encoding': _, ...headers }, statusText = '') => {
-        this.head = { status, headers: firstValues(headers), body: statusText };
-        handler.onResponseStart?.(controller, status, headers, statusText);
-      },
+      onResponseStart: (...start) => handler.onResponseStart?.(...start),
       onResponseData: (controller, chunk) => handler.onResponseData?.(controller, chunk),
       onResponseEnd: (controller, trailers) => handler.onResponseEnd?.(controller, trailers),
-      onResponseError: (controller, error) => {
-        this.error = error;
-        handler.onResponseError?.(controller, error);
-      },
+      onResponseError: (controller, error) => handler.onResponseError?.(controller, error),
     };
-  }
-
-  /** The response's headers. Of a repeated one it has the first value, where `Headers` would join them. */
-  get headers(): Record<string, string> {
-    return this.head?.headers ?? {};
   }
 }
 

@@ -1,6 +1,6 @@
 import OpenAI, { APIError, type ClientOptions } from 'openai';
-import { type Dispatcher, fetch } from 'undici';
-import { agentFor, type HttpOutcome, RequestTrace } from '../http.js';
+import type { Dispatcher } from 'undici';
+import { agentFor, Exchange, type HttpOutcome, plainFetch } from '../http.js';
 import type { ChatRequest } from './request.js';
 
 /** The `openai` client for one provider. It sends that provider's headers alone, and keeps error bodies whole. */
@@ -17,10 +17,7 @@ export class ChatClient extends OpenAI {
       // The library's time-out stops counting once headers arrive, so the caller's signal is the only deadline.
       timeout: 2 ** 31 - 1,
       logLevel: 'off',
-      // Node's built-in `fetch` is another version of undici, and may not work with this version's agents.
-      fetch: fetch as unknown as ClientOptions['fetch'],
-      // A redirect would take the provider's headers to another address. `manual` would copy each request's body.
-      fetchOptions: { redirect: 'error' },
+      fetch: plainFetch as unknown as ClientOptions['fetch'],
     });
     this.agent = agentFor(baseURL);
     this.providerHeaders = {
@@ -34,19 +31,18 @@ export class ChatClient extends OpenAI {
 
   /** Sends one request, with no retry. `signal` bounds all of it, including the reading of the body. */
   async send(chat: ChatRequest, signal: AbortSignal): Promise<HttpOutcome> {
-    const trace = new RequestTrace(this.agent);
+    const exchange = new Exchange(this.agent);
     try {
       // The body is read as text, because a 200 may hold an error, a proxy's page or half a completion.
       const response = await this.chat.completions
-        .create(chat, { signal, fetchOptions: { dispatcher: trace.dispatcher } as object })
+        .create(chat, { signal, fetchOptions: { exchange } as object })
         .asResponse();
       const body = await response.text();
-      return { kind: 'response', response: { status: response.status, headers: trace.headers, body } };
+      return { kind: 'response', response: { ...exchange.head, body } };
     } catch (error) {
-      // The library throws a status error even if the connection broke within the error's body.
-      if (error instanceof APIError && error.status && !trace.error)
-        return { kind: 'response', response: { status: error.status, headers: trace.headers, body: error.error } };
-      return trace.outcomeOfFailure(error, signal);
+      if (error instanceof APIError && error.status)
+        return { kind: 'response', response: { ...exchange.head, body: error.error } };
+      return exchange.outcomeOfFailure(error, signal);
     }
   }
 
