@@ -1,4 +1,4 @@
-// Compiles the source and bundles the workflows. Bundling at each start would cost seconds and 100 MB.
+// Compiles the source, derives the command's flags and bundles the workflows. Bundling at each start would cost seconds and 100 MB.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -21,19 +21,11 @@ if (!isCurrent()) {
   execFileSync(process.execPath, [join(typescript, 'bin/tsc')], { cwd: root, stdio: ['ignore', 2, 2] });
   chmodSync(join(dist, 'cli/main.js'), 0o755);
 
-  const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
-  const { code } = await bundleWorkflowCode({
-    workflowsPath: join(dist, 'workflows/index.js'),
-    payloadConverterPath: join(dist, 'worker/payload-converter.cjs'),
-    // These hold no state, so all workflows share one copy and none pays to build the schemas again.
-    preloadModules: [join(dist, 'workflows/index.js')],
-    logger: new DefaultLogger('WARN'),
-    // The exports of a preloaded module are frozen, which breaks zod's lazy fields. In one scope they are no exports.
-    webpackConfigHook: (config) => ({
-      ...config,
-      context: root,
-      optimization: { ...config.optimization, concatenateModules: true },
-    }),
-  });
-  writeFileSync(bundlePath, code);
+  const { catalogueOf } = await import('../dist/cli/setting-flags.js');
+  const { CATALOGUE_FILE } = await import('../dist/cli/flag-catalogue.js');
+  const { BUILT_IN_REGISTRY } = await import('../dist/strategies/registry.js');
+  writeFileSync(CATALOGUE_FILE, JSON.stringify(catalogueOf(BUILT_IN_REGISTRY)));
+
+  const { bundleWorkflows } = await import('../dist/worker/bundle.js');
+  writeFileSync(bundlePath, await bundleWorkflows(join(dist, 'workflows/index.js')));
 }

@@ -1,11 +1,14 @@
 import { type Command, resolveCommands } from '../config/commands.js';
 import { type Config, type ConfigFile, loadConfig } from '../config/config.js';
 import { type Limits, locateModel, resolveProviders } from '../config/providers.js';
-import { SetupError } from '../core/errors.js';
+import { SIZING } from '../core/budget/sizing.js';
+import { InputError, SetupError } from '../core/errors.js';
 import type { RunActivities } from '../core/job/activities.js';
 import type { Environment } from '../files/folders.js';
 import { Endpoints } from '../providers/endpoints.js';
 import { RunStore } from '../store/store.js';
+import { type Registry, registryOf } from '../strategies/registry.js';
+import type { Strategy } from '../strategies/strategy.js';
 import { type CheckFunction, checkDraft } from '../tools/checks/check-draft.js';
 import { testProgram } from '../tools/programs/test-program.js';
 import { act } from '../tools/project/act.js';
@@ -13,6 +16,7 @@ import { Project, type ProjectSettings } from '../tools/project/project.js';
 import { type VerifierOptions, verifiersOf } from '../tools/verifiers/registry.js';
 import { callModel } from './call-model.js';
 import { beating } from './heartbeat.js';
+import { assertKnownCall, assertKnownChecks } from './known-input.js';
 import { dropPages, readPage } from './pages.js';
 
 export interface ActivityOptions {
@@ -28,6 +32,8 @@ export interface ActivityOptions {
   checks?: Record<string, CheckFunction>;
   /** Functions that `verifier` may name, beside the config's verifiers. */
   verifiers?: VerifierOptions['functions'];
+  /** Strategies of your own, beside the config's. The workflows that the worker runs must have them too. */
+  strategies?: readonly Strategy[];
   /** @internal Only a job's own worker has one. */
   project?: ProjectSettings;
   /** Run code that a model wrote with no sandbox. That code can then do all that this process can. */
@@ -38,6 +44,7 @@ export interface ActivityOptions {
 
 /** What only our own worker sets. */
 export interface Serving {
+  registry: Registry;
   /** Commands from the command line or a task file, beside the config's. */
   commands?: Record<string, Command>;
   /** The rate-limited activity queue of each provider that has one. */
@@ -49,7 +56,9 @@ export interface Serving {
 
 /** The activities of runs and batches, to register on a worker of your own. */
 export function createActivities(options: ActivityOptions = {}): RunActivities {
-  return openActivities(loadConfig(options.config, options.env, options.log), options, {}).activities;
+  return openActivities(loadConfig(options.config, options.env, options.log), options, {
+    registry: registryOf(options.strategies),
+  }).activities;
 }
 
 export function openActivities(
@@ -72,17 +81,26 @@ export function openActivities(
   const verifiers = verifiersOf(config, options);
   const sandbox = { env: checkers.env, unsafe: options.unsafeNoSandbox };
 
+  const tools = serving.registry
+    .tools()
+    .map((tool) => [tool.name, (...args: never) => beating(async () => tool.run?.(...args))]);
+
   const activities: RunActivities = {
     async describeWorker(models) {
       const routes = models.map((model) => {
         const { name, constrained } = locateModel(model, providers).provider;
         return [model, { constrained, taskQueue: providerQueues[name] }];
       });
-      return { routes: Object.fromEntries(routes), probeAfterMs };
+      return { routes: Object.fromEntries(routes), sizing: SIZING, probeAfterMs };
     },
-    callModel: (request) => callModel(request, { endpoints, draining, store }),
-    checkDraft: (request) =>
-      beating(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal })),
+    async callModel(request) {
+      assertKnownCall(request);
+      return callModel(request, { endpoints, draining, store });
+    },
+    async checkDraft(request) {
+      assertKnownChecks(request);
+      return beating(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal }));
+    },
     describeVerifier: (name) => beating(() => verifiers.prepare(name).then(() => verifiers.describe(name))),
     verify: (name, input) =>
       beating(async ({ cancellationSignal }) => {
@@ -108,5 +126,7 @@ export function openActivities(
     readPage,
     dropPages,
   };
-  return { activities, close: () => endpoints.stopLocalModel() };
+  const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
+  if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);
+  return { activities: { ...Object.fromEntries(tools), ...activities }, close: () => endpoints.stopLocalModel() };
 }

@@ -1,5 +1,5 @@
 import type { Comparison } from '../client/read/comparison.js';
-import { formatCost } from '../core/budget/usage.js';
+import { formatCost } from '../core/display/labels.js';
 import { comparisonNotes, pairsTable, percent, standingsTable } from '../report/comparison-tables.js';
 import { table } from './terminal.js';
 

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { TASK_KINDS } from '../core/advice/advisor.js';
-import { TIERS } from '../core/advice/model-tiers.js';
+import { builtInCatalogue, type SettingFlag } from './flag-catalogue.js';
 
 /** The flags that are no settings. Every other flag is the setting of the same name. */
 export interface CommonFlags {
@@ -43,25 +42,35 @@ export function readingFlags(command: Command): Command {
     .option('--config <file>', 'the config file (default: ./autoreason.yaml)');
 }
 
+export function optionOf({ flags, description, kind, choices }: SettingFlag): Option {
+  const option = new Option(flags, description);
+  if (choices) return option.choices(choices);
+  if (kind === 'number') return option.argParser(number);
+  return kind === 'list' ? option.argParser(collect) : option;
+}
+
+/** Adds the flags of those settings that `isWanted` picks. */
+export function settingFlags(command: Command, isWanted: (flag: SettingFlag) => boolean): Command {
+  for (const flag of builtInCatalogue().flags.filter(isWanted)) command.addOption(optionOf(flag));
+  return command;
+}
+
+export function groupFlags(command: Command, group: SettingFlag['group'], heading: string): Command {
+  return settingFlags(command.optionsGroup(heading), (flag) => flag.group === group);
+}
+
 export function modelFlags(command: Command): Command {
-  return command
-    .optionsGroup('Models:')
-    .option('--model <name>', 'for every role: NAME, PROVIDER:NAME or local')
-    .option('--author-model <name>', 'writes first drafts and revisions')
-    .option('--critic-model <name>', 'lists problems, and gives rubric feedback')
-    .option('--synthesizer-model <name>', 'merges a draft and its revision')
-    .option('--judge-model <name>', 'ranks candidates; repeat it for a mixed panel', collect)
-    .option('--checker-model <name>', 'checks claims against the given facts')
-    .option('--evaluator-model <name>', 'sits on the fresh panel; repeatable', collect);
+  return groupFlags(command, 'models', 'Models:');
 }
 
 export function budgetFlags(command: Command): Command {
-  return command
-    .optionsGroup('Budget (hard caps for the whole job):')
-    .option('--max-calls <n>', 'model calls, re-asks included', number)
-    .option('--max-total-tokens <n>', 'input and output tokens', number)
-    .option('--max-cost <dollars>', 'cost; every model needs a known price', number)
-    .option('--max-time <duration>', 'wall-clock time, such as 20m or 8h');
+  return groupFlags(command, 'budget', 'Budget (hard caps for the whole job):');
+}
+
+/** A hop is a pass of the strategy that has the command's name. */
+export function hopFlags(command: Command): Command {
+  const usual = builtInCatalogue().maxPasses[command.name()];
+  return command.option('--max-hops <n>', `cap on hops (default: ${usual})`, number);
 }
 
 export function limitFlags(command: Command): Command {
@@ -87,47 +96,20 @@ export function startingFlags(command: Command): Command {
     .optionsGroup('Job:')
     .option('--id <id>', 'the same command with the same id continues that job')
     .option('--dry-run', 'forecast calls, tokens and cost, and call nothing')
-    .option('--encoding <name>', 'of the input files that are not UTF-8 (default: guessed, with a warning)')
-    .option('--seed <n>', 'fixes every shuffle (default: 0)', number);
+    .option('--encoding <name>', 'of the input files that are not UTF-8 (default: guessed, with a warning)');
   followingFlags(command)
     .option('--task-queue <name>', 'use the workers of this shared queue')
     .option('--own-worker', 'on a cluster, serve the job from this command');
-  return budgetFlags(modelFlags(command))
-    .optionsGroup('Calls:')
-    .option('--temperature <n>', 'for every role but the judges (default: 0.8)', number)
-    .option('--judge-temperature <n>', 'for the judges (default: 0.3)', number)
-    .option('--max-tokens <n>', 'cap on one reply; it grows to fit the draft (default: 4096)', number)
-    .option('--long-form', 'make that cap 8192')
-    .option('--reasks <n>', 'times to ask again after an unusable reply (default: 3)', number)
-    .option('--prompt <name=file>', 'replace a prompt, such as critic=mine.txt; repeatable', collect);
+  return groupFlags(budgetFlags(modelFlags(command)), 'calls', 'Calls:').option(
+    '--prompt <name=file>',
+    'replace a prompt, such as critic=mine.txt; repeatable',
+    collect,
+  );
 }
 
+/** For the commands that take any strategy. */
 export function methodFlags(command: Command): Command {
-  return command
-    .optionsGroup('Method:')
-    .option(
-      '--strategy <name>',
-      'autoreason (default), self-refine, critique-revise, conservative, improve, harsh-critic, single, best-of-n, code or auto',
-    )
-    .option('--preset <name>', 'take the settings of a bundled task file')
-    .option(
-      '--max-passes <n>',
-      'cap on passes (default: 25; 3 for self-refine; 15 for the baselines; 4 for code)',
-      number,
-    )
-    .option('--judges <n>', 'seats on the panel (default: 3)', number)
-    .option('--convergence <k>', 'stop when the incumbent wins k passes in a row (default: 2)', number)
-    .option('--margin <points>', 'a challenger must beat the incumbent by this much (default: 1)', number)
+  return groupFlags(command, 'method', 'Method:')
     .option('--reference <file>', 'ground truth, which only the critic sees')
-    .option('--thrifty', 'ask a further judge only while the winner can still change')
-    .option('--stop-on-drift', 'stop at the drift warning')
-    .option('--max-words <n>', 'a limit that code checks', number)
-    .option('--repairs <n>', 'times that a challenger which fails a check is sent back (default: 2)', number)
-    .option('--threshold <total>', 'rubric total at which self-refine stops (default: 19 of 20)', number)
-    .option('--samples <n>', 'drafts that best-of-n writes (default: 5)', number)
-    .addOption(new Option('--choose-by <way>', 'how best-of-n chooses').choices(['panel', 'rubric']))
-    .addOption(new Option('--tier <tier>', 'for auto: how strong the author is').choices(TIERS))
-    .addOption(new Option('--kind <kind>', 'for auto: the kind of task').choices(TASK_KINDS))
-    .option('--evaluate', 'have a fresh panel rank the result against the first draft')
-    .option('--evaluators <n>', 'seats on that panel (default: 7)', number);
+    .option('--preset <name>', 'take the settings of a bundled task file');
 }

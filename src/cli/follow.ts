@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { BatchHandle } from '../client/handles/batch-handle.js';
 import type { RunHandle } from '../client/handles/run-handle.js';
 import type { JobUpdate } from '../client/read/watch.js';
-import { formatUsage } from '../core/budget/usage.js';
+import { formatUsage } from '../core/display/labels.js';
 import type { BatchResult } from '../core/job/export.js';
 import { isFinished, type RunResult, succeeded } from '../core/job/record.js';
 import { writeStreamed } from '../files/output/streamed.js';
@@ -20,7 +20,7 @@ export async function follow(job: RunHandle | BatchHandle, flags: CommonFlags): 
   }
   const result = await waitFor(job);
   await putOutBatch(job, result, flags);
-  if (result.strategy === 'compare')
+  if ((await job.outputKind()) === 'comparison')
     say(`For the verdict, run its compare command again, or: autoreason report ${job.id}`);
   return concludeBatch(result);
 }
@@ -76,7 +76,7 @@ async function putOutBatch(batch: BatchHandle, result: BatchResult, { json, out 
 function concludeOpen({ id, status, parked }: RunResult | BatchResult): number | null {
   if (isFinished(status)) return null;
   if (parked) {
-    say(`Parked: ${parked.message}\nAll its work is kept. After the mend, go on with: autoreason resume ${id}`);
+    say(`Parked: ${parked.message}\nAll its work is kept. Once that is fixed, go on with: autoreason resume ${id}`);
     return EXIT.parked;
   }
   say(

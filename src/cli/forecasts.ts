@@ -1,7 +1,7 @@
 import type { PilotForecast } from '../client/read/pilot-forecast.js';
-import { formatCost } from '../core/budget/usage.js';
+import type { Forecast } from '../core/budget/forecast.js';
+import { formatCost } from '../core/display/labels.js';
 import { formatDuration } from '../core/text/duration.js';
-import type { Forecast } from '../strategies/forecast.js';
 import { table } from './terminal.js';
 
 export function describeForecast(forecast: Forecast): string {

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { defaultConfigPath } from '../config/config-path.js';
 import { InputError, messageOf, SetupError } from '../core/errors.js';
 import { packageFile } from '../files/package-files.js';
 import { COMMANDS } from './commands/index.js';
@@ -12,6 +13,10 @@ const program = new Command('autoreason')
   .exitOverride()
   .configureOutput({ outputError: (text) => say(`${text.trim().replaceAll('\n', ' ')} (see --help)`) });
 for (const register of COMMANDS) register(program);
+program.hook('preSubcommand', async (_, command) => {
+  if (!command.options.some(({ long }) => long === '--strategy') || !hasConfig()) return;
+  await (await import('./plugin-flags.js')).addPluginFlags(command, process.argv.slice(2));
+});
 
 // A reader such as `head` may close the pipe early, which is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -31,4 +36,9 @@ function report(error: unknown): number {
   if (!isExpected)
     say(process.env.AUTOREASON_LOG ? String((error as Error).stack) : 'Set AUTOREASON_LOG=debug for details.');
   return error instanceof InputError ? EXIT.badInput : EXIT.failed;
+}
+
+/** The config's parser is slow to load, so it is loaded only if there is a config. */
+function hasConfig(): boolean {
+  return process.argv.some((word) => /^--config(=|$)/.test(word)) || defaultConfigPath(process.env) !== undefined;
 }

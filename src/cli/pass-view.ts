@@ -1,8 +1,6 @@
-import { formatCost } from '../core/budget/usage.js';
+import { callTitle, describePass, formatCost } from '../core/display/labels.js';
 import { InputError } from '../core/errors.js';
-import { callTitle } from '../core/job/calls.js';
 import type { RunRecord } from '../core/job/export.js';
-import { describePass } from '../core/job/record.js';
 import { printable } from '../core/text/quoting.js';
 
 type WholePass = Partial<RunRecord['passes'][number]> & { pass: number } & Pick<RunRecord, 'calls' | 'events'>;

@@ -1,7 +1,7 @@
 import type { JobUpdate } from '../client/read/watch.js';
-import { formatUsage } from '../core/budget/usage.js';
+import { describePass, formatUsage } from '../core/display/labels.js';
 import type { BatchHeader, Header } from '../core/job/batch.js';
-import { describePass, isFinished, type RunHeader } from '../core/job/record.js';
+import { isFinished, type RunHeader } from '../core/job/record.js';
 import { formatDuration } from '../core/text/duration.js';
 import { excerpt, printable } from '../core/text/quoting.js';
 import { routeLinesThrough, say } from './terminal.js';

@@ -1,22 +1,22 @@
 import { readdirSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { StartOptions } from '../client/start/options.js';
+import { loadConfig } from '../config/config.js';
+import { loadRegistry } from '../config/plugins.js';
 import { MAX_TEXT_FILE_BYTES, readPrompts } from '../config/settings-file.js';
-import { parseTask, readDocumentFile, readTaskFile, type TaskFile } from '../config/task-file.js';
+import { parseTask, readDocumentFile, readTaskFile, type TaskFile, type TaskOptions } from '../config/task-file.js';
 import { InputError } from '../core/errors.js';
 import { hash } from '../core/random.js';
-import {
-  mergeSettings,
-  type RunRequest,
-  type Settings,
-  settingsSchema,
-  withoutUndefined,
-} from '../core/settings/settings.js';
+import { mergeSettings, type RunRequest, type Settings, withoutUndefined } from '../core/settings/settings.js';
 import { validate } from '../core/settings/validate.js';
 import { count, text } from '../core/settings/values.js';
 import type { TextOptions } from '../files/encoding.js';
 import { packageFile } from '../files/package-files.js';
 import { decodeText, tooLarge } from '../files/text.js';
+import { DEFAULT_FOR_TESTS } from '../strategies/built-in.js';
+import { takesTests } from '../strategies/choose.js';
+import { BUILT_IN_REGISTRY, type Registry } from '../strategies/registry.js';
+import { flagName } from './flag-catalogue.js';
 import type { Flags } from './flags.js';
 import { say } from './terminal.js';
 
@@ -40,12 +40,16 @@ export function textOptionsIn({ encoding }: TaskFlags): TextOptions {
   return { encoding, warn: say };
 }
 
+/** With the plug-ins of the command's config. */
+export function registryFor({ config }: TaskFlags): Promise<Registry> {
+  return loadRegistry(loadConfig(config));
+}
+
 /** The settings among a command's flags. An error names the flag. */
-export function settingsIn(flags: TaskFlags): Settings {
+export function settingsIn(flags: TaskFlags, registry: Registry = BUILT_IN_REGISTRY): Settings {
   const settings: Record<string, unknown> = {};
-  for (const [key, schema] of Object.entries(settingsSchema.shape)) {
-    const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    if (flags[key] !== undefined) settings[key] = validate(schema, flags[key], flag);
+  for (const [key, schema] of Object.entries(registry.schemas.settings.shape)) {
+    if (flags[key] !== undefined) settings[key] = validate(schema, flags[key], flagName(key));
   }
   if (flags.maxHops !== undefined) settings.maxPasses = validate(count(1, 1000), flags.maxHops, '--max-hops');
   const paths = flags.prompt?.map((pair) => {
@@ -59,7 +63,7 @@ export function settingsIn(flags: TaskFlags): Settings {
 }
 
 /** Merges a preset, a task file and the flags; each overrides those before it. The task may be missing. */
-export function layered(file: TaskFile | undefined, flags: TaskFlags): Asked<Partial<RunRequest>> {
+export function layered(file: TaskFile | undefined, flags: TaskFlags, registry?: Registry): Asked<Partial<RunRequest>> {
   const preset = flags.preset === undefined ? undefined : readPreset(flags.preset);
   const documents = {
     draft: flags.draft === undefined ? undefined : documentAt(flags.draft, flags),
@@ -68,7 +72,7 @@ export function layered(file: TaskFile | undefined, flags: TaskFlags): Asked<Par
   const request = mergeSettings<Partial<RunRequest>>(
     { ...preset?.request, task: undefined } as Settings,
     file?.request ?? {},
-    { ...settingsIn(flags), ...documents },
+    { ...settingsIn(flags, registry), ...documents },
   );
   const { id, detach, taskQueue, ownWorker } = flags;
   return {
@@ -79,22 +83,27 @@ export function layered(file: TaskFile | undefined, flags: TaskFlags): Asked<Par
 
 /** The one task of a command: from a file, standard input or --task. */
 export async function readRequest(path: string | undefined, flags: TaskFlags): Promise<Asked<RunRequest>> {
-  const file =
-    path === undefined ? undefined : path === '-' ? await taskOnStdin(flags) : readTaskFile(path, textOptionsIn(flags));
+  const registry = await registryFor(flags);
+  const reading = { ...textOptionsIn(flags), registry };
+  const file = path === undefined ? undefined : path === '-' ? await taskOnStdin(reading) : readTaskFile(path, reading);
   if (file?.request.task && flags.task !== undefined)
     throw new InputError(`Both ${path} and --task give a task. Use one of them.`);
-  const piped = file || flags.task !== undefined || process.stdin.isTTY ? undefined : await taskOnStdin(flags);
-  const { request, options } = withTest(layered(file ?? piped, flags), flags.test);
+  const piped = file || flags.task !== undefined || process.stdin.isTTY ? undefined : await taskOnStdin(reading);
+  const { request, options } = withTest(layered(file ?? piped, flags, registry), flags.test, registry);
   const task = flags.task?.trim() ?? request.task;
   if (!task) throw new InputError('The task is empty. Give it as a file, on standard input, or with --task TEXT.');
   return { request: { ...request, task: validate(text, task, 'The task') }, options };
 }
 
 /** Only the job's own worker gets the --test command. The request names its hash, so a change under one id is noticed. */
-function withTest(asked: Asked<Partial<RunRequest>>, run: string | undefined): Asked<Partial<RunRequest>> {
+function withTest(
+  asked: Asked<Partial<RunRequest>>,
+  run: string | undefined,
+  registry: Registry,
+): Asked<Partial<RunRequest>> {
   if (run === undefined) return asked;
   const { request, options } = asked;
-  if (!['code', 'auto', undefined].includes(request.strategy)) {
+  if (!takesTests(registry, request.strategy)) {
     throw new InputError(
       `${request.strategy} runs no tests. Use --strategy code, or declare a check under "commands".`,
     );
@@ -102,7 +111,7 @@ function withTest(asked: Asked<Partial<RunRequest>>, run: string | undefined): A
   const command = `test-${hash(validate(text, run, '--test'))}`;
   const commands = { ...options.worker?.commands, [command]: { run, folder: process.cwd() } };
   return {
-    request: { strategy: 'code', ...request, tests: { ...request.tests, command } },
+    request: { strategy: DEFAULT_FOR_TESTS, ...request, tests: { ...request.tests, command } },
     options: { ...options, worker: { ...options.worker, commands } },
   };
 }
@@ -111,7 +120,7 @@ function documentAt(path: string, flags: TaskFlags): string {
   return validate(text, readDocumentFile(path, textOptionsIn(flags)), path);
 }
 
-async function taskOnStdin(flags: TaskFlags): Promise<TaskFile> {
+async function taskOnStdin(options: TaskOptions): Promise<TaskFile> {
   async function* bounded(): AsyncGenerator<Buffer> {
     let bytes = 0;
     for await (const chunk of process.stdin) {
@@ -120,9 +129,8 @@ async function taskOnStdin(flags: TaskFlags): Promise<TaskFile> {
       yield chunk;
     }
   }
-  const textOptions = textOptionsIn(flags);
-  const content = decodeText(await buffer(bounded()), 'Standard input', textOptions);
-  return parseTask(content, 'standard input', process.cwd(), textOptions);
+  const content = decodeText(await buffer(bounded()), 'Standard input', options);
+  return parseTask(content, 'standard input', process.cwd(), options);
 }
 
 function readPreset(name: string): TaskFile {

@@ -1,9 +1,9 @@
+import type { Forecast } from '../core/budget/forecast.js';
 import { InputError } from '../core/errors.js';
 import type { Header } from '../core/job/batch.js';
 import { assertSameRequest, checkedId, fingerprintOf } from '../core/job/ids.js';
 import type { RunResult } from '../core/job/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
-import type { Forecast } from '../strategies/forecast.js';
 import type { Finding } from './admin/doctor.js';
 import { EmbeddedServer } from './admin/embedded-server.js';
 import type { PruneOptions } from './admin/prune.js';

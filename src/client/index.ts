@@ -1,4 +1,5 @@
 export type { ConfigFile } from '../config/config.js';
+export type { Forecast } from '../core/budget/forecast.js';
 export type { Verification } from '../core/checks/verification.js';
 export type { Rating } from '../core/compare/ratings.js';
 export { InputError, SetupError } from '../core/errors.js';
@@ -7,7 +8,6 @@ export type { BatchRecord, BatchResult, RowResult, RunRecord } from '../core/job
 export type { RunHeader, RunResult, Status, StopReason } from '../core/job/record.js';
 export { type Hop, type Trace, traceOf } from '../core/job/trace.js';
 export type { RunRequest, Settings } from '../core/settings/settings.js';
-export type { Forecast } from '../strategies/forecast.js';
 export type { CheckFunction } from '../tools/checks/check-draft.js';
 export type { FunctionVerifierSettings, VerifyFunction } from '../tools/verifiers/function.js';
 export type { Finding } from './admin/doctor.js';

@@ -2,16 +2,14 @@ import type { PayloadCodec } from '@temporalio/common';
 import type { ActivityOptions } from '../activities/create-activities.js';
 import type { Config } from '../config/config.js';
 import { type Environment, homeFolder } from '../files/folders.js';
-import type { Strategy } from '../strategies/strategy.js';
+import type { Registry } from '../strategies/registry.js';
 
 export interface ClientOptions extends ActivityOptions {
   /** All local state. Default: AUTOREASON_HOME, or the user's data folder. */
   home?: string;
   /** Encodes every payload. Workers need the same one. Default: the config's. */
   codec?: PayloadCodec;
-  /** Strategies of your own. The workflows that the worker runs must have them too. */
-  strategies?: readonly Strategy[];
-  /** A module that exports those workflows, for the workers that this client starts. */
+  /** A module that exports workflows with your `strategies`, for the workers that this client starts. */
   workflowsPath?: string;
 }
 
@@ -23,6 +21,7 @@ export class Setup {
   readonly #env: Environment;
   readonly #options: ClientOptions;
   #config?: Promise<Config>;
+  #registry?: Promise<Registry>;
 
   constructor(options: ClientOptions) {
     const env = options.env ?? process.env;
@@ -46,5 +45,13 @@ export class Setup {
       loadConfig(this.options.config, this.env, this.log),
     );
     return this.#config;
+  }
+
+  /** The built-in strategies, the config's plug-ins and the `strategies` option. */
+  registry(): Promise<Registry> {
+    this.#registry ??= Promise.all([import('../config/plugins.js'), this.config()]).then(([{ loadRegistry }, config]) =>
+      loadRegistry(config, this.options.strategies),
+    );
+    return this.#registry;
   }
 }

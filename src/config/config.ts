@@ -1,19 +1,18 @@
-import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { TIERS } from '../core/advice/model-tiers.js';
 import { priceSchema } from '../core/settings/budget.js';
-import { settingsSchema } from '../core/settings/settings.js';
+import type { Settings } from '../core/settings/settings.js';
 import { validate } from '../core/settings/validate.js';
 import { duration } from '../core/settings/values.js';
 import type { Environment } from '../files/folders.js';
 import { readTextFile } from '../files/text.js';
+import { BUILT_IN_REGISTRY } from '../strategies/registry.js';
 import { commandsSchema } from './commands.js';
+import { defaultConfigPath } from './config-path.js';
 import { providerSchema } from './providers.js';
 import { parseSettings, readPrompts } from './settings-file.js';
 import { verifiersSchema } from './verifiers.js';
-
-const CONFIG_FILE = 'autoreason.yaml';
 
 const operatorSchema = z
   .strictObject({
@@ -24,12 +23,13 @@ const operatorSchema = z
     tiers: z.record(z.string(), z.enum(TIERS)).describe('By model, for the advisor.'),
     commands: commandsSchema.describe('Commands that `checks.commands` may name.'),
     verifiers: verifiersSchema,
+    plugins: z.array(z.string()).describe('Modules whose default export is a strategy of your own, or a list of them.'),
     codec: z.string().describe('A module whose default export is a Temporal payload codec.'),
     probeAfter: duration.describe('On a shared queue, when a parked run first tries again by itself. Default: 10m.'),
   })
   .partial();
 
-export const configSchema = settingsSchema.extend(operatorSchema.shape);
+export const configSchema = BUILT_IN_REGISTRY.schemas.settings.extend(operatorSchema.shape);
 
 export type ConfigFile = z.infer<typeof configSchema>;
 
@@ -39,7 +39,7 @@ export interface Config extends z.infer<typeof operatorSchema> {
   /** What its relative paths start from. */
   folder: string;
   /** Defaults for every run. */
-  settings: z.infer<typeof settingsSchema>;
+  settings: Settings;
 }
 
 /** From a path or an object; by default from AUTOREASON_CONFIG, or autoreason.yaml in the current folder if it is there. */
@@ -49,11 +49,12 @@ export function loadConfig(
   warn?: (line: string) => void,
 ): Config {
   const textOptions = { warn, noFlag: true };
-  const given = source ?? (env.AUTOREASON_CONFIG || (existsSync(CONFIG_FILE) ? CONFIG_FILE : {}));
+  const given = source ?? defaultConfigPath(env) ?? {};
   const isFile = typeof given === 'string';
   const raw = isFile ? parseSettings(readTextFile(given, undefined, textOptions), given) : given;
-  const { providers, prices, tiers, commands, verifiers, codec, probeAfter, ...settings } = validate(
-    configSchema,
+  const { providers, prices, tiers, commands, verifiers, plugins, codec, probeAfter, ...settings } = validate(
+    // `loadRegistry` checks the keys that may be a plug-in's settings.
+    Object(raw.plugins).length > 0 ? (configSchema.loose() as unknown as typeof configSchema) : configSchema,
     raw,
     isFile ? given : 'The config',
   );
@@ -61,5 +62,5 @@ export function loadConfig(
   const folder = path ? dirname(path) : process.cwd();
   if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder, textOptions);
   if (env.AUTOREASON_MODEL?.trim()) settings.model = env.AUTOREASON_MODEL.trim();
-  return { path, folder, settings, providers, prices, tiers, commands, verifiers, codec, probeAfter };
+  return { path, folder, settings, providers, prices, tiers, commands, verifiers, plugins, codec, probeAfter };
 }

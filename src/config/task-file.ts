@@ -1,19 +1,27 @@
 import { dirname, extname, resolve } from 'node:path';
 import { z } from 'zod';
-import { type RunRequest, settingsSchema } from '../core/settings/settings.js';
+import type { RunRequest } from '../core/settings/settings.js';
 import { validate } from '../core/settings/validate.js';
 import { text } from '../core/settings/values.js';
 import type { TextOptions } from '../files/encoding.js';
 import { readTextFile } from '../files/text.js';
+import { BUILT_IN_REGISTRY, type Registry } from '../strategies/registry.js';
 import { type Command, commandsSchema, resolveCommands } from './commands.js';
 import { MAX_TEXT_FILE_BYTES, parseSettings, readPrompts } from './settings-file.js';
 
-export const taskFileSchema = settingsSchema.extend({
+const ownKeys = {
   task: text.optional().describe('The task, in a YAML file. In Markdown it is the text below the front matter.'),
   draft: z.string().optional().describe('The path of a document to start from.'),
   reference: z.string().optional().describe('The path of ground truth, which only the critic sees.'),
   commands: commandsSchema.optional().describe('Commands that `checks.commands` may name. Local runs only.'),
-});
+};
+
+export const taskFileSchema = BUILT_IN_REGISTRY.schemas.settings.extend(ownKeys);
+
+export interface TaskOptions extends TextOptions {
+  /** It says which settings there are. Default: the built-in strategies. */
+  registry?: Registry;
+}
 
 export interface TaskFile {
   request: Partial<RunRequest>;
@@ -24,16 +32,16 @@ export interface TaskFile {
 /** A block between rules counts as front matter only if it starts like YAML, since Markdown may open with a rule. */
 const FRONT_MATTER = /^\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:[\w$"'-]+:|---))([\s\S]*?)^(?:---|\.\.\.)[ \t]*$/my;
 
-export function readTaskFile(path: string, textOptions: TextOptions = {}): TaskFile {
-  const content = readTextFile(path, MAX_TEXT_FILE_BYTES, textOptions);
+export function readTaskFile(path: string, options: TaskOptions = {}): TaskFile {
+  const content = readTextFile(path, MAX_TEXT_FILE_BYTES, options);
   const folder = dirname(resolve(path));
   return ['.yaml', '.yml'].includes(extname(path).toLowerCase())
-    ? taskOf(parseSettings(content, path), '', path, folder, textOptions)
-    : parseTask(content, path, folder, textOptions);
+    ? taskOf(parseSettings(content, path), '', path, folder, options)
+    : parseTask(content, path, folder, options);
 }
 
 /** Text or Markdown, with settings in its front matter. Paths in it are relative to `folder`. */
-export function parseTask(content: string, source: string, folder: string, textOptions: TextOptions): TaskFile {
+export function parseTask(content: string, source: string, folder: string, options: TaskOptions): TaskFile {
   FRONT_MATTER.lastIndex = 0;
   const [whole = '', yaml = ''] = FRONT_MATTER.exec(content) ?? [];
   return taskOf(
@@ -41,23 +49,24 @@ export function parseTask(content: string, source: string, folder: string, textO
     content.slice(whole.length),
     source,
     folder,
-    textOptions,
+    options,
   );
 }
 
-export function readDocumentFile(path: string, textOptions: TextOptions): string {
-  return readTextFile(path, MAX_TEXT_FILE_BYTES, textOptions).trimEnd();
+export function readDocumentFile(path: string, options: TextOptions): string {
+  return readTextFile(path, MAX_TEXT_FILE_BYTES, options).trimEnd();
 }
 
-function taskOf(settings: object, body: string, source: string, folder: string, textOptions: TextOptions): TaskFile {
-  const { task, draft, reference, prompts, commands, ...rest } = validate(taskFileSchema, settings, source);
+function taskOf(settings: object, body: string, source: string, folder: string, options: TaskOptions): TaskFile {
+  const schema = options.registry?.schemas.settings.extend(ownKeys) ?? taskFileSchema;
+  const { task, draft, reference, prompts, commands, ...rest } = validate(schema, settings, source);
   return {
     request: {
       ...rest,
       task: body.trim() || task?.trim(),
-      draft: draft && readDocumentFile(resolve(folder, draft), textOptions),
-      reference: reference && readDocumentFile(resolve(folder, reference), textOptions),
-      prompts: readPrompts(prompts, folder, textOptions),
+      draft: draft && readDocumentFile(resolve(folder, draft), options),
+      reference: reference && readDocumentFile(resolve(folder, reference), options),
+      prompts: readPrompts(prompts, folder, options),
     },
     commands: resolveCommands(commands, folder),
   };

@@ -38,6 +38,9 @@ const BOMS = {
 };
 /** Refused by name, since people mistake them for text. A PDF may also be valid UTF-8. */
 const DOCUMENTS = { '%PDF-': 'a PDF', 'PK\x03\x04': 'a Word, Excel or zip file' };
+/** It wins a near tie, which Western text with few accents gives. */
+const COMMONEST = 'Windows-1252';
+const TIE = 0.9;
 const WIDE = /^utf-?(16|32)/i;
 const SAMPLE_BYTES = 65_536;
 const NAMES_IN_A_WARNING = 3;
@@ -95,8 +98,10 @@ function detect(bytes: Buffer, name: string, options: TextOptions): string {
   const sample = bytes.subarray(start, start + SAMPLE_BYTES);
   // The detector takes any text that starts with "BM" or "MZ" for an image or a program. Those always have NUL bytes.
   const padded = sample.includes(0) ? sample : Buffer.concat([Buffer.from('~'), sample]);
-  const { encoding } = jschardet().detect(padded, { detectEncodings: CANDIDATES });
-  if (encoding === null) throw notText(name, options);
+  const ranked = jschardet().detectAll(padded, { detectEncodings: CANDIDATES, minimumThreshold: 0 });
+  const tied = ranked.filter(({ confidence }) => confidence >= TIE * (ranked[0]?.confidence ?? 0));
+  const encoding = (tied.find((one) => one.encoding === COMMONEST) ?? ranked[0])?.encoding;
+  if (!encoding) throw notText(name, options);
   if (!WIDE.test(encoding) && isMostlyUtf8(sample)) {
     throw new InputError(`${name} mixes UTF-8 with another encoding. To read it, ${remedyOf(options)}.`);
   }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { SetupError } from '../core/errors.js';
+import { writeAtomically } from './atomic.js';
 
 /** For the product's own files. Null if there is none. */
 export function readJsonFile<T>(path: string): T | null {
@@ -17,8 +18,6 @@ export function readJsonFile<T>(path: string): T | null {
 export async function writeJsonFile(path: string, value: unknown): Promise<void> {
   const json = JSON.stringify(value);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  // Loaded on first use, so that a command that only reads starts quickly.
-  const { writeAtomically } = await import('./atomic.js');
   await writeAtomically(path, json);
 }
 

@@ -81,7 +81,7 @@ export async function waitFor(
 /** The run as it stands, with its trace if it is a reasoning run. */
 export async function outcomeOf(run: RunHandle): Promise<RunResult & { trace?: Trace }> {
   const result = await run.current();
-  if (result.strategy !== 'reason') return result;
+  if ((await run.outputKind()) !== 'answer') return result;
   return { ...result, trace: traceOf(result, (await run.record()).spec.task) };
 }
 

@@ -1,27 +1,19 @@
 // What callers may say, and what they hear. No input names a command, a path, an address or a key.
+
 import { z } from 'zod';
 import { TASK_KINDS } from '../core/advice/advisor.js';
 import { TIERS } from '../core/advice/model-tiers.js';
 import { budgetSchema } from '../core/settings/budget.js';
-import { requestSchema } from '../core/settings/settings.js';
+import { SETTINGS } from '../core/settings/table.js';
 import { count, name } from '../core/settings/values.js';
+import { AUTO, DEFAULT_STRATEGY } from '../strategies/built-in.js';
+import { reason } from '../strategies/reason/reason.js';
+import { BUILT_IN_REGISTRY, type Registry } from '../strategies/registry.js';
 
 /** Well under the 60 s after which clients give up. */
 const MOST_WAIT_SECONDS = 40;
 
-const TEXT_STRATEGIES = [
-  'autoreason',
-  'self-refine',
-  'critique-revise',
-  'conservative',
-  'improve',
-  'harsh-critic',
-  'single',
-  'best-of-n',
-  'auto',
-] as const;
-
-const { task, draft, reference, scope, maxWords, rubric, maxPasses, judges, seed } = requestSchema.shape;
+const { task, draft, reference, scope, maxWords, rubric, judges, seed } = BUILT_IN_REGISTRY.schemas.request.shape;
 
 const starting = {
   requestKey: name
@@ -31,19 +23,22 @@ const starting = {
   ...budgetSchema.shape,
 };
 
-export const refineInput = z.strictObject({
-  task,
-  draft,
-  reference,
-  strategy: z.enum(TEXT_STRATEGIES).optional().describe("The method. Default: the server's, or else autoreason."),
-  scope,
-  maxWords: maxWords.describe('The most words that the result may have. Code checks it.'),
-  rubric,
-  maxPasses,
-  judges,
-  seed,
-  ...starting,
-});
+export function refineInput(registry: Registry) {
+  const strategies = [...registry.choices('text'), AUTO];
+  return z.strictObject({
+    task,
+    draft,
+    reference,
+    strategy: z.enum(strategies).optional().describe(`The method. Default: the server's, or else ${DEFAULT_STRATEGY}.`),
+    scope,
+    maxWords: maxWords.describe('The most words that the result may have. Code checks it.'),
+    rubric,
+    maxPasses: registry.schemas.settings.shape.maxPasses,
+    judges,
+    seed,
+    ...starting,
+  });
+}
 
 export function reasonInput(verifiers: string[]) {
   return z.strictObject({
@@ -51,8 +46,8 @@ export function reasonInput(verifiers: string[]) {
     verifier: z
       .enum(verifiers)
       .optional()
-      .describe("What checks each hypothesis. Default: the server's, or else python_interpreter."),
-    maxHops: count(1, 1000).optional().describe('Cap on hops. Default: 8.'),
+      .describe(`What checks each hypothesis. Default: the server's, or else ${SETTINGS.verifier.default}.`),
+    maxHops: count(1, 1000).optional().describe(`Cap on hops. Default: ${reason.maxPasses}.`),
     ...starting,
   });
 }
@@ -72,7 +67,7 @@ export const adviseInput = z
   .strictObject({
     tier: z.enum(TIERS).describe('How strong the author model is. Default: looked up by `model`.'),
     model: name.describe("The author model. Default: the server's."),
-    kind: z.enum(TASK_KINDS).describe('The kind of task. Default: open.'),
+    kind: z.enum(TASK_KINDS).describe(`The kind of task. Default: ${SETTINGS.kind.defaultText}.`),
     verifiable: z.boolean().describe('A program can tell a right answer from a wrong one.'),
     solvedFirstTry: z.boolean().describe('The model gets such tasks right at once.'),
     constrained: z.boolean().describe('The task fixes its facts, deliverable, structure or changes.'),
@@ -95,7 +90,7 @@ export const statusOutput = z.object({
   strategy: z.string(),
   status: z
     .enum(['running', 'paused', 'interrupted', 'parked', 'completed', 'failed'])
-    .describe("A parked run waits for the server's operator to mend something."),
+    .describe("A parked run waits for the server's operator to fix something."),
   stopReason: z.string().nullable().describe('Why it ended, such as converged, verified, budget or stopped.'),
   passes: z.array(
     z.object({

@@ -27,7 +27,10 @@ export async function serverMaker(client: Autoreason, terms: Terms, version: str
   const { settings, tiers } = await client.session.setup.config();
   const defaults = mergeSettings(settings, terms.defaults);
   const runs = new Runs(client, { ...terms, defaults });
-  const tools = toolsOf(runs, await client.verifiers(), { model: modelsOf(defaults, 'author')[0], tiers });
+  const tools = toolsOf(runs, await client.session.setup.registry(), await client.verifiers(), {
+    model: modelsOf(defaults, 'author')[0],
+    tiers,
+  });
 
   return () => {
     const server = new Server(

@@ -10,7 +10,7 @@ import {
   type Task,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { RunHandle } from '../client/handles/run-handle.js';
-import { formatUsage } from '../core/budget/usage.js';
+import { formatUsage } from '../core/display/labels.js';
 import { InputError } from '../core/errors.js';
 import { isFinished, type RunHeader } from '../core/job/record.js';
 import { outcomeOf, type Runs, waitFor } from './runs.js';

@@ -5,6 +5,8 @@ import { advise, type Situation } from '../core/advice/advisor.js';
 import { InputError } from '../core/errors.js';
 import { isFinished } from '../core/job/record.js';
 import type { RunRequest } from '../core/settings/settings.js';
+import { reason } from '../strategies/reason/reason.js';
+import type { Registry } from '../strategies/registry.js';
 import { outcomeOf, type Runs, waitFor } from './runs.js';
 import {
   adviceOutput,
@@ -33,13 +35,18 @@ interface Definition<Input extends z.ZodObject> {
 
 const READS: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
 
-export function toolsOf(runs: Runs, verifiers: string[], author: Pick<Situation, 'model' | 'tiers'>): Tool[] {
+export function toolsOf(
+  runs: Runs,
+  registry: Registry,
+  verifiers: string[],
+  author: Pick<Situation, 'model' | 'tiers'>,
+): Tool[] {
   return [
     startingTool(runs, {
       name: 'refine',
       description:
         'Starts a run that writes a text, or improves `draft`, by rounds of critique, revision and blind judging. It returns an id at once; call `result` with it. A run takes minutes and dozens of paid model calls. It works best when `scope` fixes the facts or the structure.',
-      input: refineInput,
+      input: refineInput(registry),
       request: ({ requestKey: _, ...request }) => request,
     }),
     startingTool(runs, {
@@ -47,7 +54,7 @@ export function toolsOf(runs: Runs, verifiers: string[], author: Pick<Situation,
       description:
         'Starts a run that solves a problem hop by hop, with a program checking each hypothesis. Use it for maths, logic or research. It returns an id at once; call `result` with it. The answer is null unless a check ran and passed, and a check that the model wrote can still be wrong.',
       input: reasonInput(verifiers),
-      request: ({ requestKey: _, maxHops, ...request }) => ({ ...request, strategy: 'reason', maxPasses: maxHops }),
+      request: ({ requestKey: _, maxHops, ...request }) => ({ ...request, strategy: reason.name, maxPasses: maxHops }),
     }),
     tool({
       name: 'status',
@@ -144,5 +151,5 @@ function argumentsOf<Input extends z.ZodObject>({ name, input }: Definition<Inpu
   const parsed = input.safeParse(args ?? {});
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.slice(0, 5).map(({ path, message }) => [...path, message].join(': '));
-  throw new InputError(`Mend the arguments of ${name}. ${faults.join('; ')}`);
+  throw new InputError(`Fix the arguments of ${name}. ${faults.join('; ')}`);
 }

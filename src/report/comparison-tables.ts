@@ -1,6 +1,6 @@
-import { formatCost } from '../core/budget/usage.js';
 import type { RatingAgreement } from '../core/compare/ratings.js';
 import type { ComparisonSummary, PairSummary, Standing } from '../core/compare/summary.js';
+import { formatCost } from '../core/display/labels.js';
 import type { Interval } from '../core/statistics/bootstrap.js';
 
 // The sentences and tables of a comparison, for both the terminal and the report. A table's first row is its header.

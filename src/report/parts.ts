@@ -1,5 +1,6 @@
-import { formatCost, totalTokens, type Usage } from '../core/budget/usage.js';
+import { totalTokens, type Usage } from '../core/budget/usage.js';
 import type { CheckFailure } from '../core/checks/schema.js';
+import { formatCost } from '../core/display/labels.js';
 import type { RunEvent } from '../core/job/record.js';
 import { namedModels } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';

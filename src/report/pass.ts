@@ -1,5 +1,5 @@
+import { describePass } from '../core/display/labels.js';
 import type { CallRecord, CandidateRecord, JudgeRecord, PassRecord, RunEvent } from '../core/job/record.js';
-import { describePass } from '../core/job/record.js';
 import type { Feedback } from '../core/settings/rubric.js';
 import { countWords } from '../core/text/words.js';
 import { type Content, type Html, html } from './html.js';

@@ -1,6 +1,6 @@
 import { addUsage, NO_USAGE, totalTokens, type Usage } from '../core/budget/usage.js';
+import { describePass } from '../core/display/labels.js';
 import type { RunRecord } from '../core/job/export.js';
-import { describePass } from '../core/job/record.js';
 import { lineChart, type Series, winnersChart } from './charts.js';
 import { type Content, html } from './html.js';
 import { aside, cost, fold, table, whole } from './parts.js';

@@ -1,9 +1,11 @@
-import { COMPARE, type TaskOutcome } from '../core/compare/comparison.js';
+import type { TaskOutcome } from '../core/compare/comparison.js';
 import type { RunRecord } from '../core/job/export.js';
 import { type CallRecord, type Evaluation, isFinished } from '../core/job/record.js';
 import { formatDuration } from '../core/text/duration.js';
 import { excerpt } from '../core/text/quoting.js';
 import { countWords } from '../core/text/words.js';
+import { BUILT_IN_REGISTRY } from '../strategies/registry.js';
+import type { OutputKind } from '../strategies/strategy.js';
 import { outcomeView } from './comparison.js';
 import { wordDiff } from './diff.js';
 import { type Content, html } from './html.js';
@@ -40,15 +42,21 @@ const STOP_REASONS = new Map([
   ['verified', 'A program checked the result, and it passed.'],
 ]);
 
-export function runReport(run: RunRecord): string {
+type Run = RunRecord & { outputKind: OutputKind };
+
+export function runReport(
+  record: RunRecord,
+  outputKind: OutputKind = BUILT_IN_REGISTRY.outputOf(record.strategy),
+): string {
+  const run = { ...record, outputKind };
   const { spec, usage, stopReason, evaluation } = run;
   const hops = hopsIn(run.output);
-  const isDocument = !hops && run.strategy !== COMPARE;
+  const isDocument = !hops && run.outputKind !== 'comparison';
   const first = isDocument ? (run.passes.find(({ pass }) => pass === 0)?.text ?? null) : null;
   const words = [first, run.text].flatMap((one) => (one === null || !isDocument ? [] : whole(countWords(one))));
   return page({
     job: run,
-    kind: run.strategy === COMPARE ? 'Task' : 'Run',
+    kind: run.outputKind === 'comparison' ? 'Task' : 'Run',
     headline: headline(run, first),
     summary: [
       stopReason && html`<p class="lead">${STOP_REASONS.get(stopReason) ?? `It stopped as “${stopReason}”.`}</p>`,
@@ -81,10 +89,10 @@ export function runReport(run: RunRecord): string {
   });
 }
 
-function results(run: RunRecord, first: string | null): Page['sections'] {
-  if (run.strategy === COMPARE) return [['Results', run.output ? outcomeView(run.output as TaskOutcome) : null]];
+function results(run: Run, first: string | null): Page['sections'] {
+  if (run.outputKind === 'comparison') return [['Results', run.output ? outcomeView(run.output as TaskOutcome) : null]];
   const hops = hopsIn(run.output);
-  const face = ['code', 'debug'].includes(run.strategy) ? 'code' : 'prose';
+  const face = ['program', 'patch'].includes(run.outputKind) ? 'code' : 'prose';
   return [
     [isFinished(run.status) ? 'Result' : 'Best so far', run.text !== null && text(run.text, face)],
     hops ? ['Hops', hopsView(hops)] : ['Progress', progressView(run)],
@@ -93,14 +101,14 @@ function results(run: RunRecord, first: string | null): Page['sections'] {
   ];
 }
 
-function headline(run: RunRecord, first: string | null): string {
+function headline(run: Run, first: string | null): string {
   const hops = hopsIn(run.output);
   const done = run.passes.at(-1)?.pass ?? 0;
   const after = `after ${hops ? counted(hops.length, 'hop') : counted(done, 'pass', 'passes')}`;
   const during = `in pass ${run.passes.length > 0 ? done + 1 : 0}`;
   if (run.status === 'failed') return `The run failed ${during}`;
   if (run.status !== 'completed') return `Not finished: ${run.status} ${during}`;
-  if (run.strategy === COMPARE) return run.output ? 'One task of a comparison' : 'This task was not scored';
+  if (run.outputKind === 'comparison') return run.output ? 'One task of a comparison' : 'This task was not scored';
   if (hops) return `${run.stopReason === 'verified' ? 'A verified answer' : 'No verified answer'} ${after}`;
   if (run.text === null) return 'The run ended with no result';
   if (run.failedChecks) return `The result fails ${counted(run.failedChecks.length, 'check')} ${after}`;
@@ -121,11 +129,11 @@ function opinion({ judges }: Evaluation): string {
   return `${votes} of ${judges.length} fresh judges prefer the result to the first draft.`;
 }
 
-function isEvaluation({ strategy, evaluation }: RunRecord, { request }: CallRecord): boolean {
-  return strategy !== COMPARE && Boolean(evaluation?.judges.length) && request.role === 'evaluator';
+function isEvaluation({ outputKind, evaluation }: Run, { request }: CallRecord): boolean {
+  return outputKind !== 'comparison' && Boolean(evaluation?.judges.length) && request.role === 'evaluator';
 }
 
-function evaluationView(run: RunRecord, evaluation: Evaluation): Content {
+function evaluationView(run: Run, evaluation: Evaluation): Content {
   const calls = run.calls.filter((call) => isEvaluation(run, call));
   return [
     html`<p>${opinion(evaluation)} They took no part in the run, and did not know which text was which.</p>`,
@@ -133,7 +141,7 @@ function evaluationView(run: RunRecord, evaluation: Evaluation): Content {
   ];
 }
 
-function passesView(run: RunRecord): Content {
+function passesView(run: Run): Content {
   const calls = run.calls.filter((call) => !isEvaluation(run, call));
   const numbers = new Set([...run.passes.map(({ pass }) => pass), ...calls.map(({ request }) => request.pass)]);
   return [...numbers]

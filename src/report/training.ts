@@ -3,6 +3,7 @@ import type { PassRecord } from '../core/job/record.js';
 import { traceOf } from '../core/job/trace.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { quoted } from '../core/text/quoting.js';
+import type { OutputKind } from '../strategies/strategy.js';
 
 interface Chat {
   messages: { role: 'user' | 'assistant'; content: string }[];
@@ -14,7 +15,7 @@ interface Preference {
   rejected: string;
 }
 
-interface Harvest<Example> {
+interface Extraction<Example> {
   examples: Example[];
   /** What to tell the user if there are no examples. */
   whyNone: string;
@@ -25,13 +26,13 @@ export const TRAINING_FORMATS = { chat: chatsOf, preferences: preferencesOf };
 export type TrainingFormat = keyof typeof TRAINING_FORMATS;
 
 /** A verified trace as one chat. The verifier's output has the user's role, so that no model learns to write its own evidence. */
-function chatsOf(run: RunRecord): Harvest<Chat> {
-  if (run.strategy !== 'reason') return { examples: [], whyNone: 'only reason runs make chats.' };
+function chatsOf(run: RunRecord, outputKind: OutputKind): Extraction<Chat> {
+  if (outputKind !== 'answer') return { examples: [], whyNone: 'only reason runs make chats.' };
   const { hops, final_solution: answer } = traceOf(run, run.spec.task);
   const whyNone = 'no answer was verified.';
   if (answer === null) return { examples: [], whyNone };
-  // The trace's fields are fixed, so what was checked is kept in the notes of the pass that made the hop.
-  const blocks = run.passes.filter((pass) => noteOf(pass, 'Hypothesis')).map((pass) => noteOf(pass, 'Checked'));
+  // The trace's fields are fixed, so what was checked is kept in the pass that made the hop.
+  const blocks = run.passes.flatMap((pass) => pass.hop ?? hopInFormat1Notes(pass) ?? []).map(({ block }) => block);
   const turns = hops.flatMap(({ hypothesis, status, evidence }, index): Chat['messages'] => {
     const block = blocks[index];
     if (block === undefined) return [];
@@ -49,7 +50,7 @@ function chatsOf(run: RunRecord): Harvest<Chat> {
 }
 
 /** Each pass's winner against every candidate that the panel saw and scored lower. */
-function preferencesOf({ passes, spec }: RunRecord): Harvest<Preference> {
+function preferencesOf({ passes, spec }: RunRecord): Extraction<Preference> {
   const judged = passes.filter(({ judges, candidates }) => judges?.length && candidates);
   const prompt = promptOf(spec);
   const pairs = new Map<string, Preference>();
@@ -76,8 +77,10 @@ function promptOf({ task, scope = {}, draft }: RunSpec): string {
   return [task, ...bounds, ...(draft === undefined ? [] : [quoted('draft', draft)])].join('\n\n');
 }
 
-function noteOf({ notes }: PassRecord, wanted: string): string | undefined {
-  return notes?.find(({ title }) => title === wanted)?.text;
+/** Release 1.0 recorded a hop only in notes with these titles. */
+function hopInFormat1Notes({ notes = [] }: PassRecord): PassRecord['hop'] {
+  const noteOf = (wanted: string): string | undefined => notes.find(({ title }) => title === wanted)?.text;
+  return noteOf('Hypothesis') ? { block: noteOf('Checked') } : undefined;
 }
 
 function fenced(text: string): string {

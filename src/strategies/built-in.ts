@@ -7,6 +7,7 @@ import { selfRefine } from './self-refine/self-refine.js';
 import type { Strategy } from './strategy.js';
 import { tournament } from './tournament/tournament.js';
 
+/** A new strategy is a folder beside these, and a line here. */
 export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   tournament,
   selfRefine,
@@ -17,3 +18,9 @@ export const BUILT_IN_STRATEGIES: readonly Strategy[] = [
   reason,
   debug,
 ];
+
+export const DEFAULT_STRATEGY = tournament.name;
+/** The default for a task that has tests. */
+export const DEFAULT_FOR_TESTS = code.name;
+/** No strategy: the client asks the advisor for one. */
+export const AUTO = 'auto';

@@ -1,42 +1,36 @@
+import type { Estimate, Forecast } from '../core/budget/forecast.js';
 import { addUsage, costOf, NO_USAGE, type Usage } from '../core/budget/usage.js';
+import { InputError } from '../core/errors.js';
 import { estimateTokens } from '../core/limits.js';
-import { type Answer, type Form, type FormName, instructionFor } from '../core/replies/forms.js';
+import type { Answer, Form, FormName } from '../core/replies/forms.js';
+import { instructionFor } from '../core/replies/instructions.js';
 import { modelOf } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { evaluate } from './shared/evaluate.js';
 import type { Context, Question, Strategy } from './strategy.js';
-
-export interface Forecast {
-  strategy: string;
-  /** If the run stops as early as it can. */
-  least: Estimate;
-  likely: Estimate;
-  /** If it runs to its pass cap. Re-asks and repairs come on top; only a budget bounds those. */
-  most: Estimate;
-}
-
-export interface Estimate extends Usage {
-  passes: number;
-}
+import { SAMPLE_NOTE, toolMethods } from './tools.js';
 
 /** Assumed sizes, in bytes: a document where the task sets no length, and a critique or a judge's reasoning. */
 const DOCUMENT_BYTES = 5000;
 const COMMENT_BYTES = 3000;
 const BYTES_PER_WORD = 7;
-/** Stands for a hypothesis, a check or its output. */
-const NOTE = ''.padEnd(400, 'note ');
 
-/** Rehearses the start and one pass on filler text, so the forecast counts the real prompts and calls nothing. */
-export async function forecast(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
-  const rehearse = async <T>(pass: number, work: (context: Context) => Promise<T>): Promise<[T, Usage]> => {
-    const context = rehearsal(spec, pass);
+/** The calls, tokens and cost that a run may take. It calls no model. */
+export function forecast(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
+  return strategy.composite?.forecast(spec, simulate) ?? simulate(spec, strategy);
+}
+
+/** Runs the start and two passes on filler text, so that the real prompts are counted. */
+async function simulate(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
+  const dryRun = async <T>(pass: number, work: (context: Context) => Promise<T>): Promise<[T, Usage]> => {
+    const context = simulatedContext(spec, pass);
     return [await work(context), context.usage()];
   };
-  const [first, start] = await rehearse(0, (context) => strategy.start(context));
-  const [second, pass] = await rehearse(1, (context) => strategy.pass(context, first.state));
+  const [first, start] = await dryRun(0, (context) => strategy.start(context));
+  const [second, pass] = await dryRun(1, (context) => strategy.pass(context, first.state));
   // A first pass may do once what later ones build on, as the analysis of `code` does.
-  const [, later] = await rehearse(2, (context) => strategy.pass(context, second.state));
-  const [, evaluation] = await rehearse(2, async (context) => {
+  const [, later] = await dryRun(2, (context) => strategy.pass(context, second.state));
+  const [, evaluation] = await dryRun(2, async (context) => {
     if (spec.evaluate) await evaluate(context, first.best?.text ?? '', `${second.best?.text}.`);
   });
 
@@ -59,7 +53,7 @@ export async function forecast(spec: RunSpec, strategy: Strategy): Promise<Forec
   };
 }
 
-function rehearsal(spec: RunSpec, pass: number): Context {
+function simulatedContext(spec: RunSpec, pass: number): Context {
   let usage = NO_USAGE;
   const documentBytes = spec.checks.maxWords
     ? spec.checks.maxWords * BYTES_PER_WORD
@@ -68,7 +62,7 @@ function rehearsal(spec: RunSpec, pass: number): Context {
     const form = question.form as Form;
     const answer = filler(form, `${pass}.${usage.calls} `.padEnd(documentBytes, 'text '));
     const used = {
-      inputTokens: estimateTokens(question.prompt + instructionFor(form, false)),
+      inputTokens: estimateTokens(question.prompt + instructionFor(spec.prompts, form, false)),
       outputTokens: estimateTokens(JSON.stringify(answer)),
     };
     const price = spec.prices[modelOf(spec, question.role, question.seat)];
@@ -81,10 +75,12 @@ function rehearsal(spec: RunSpec, pass: number): Context {
     ask,
     tryAsk: ask,
     check: async () => [],
-    describeVerifier: async (name) => ({ name, instructions: NOTE, language: 'text', search: false }),
-    verify: async () => ({ status: 'FAILED', evidence: NOTE }),
-    test: async () => [NOTE],
-    actOnProject: async (_, patch) => ({ status: 'FAILED', evidence: NOTE, patch }),
+    ...toolMethods(async (tool, args) => {
+      const standIn = tool.simulate ?? tool.run;
+      if (!standIn) throw new InputError(`The tool ${tool.name} cannot be forecast. Give it a \`simulate\` method.`);
+      return standIn(...args);
+    }),
+    tokenReserves: async ({ reasks = spec.reasks }) => Array.from({ length: 1 + reasks }, () => 0),
     shuffle: (items) => [...items],
     keep: () => {},
     keepOutput: () => {},
@@ -113,6 +109,6 @@ function filler(form: Form, document: string): Answer {
     case 'program':
       return document;
     case 'step':
-      return { hypothesis: NOTE, block: { info: form.languages[0] ?? '', text: NOTE } };
+      return { hypothesis: SAMPLE_NOTE, block: { info: form.languages[0] ?? '', text: SAMPLE_NOTE } };
   }
 }

@@ -2,10 +2,12 @@ import { NativeConnection, type WorkerOptions as TemporalOptions, Worker } from 
 import { type ActivityOptions, openActivities } from '../activities/create-activities.js';
 import type { Command } from '../config/commands.js';
 import type { Config } from '../config/config.js';
+import { loadRegistry, pluginPaths } from '../config/plugins.js';
 import { resolveProviders } from '../config/providers.js';
 import { parseDuration } from '../core/text/duration.js';
 import { builtFile } from '../files/package-files.js';
 import type { Cluster } from '../temporal/cluster.js';
+import { bundleWithPlugins } from './bundle.js';
 import { TUNING } from './tuning.js';
 
 export interface RunningWorker {
@@ -27,7 +29,7 @@ export interface ServeOptions extends Omit<ActivityOptions, 'config'> {
   commands?: Record<string, Command>;
   /** Run no model call and no check: only let workflows take in their signals. */
   workflowsOnly?: boolean;
-  /** A module that exports your own workflows as well as ours. It is bundled at start. Default: the shipped bundle. */
+  /** A module that exports your own workflows as well as ours. It is bundled at start. Default: ours, with the config's plug-ins. */
   workflowsPath?: string;
 }
 
@@ -35,7 +37,7 @@ const DEFAULT_PROBE = '10m';
 
 /** Serves a task queue, and on a shared one also a rate-limited activity queue for each provider with a request limit. */
 export async function serve(cluster: Cluster, options: ServeOptions): Promise<RunningWorker> {
-  const { config, taskQueue, shared, workflowsPath, env = process.env } = options;
+  const { config, taskQueue, shared, env = process.env } = options;
   const draining = new AbortController();
   const providers = [...resolveProviders(config.providers ?? {}, env, options.limits).values()];
   const limited = shared ? providers.filter(({ requestsPerMinute }) => requestsPerMinute) : [];
@@ -44,6 +46,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     config,
     { ...options, config: undefined },
     {
+      registry: await loadRegistry(config, options.strategies),
       commands: options.commands,
       providerQueues: Object.fromEntries(limited.map(({ name }) => [name, queueOf(name)])),
       probeAfterMs: shared ? (parseDuration(config.probeAfter ?? DEFAULT_PROBE) ?? undefined) : undefined,
@@ -51,6 +54,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     },
   );
 
+  const workflows = await workflowsOf(options);
   const connection = await NativeConnection.connect(cluster.connectionOptions);
   const common = {
     ...TUNING,
@@ -65,7 +69,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       taskQueue,
       activities,
       enableNonLocalActivities: !options.workflowsOnly,
-      ...(workflowsPath ? { workflowsPath } : { workflowBundle: { codePath: builtFile('workflow-bundle.js') } }),
+      ...workflows,
     },
     ...limited.map(({ name, requestsPerMinute = 0 }) => ({
       ...common,
@@ -85,7 +89,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     await Promise.all([connection.close(), close()]);
     await Promise.all(runs);
   });
-  // Whoever stops the worker, or waits on it, meets the error.
+  // `stop` and `done` rethrow the error.
   done.catch(() => {});
   return {
     done,
@@ -94,5 +98,14 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       drain();
       return done;
     },
+  };
+}
+
+async function workflowsOf({ workflowsPath, config }: ServeOptions): Promise<Partial<TemporalOptions>> {
+  if (workflowsPath) return { workflowsPath };
+  const plugins = pluginPaths(config);
+  return {
+    workflowBundle:
+      plugins.length > 0 ? { code: await bundleWithPlugins(plugins) } : { codePath: builtFile('workflow-bundle.js') },
   };
 }

@@ -10,16 +10,15 @@ export const local = proxyLocalActivities<Pick<RunActivities, 'describeWorker' |
   retry: { maximumInterval: '1m' },
 });
 
-/** For work that is free, and so can be repeated after any fault. */
-export function tools(
-  summary: string,
-): Pick<RunActivities, 'checkDraft' | 'describeVerifier' | 'verify' | 'testProgram' | 'actOnProject'> {
-  return proxyActivities<RunActivities>({
+/** The activity of a tool. It costs nothing, so it is tried again after any fault. */
+export function toolActivity<Run extends (...args: never) => Promise<unknown>>(name: string, summary: string): Run {
+  const activities = proxyActivities({
     summary,
     startToCloseTimeout: '6h',
     heartbeatTimeout: HEARTBEAT_TIMEOUT,
     retry: { maximumInterval: '1m' },
   });
+  return activities[name] as unknown as Run;
 }
 
 export const pages = proxyActivities<Pick<RunActivities, 'readPage'>>({

@@ -12,7 +12,7 @@ export const rowNeeds = defineSignal<[id: string, need: Amount, charged: Amount]
 /** The batch's answer: the row's allowance in all, or null if the budget is spent. */
 export const allowance = defineSignal<[Amount | null]>('allowance');
 
-/** Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would wedge the job. */
+/** Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would block the job. */
 export function onSteering(
   isOver: () => boolean,
   handlers: { [Name in keyof Steering]: (...args: Steering[Name]) => void },

@@ -7,7 +7,7 @@ const LONGEST_PROBE_WAIT_MS = 3_600_000;
 const PROBE_UNTIL = { bytes: 30_000_000, events: 30_000 };
 
 /** What keeps a job from starting new work: a person's pause, or a park. */
-export class Holds {
+export class Suspension {
   paused = false;
   parked: Park | null = null;
   /** Counts releases, so that a waiter can tell that one came, and of which kind. */
@@ -15,7 +15,7 @@ export class Holds {
   lastRelease: 'resume' | 'probe' = 'resume';
   private failedProbes = 0;
 
-  get held(): boolean {
+  get isActive(): boolean {
     return this.paused || this.parked !== null;
   }
 
@@ -32,7 +32,7 @@ export class Holds {
   }
 
   /** Work succeeded, so a later park starts its probes afresh. */
-  mended(): void {
+  resetProbes(): void {
     this.failedProbes = 0;
   }
 

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { NO_USAGE } from '../../src/core/budget/usage.js';
 import { TRAINING_FORMATS } from '../../src/report/training.js';
+import { BUILT_IN_REGISTRY } from '../../src/strategies/registry.js';
 
-const { chat, preferences } = TRAINING_FORMATS;
+const { preferences } = TRAINING_FORMATS;
+const chat = (run) => TRAINING_FORMATS.chat(run, BUILT_IN_REGISTRY.outputOf(run.strategy));
 
 function pass(scores, { texts = {}, failing = [] } = {}) {
   const candidates = ['A', 'B', 'AB'].map((name) => ({

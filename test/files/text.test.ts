@@ -25,6 +25,7 @@ describe('decodeText', () => {
     ['win1252', 'é'],
     ['win1252', 'BMW opens a plant in São Paulo.'],
     ['win1252', 'Größe: 5 €'],
+    ['win1252', 'Skriv en kort besked: Ugyldig værdi, så prøv igen i næste uge.'],
     ['win1252', 'Title\n———————\nIt’s fine'],
     ['win1252', 'Não, a ação é às três. '.repeat(30)],
     ['win1250', 'Zażółć gęślą jaźń, proszę napisać krótką wiadomość do klienta. '.repeat(5)],

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
+import { defaultConfigPath } from '../../config/config-path.js';
 import { advise as adviseOn, type Situation, TASK_KINDS } from '../../core/advice/advisor.js';
 import { TIERS } from '../../core/advice/model-tiers.js';
 import { type Flags, number, readingFlags } from '../flags.js';
@@ -9,7 +9,7 @@ export function advise(program: Command): void {
   readingFlags(program.command('advise').description('pick a strategy for a task and a model'))
     .addOption(new Option('--tier <tier>', 'how strong the author model is').choices(TIERS))
     .option('--model <name>', 'look its tier up')
-    .addOption(new Option('--kind <kind>', 'the kind of task (default: open)').choices(TASK_KINDS))
+    .addOption(new Option('--kind <kind>', `the kind of task (default: ${TASK_KINDS[0]})`).choices(TASK_KINDS))
     .option('--verifiable', 'a program can tell a right answer from a wrong one')
     .option('--solved-first-try', 'the model gets such tasks right at once')
     .option('--constrained', 'the task fixes its facts, deliverable, structure or changes')
@@ -31,9 +31,8 @@ export function advise(program: Command): void {
 
 /** The config's parser is slow to load, so it is loaded only if there is a config. */
 async function modelAndTiers({ model, config }: Flags<Situation>): Promise<Pick<Situation, 'model' | 'tiers'>> {
-  const { AUTOREASON_CONFIG, AUTOREASON_MODEL } = process.env;
-  if (!config && !AUTOREASON_CONFIG && !existsSync('autoreason.yaml'))
-    return { model: model ?? (AUTOREASON_MODEL || undefined) };
+  if (!config && !defaultConfigPath(process.env))
+    return { model: model ?? (process.env.AUTOREASON_MODEL || undefined) };
   const { settings, tiers } = (await import('../../config/config.js')).loadConfig(config, process.env, say);
   return { model: model ?? settings.authorModel ?? settings.model, tiers };
 }

@@ -4,6 +4,7 @@ import type { Autoreason } from '../../client/autoreason.js';
 import type { BatchRequest } from '../../client/start/batch-plan.js';
 import type { BatchOptions } from '../../client/start/start-batch.js';
 import { InputError } from '../../core/errors.js';
+import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
 import { excerpt } from '../../core/text/quoting.js';
 import { methodFlags, number, startingFlags } from '../flags.js';
 import type { TaskFlags } from '../request.js';
@@ -24,7 +25,7 @@ export function rowFlags(command: Command): Command {
     .option('--draft-column <name>', 'the documents to start from (default: draft)')
     .option('--sheet <name>', 'of a workbook')
     .option('--delimiter <character>', 'of a CSV file (default: detected)')
-    .option('--concurrency <n>', 'rows under way at once (default: 8)', number)
+    .option('--concurrency <n>', `rows under way at once (default: ${DEFAULT_CONCURRENCY})`, number)
     .option('--retry-failed', 'when run again, try the failed rows again')
     .option('--rerun-changed', 'when run again, run the changed rows afresh');
 }
@@ -54,7 +55,7 @@ export async function readBatch(
   input: string,
   flags: BatchFlags,
 ): Promise<{ request: BatchRequest; options: BatchOptions }> {
-  const [{ layered, textOptionsIn }, { readTaskFile }, { assertRowOutput }] = await Promise.all([
+  const [{ layered, registryFor, textOptionsIn }, { readTaskFile }, { assertRowOutput }] = await Promise.all([
     import('../request.js'),
     import('../../config/task-file.js'),
     import('../../files/output/rows.js'),
@@ -62,11 +63,12 @@ export async function readBatch(
   const { draftColumn, sheet, delimiter, encoding, concurrency, pilot, retryFailed, rerunChanged, out } = flags;
   const isPath =
     flags.template !== undefined && (existsSync(flags.template) || /^[^\s{]+\.(md|txt|ya?ml)$/i.test(flags.template));
-  const file = isPath ? readTaskFile(flags.template as string, textOptionsIn(flags)) : undefined;
+  const registry = await registryFor(flags);
+  const file = isPath ? readTaskFile(flags.template as string, { ...textOptionsIn(flags), registry }) : undefined;
   const {
     request: { task, draft, ...settings },
     options,
-  } = layered(file, flags);
+  } = layered(file, flags, registry);
   if (draft !== undefined)
     throw new InputError(`${flags.template} names one draft for every row. Remove it, and use --draft-column.`);
   const template = file ? task : flags.template;

@@ -6,7 +6,7 @@ import type { BatchRequest } from '../../client/start/batch-plan.js';
 import type { CompareRequest } from '../../client/start/compare-request.js';
 import type { BatchOptions } from '../../client/start/start-batch.js';
 import { InputError } from '../../core/errors.js';
-import { collect, methodFlags, number, startingFlags } from '../flags.js';
+import { collect, groupFlags, methodFlags, startingFlags } from '../flags.js';
 import { print, say } from '../terminal.js';
 import { withClient } from '../with-client.js';
 import { type BatchFlags, dryRun, readBatch, rowFlags } from './batch.js';
@@ -21,19 +21,16 @@ type CompareFlags = BatchFlags & {
 
 const TASK_FILE = /^-$|\.(md|markdown|txt|ya?ml)$/i;
 /** Method flags that mean nothing in a comparison. */
-const UNUSED_FLAGS = ['--evaluate', '--tier', '--kind'];
+const UNUSED_FLAGS = ['--evaluate', '--tier', '--kind', '--verifiable'];
 
 export function compare(program: Command): void {
   const command = program
     .command('compare')
     .description('run several strategies on the same tasks, and rank them blind')
-    .argument('[input]', 'a table or folder, as for batch, or one task file')
-    .optionsGroup('Comparison:')
-    .option('--strategies <a,b,c>', 'the strategies to compare', collect)
+    .argument('[input]', 'a table or folder, as for batch, or one task file');
+  groupFlags(command, 'comparison', 'Comparison:')
     .option('--task <text>', 'one task, in place of the input')
     .option('--draft <file>', 'for one task: start from this document')
-    .option('--answer <text>', 'for one task: the right answer; a table has the column "answer"')
-    .option('--same-tokens <n>', 'a hard cap on tokens for each strategy on each task', number)
     .option('--length-controlled', 'also estimate the win rates at equal length')
     .option('--rating-sheet <file>', 'write the results, unnamed, as CSV for people to rate')
     .option('--ratings <file>', "report how well the judges and the rubric agree with people's ratings");

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { DebugTarget } from '../../client/start/debugging.js';
 import { InputError } from '../../core/errors.js';
-import { collect, number, startingFlags } from '../flags.js';
+import { collect, hopFlags, startingFlags } from '../flags.js';
 import type { TaskFlags } from '../request.js';
 import { say } from '../terminal.js';
 import { withClient } from '../with-client.js';
@@ -13,14 +13,13 @@ export function debug(program: Command): void {
     .command('debug')
     .description("find the fault that fails a project's tests, on a copy, and print a patch")
     .option('--path <folder>', 'the project', '.')
-    .requiredOption('--test <command>', 'a shell command that exits with 0 once the fault is mended')
+    .requiredOption('--test <command>', 'a shell command that exits with 0 once the fault is fixed')
     .option('--task <text>', 'what you know of the fault')
     .option('--apply', 'write the patch into the folder')
     .option('--protect <pattern>', 'more files that the model may not edit; repeatable', collect)
     .option('--allow <pattern>', 'protected files that it may edit; repeatable', collect)
-    .option('--test-timeout <duration>', 'for one run of the tests (default: 2m)')
-    .option('--max-hops <n>', 'cap on hops (default: 12)', number);
-  startingFlags(command).action(async (flags: DebugFlags) => {
+    .option('--test-timeout <duration>', 'for one run of the tests (default: 2m)');
+  startingFlags(hopFlags(command)).action(async (flags: DebugFlags) => {
     const [{ layered }, { followTrace }, { applyPatchOf, debugRequest, startDebugging }, { assertWritable }] =
       await Promise.all([
         import('../request.js'),
@@ -38,7 +37,7 @@ export function debug(program: Command): void {
       followTrace(client, request, flags, {
         start: () => startDebugging(client.session, flags, request, options),
         async onResult({ id, text }) {
-          if (text === '') say('The tests pass already, so there is nothing to mend.');
+          if (text === '') say('The tests pass already, so there is nothing to fix.');
           else if (text && flags.apply) say(`Applied to ${(await applyPatchOf(client.session, id, text)).join(', ')}.`);
         },
       }),

@@ -54,10 +54,11 @@ async function* auditJson(job: RunHandle | BatchHandle): AsyncGenerator<string> 
 /** JSON Lines, a run at a time. Standard error hears how many there were, and why a run gave none. */
 async function* trainingLines(job: RunHandle | BatchHandle, format: TrainingFormat): AsyncGenerator<string> {
   const runs = job.kind === 'run' ? [await job.record()] : (await job.record()).runs;
+  const outputKind = await job.outputKind();
   const total = { runs: 0, lines: 0, simulated: 0 };
   const barren = new Map<string, number>();
   for (const run of runs) {
-    const { examples, whyNone } = TRAINING_FORMATS[format](run);
+    const { examples, whyNone } = TRAINING_FORMATS[format](run, outputKind);
     for (const example of examples) yield `${JSON.stringify(example)}\n`;
     total.runs++;
     total.lines += examples.length;

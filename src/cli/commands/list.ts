@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { formatCost } from '../../core/budget/usage.js';
+import { formatCost } from '../../core/display/labels.js';
 import type { Header } from '../../core/job/batch.js';
 import { excerpt } from '../../core/text/quoting.js';
 import { type Flags, readingFlags } from '../flags.js';

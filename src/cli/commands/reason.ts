@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { number, startingFlags } from '../flags.js';
+import { hopFlags, settingFlags, startingFlags } from '../flags.js';
 import type { TaskFlags } from '../request.js';
 import { withClient } from '../with-client.js';
 
@@ -8,10 +8,9 @@ export function reason(program: Command): void {
     .command('reason')
     .description('solve a task hop by hop, with a program checking each hypothesis')
     .argument('[file]', 'the task, as text or Markdown with settings in its front matter; - for standard input')
-    .option('--task <text>', 'the task itself')
-    .option('--verifier <name>', 'python_interpreter (default), javascript, or one that the config declares')
-    .option('--max-hops <n>', 'cap on hops (default: 8)', number);
-  startingFlags(command).action(async (file: string | undefined, flags: TaskFlags) => {
+    .option('--task <text>', 'the task itself');
+  settingFlags(command, ({ name }) => name === 'verifier');
+  startingFlags(hopFlags(command)).action(async (file: string | undefined, flags: TaskFlags) => {
     const [{ readRequest }, { followTrace }, { assertWritable }] = await Promise.all([
       import('../request.js'),
       import('../tracing.js'),

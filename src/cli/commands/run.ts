@@ -11,9 +11,7 @@ export function run(program: Command): void {
     .argument('[file]', 'the task, as text or Markdown with settings in its front matter; - for standard input')
     .option('--task <text>', 'the task itself')
     .option('--draft <file>', 'start from this document')
-    .option('--test <command>', 'for code: a shell command that exits with 0 if solution.py, or the like, is right')
-    .option('--language <name>', 'for code (default: python)')
-    .option('--verifiable', 'for auto: tests can judge the task (default: if it has tests)');
+    .option('--test <command>', 'for code: a shell command that exits with 0 if solution.py, or the like, is right');
   startingFlags(methodFlags(command)).action(async (file: string | undefined, flags: TaskFlags) => {
     const [{ readRequest }, { follow }, { describeForecast }, { assertWritable }] = await Promise.all([
       import('../request.js'),

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { BatchHandle } from '../../client/handles/batch-handle.js';
 import type { RunHandle } from '../../client/handles/run-handle.js';
-import { formatUsage } from '../../core/budget/usage.js';
+import { describePass, formatUsage } from '../../core/display/labels.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchResult } from '../../core/job/export.js';
-import { describePass, isFinished, type RunResult, succeeded } from '../../core/job/record.js';
+import { isFinished, type RunResult, succeeded } from '../../core/job/record.js';
 import { excerpt, printable } from '../../core/text/quoting.js';
 import { type Flags, number, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
@@ -72,7 +72,7 @@ async function showBatch(batch: BatchHandle, { json, out, pass }: ShowFlags): Pr
     );
     if (lines.length > Math.min(failed, FAILED_ROWS_SHOWN)) break;
   }
-  if (result.strategy === 'compare') lines.push(`For the verdict: autoreason report ${batch.id}`);
+  if ((await batch.outputKind()) === 'comparison') lines.push(`For the verdict: autoreason report ${batch.id}`);
   await print(`${printable(standing(result, lines))}\n`);
 }
 

@@ -3,6 +3,7 @@ import type { Header } from '../../core/job/batch.js';
 import type { Steering } from '../../core/job/contract.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
+import type { OutputKind } from '../../strategies/strategy.js';
 import { lacksWorker } from '../hosting/own-queue.js';
 import type { JobUpdate } from '../read/watch.js';
 import type { Session } from '../session.js';
@@ -52,6 +53,13 @@ export abstract class Job<Kind extends Header, Result> {
     } finally {
       foreground.watchers--;
     }
+  }
+
+  /** @internal What the job's strategy gives as its result. */
+  async outputKind(): Promise<OutputKind> {
+    const { outputKindOf } = await import('../hosting/job-registry.js');
+    const { setup, store } = this.session;
+    return outputKindOf(setup, store, store.header(this.id) ?? (await this.header()));
   }
 
   /** Its page in the Temporal UI. For a cluster, that needs AUTOREASON_UI_URL. */

@@ -1,3 +1,4 @@
+import { SetupError, WorkerTooOldError } from '../../core/errors.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { acquireLock } from '../../files/lock.js';
 import type { RunStore } from '../../store/store.js';
@@ -60,6 +61,7 @@ export class Workers {
       this.connection.open(),
       import('./worker-settings.js').then(({ workerSettings }) => workerSettings(this.setup, this.store, job)),
     ]);
+    if (!settings.workflowsPath) await this.assertKnown(job);
     installRuntime(env);
     return serve(cluster, {
       ...options,
@@ -72,5 +74,12 @@ export class Workers {
       drainMs: DRAIN_MS,
       workflowsOnly,
     });
+  }
+
+  /** No other worker serves a job's own queue, so one that would leave the job waiting is not started. */
+  private async assertKnown(job: string): Promise<void> {
+    const { registryOfJob } = await import('./job-registry.js');
+    const unknown = (await registryOfJob(this.setup, this.store, job)).unknownIn(this.store.spec(job));
+    if (unknown) throw new SetupError(`${new WorkerTooOldError(unknown).message} Then run: autoreason resume ${job}`);
   }
 }

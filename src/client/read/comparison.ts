@@ -1,9 +1,10 @@
-import { COMPARE, type ComparedTask, type TaskOutcome } from '../../core/compare/comparison.js';
+import type { ComparedTask, TaskOutcome } from '../../core/compare/comparison.js';
 import type { Rating } from '../../core/compare/ratings.js';
 import { type ComparisonSummary, summarizeComparison } from '../../core/compare/summary.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchSpec } from '../../core/job/batch.js';
 import type { BatchResult } from '../../core/job/export.js';
+import { outputKindOf } from '../hosting/job-registry.js';
 import type { Session } from '../session.js';
 import { outputRows } from './batch-output.js';
 import { batchResult } from './batch-record.js';
@@ -24,11 +25,11 @@ export interface Comparison extends Omit<BatchResult, 'kind'>, ComparisonSummary
 
 /** The tasks that every strategy has finished. */
 export async function comparedTasks(
-  { jobs, store }: Pick<Session, 'jobs' | 'store'>,
+  { jobs, store, setup }: Pick<Session, 'jobs' | 'store' | 'setup'>,
   id: string,
 ): Promise<ComparedTask[]> {
-  const { kind, strategy } = await jobs.require(id);
-  if (kind !== 'batch' || strategy !== COMPARE) {
+  const job = await jobs.require(id);
+  if (job.kind !== 'batch' || (await outputKindOf(setup, store, job)) !== 'comparison') {
     throw new InputError(`${id} is no comparison. Start one with "autoreason compare".`);
   }
   const tasks: ComparedTask[] = [];

@@ -1,4 +1,3 @@
-import { COMPARE } from '../../core/compare/comparison.js';
 import { InputError } from '../../core/errors.js';
 import { rowRunId } from '../../core/job/ids.js';
 import type { RunHeader } from '../../core/job/record.js';
@@ -9,6 +8,7 @@ import { runReport } from '../../report/run.js';
 import { Manifest } from '../../store/manifest.js';
 import { runRecord, storedResult } from '../../store/run-record.js';
 import type { RunStore } from '../../store/store.js';
+import { outputKindOf } from '../hosting/job-registry.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import type { Session } from '../session.js';
 import { batchRecord } from './batch-record.js';
@@ -18,20 +18,22 @@ import { type ComparisonOptions, comparedTasks, comparisonOf } from './compariso
 const FIRST_DRAFT_SEQUENCE = 2;
 
 export async function reportOf(
-  { jobs, store, setup }: Pick<Session, 'jobs' | 'store' | 'setup'>,
+  session: Pick<Session, 'jobs' | 'store' | 'setup'>,
   id: string,
   { ratings, encoding }: Pick<ComparisonOptions, 'ratings' | 'encoding'>,
 ): Promise<string> {
+  const { jobs, store, setup } = session;
   const job = await jobs.require(id);
-  const isComparison = job.kind === 'batch' && job.strategy === COMPARE;
+  const output = await outputKindOf(setup, store, job);
+  const isComparison = job.kind === 'batch' && output === 'comparison';
   if (ratings !== undefined && !isComparison) {
     throw new InputError(`${id} is no comparison, so it has no ratings. Leave --ratings out.`);
   }
-  if (job.kind === 'run') return runReport(runRecord(store, job));
+  if (job.kind === 'run') return runReport(runRecord(store, job), output);
   const batch = batchRecord(store, await jobs.syncedBatch(id));
   if (!isComparison) return batchReport(batch, reviewRows(store, id));
-  const tasks = await comparedTasks({ jobs, store }, id);
-  const summary = await comparisonOf({ jobs, store, setup }, id, tasks, { ratings, encoding, lengthControlled: true });
+  const tasks = await comparedTasks(session, id);
+  const summary = await comparisonOf(session, id, tasks, { ratings, encoding, lengthControlled: true });
   return comparisonReport(batch, summary, tasks);
 }
 

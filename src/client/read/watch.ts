@@ -3,18 +3,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { SetupError } from '../../core/errors.js';
 import type { Header } from '../../core/job/batch.js';
-import { jobIdOf } from '../../core/job/ids.js';
+import { jobIdOf, rowRunId } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
-import { type Execution, latestExecution } from '../hosting/executions.js';
+import { describeIfAny, type Execution, latestExecution } from '../hosting/executions.js';
 import { lacksWorker, ownQueue, withLiveness } from '../hosting/own-queue.js';
 import { fillStore } from '../hosting/sync.js';
 import type { Session } from '../session.js';
 import type { Setup } from '../setup.js';
+import { blockedBy, type PendingCall, PendingCalls } from './pending-work.js';
 
 export interface JobUpdate<Kind extends Header = Header> {
   header: Kind;
-  /** The calls under way, such as "pass 3 · judge 2 · attempt 1". `waiting` says why one is being retried. */
-  calls: { title: string; waiting?: string }[];
+  /** The calls under way. */
+  calls: PendingCall[];
 }
 
 const POLL_MS = 250;
@@ -41,9 +42,13 @@ export async function* watchJob(
   const ended = client.withAbortSignal(stopped.signal, () => client.workflow.getHandle(id).result()).catch(() => {});
   let wake: Promise<unknown> | undefined = ended;
   let lookForWorkersAt = Date.now() + LOOK_FOR_WORKERS_AFTER_MS;
+  let lookForObstacleAt = lookForWorkersAt;
+  let reported: string | undefined;
+  const pendingCalls = new PendingCalls(client);
+  const ignored = ignoreTransient(connection.closed);
   try {
     while (!connection.closed.aborted) {
-      const execution = await latestExecution(client, id).catch(ignoreTransient(connection.closed));
+      const execution = await latestExecution(client, id).catch(ignored);
       if (execution === null)
         throw new SetupError(`Temporal no longer has ${id}. "autoreason show ${id}" gives its best draft.`);
       if (execution) {
@@ -55,7 +60,15 @@ export async function* watchJob(
           yield { header, calls: [] };
           return;
         }
-        if (header.status !== 'parked' && !isFinished(header.status)) yield { header, calls: callsIn(execution) };
+        if (header.status !== 'parked' && !isFinished(header.status)) {
+          yield { header, calls: (await pendingCalls.of(execution.description).catch(ignored)) ?? [] };
+        }
+        if (Date.now() > lookForObstacleAt) {
+          lookForObstacleAt = Date.now() + LOOK_FOR_WORKERS_AFTER_MS;
+          const obstacle = await obstacleOf(client, execution).catch(ignored);
+          if (obstacle && obstacle !== reported) setup.log(`${id} is waiting. A worker said: ${obstacle}`);
+          reported = obstacle;
+        }
         if (Date.now() > lookForWorkersAt && header.taskQueue !== ownQueue(id)) {
           lookForWorkersAt = Number.POSITIVE_INFINITY;
           await warnOfNoWorker(setup, client, header.taskQueue);
@@ -77,14 +90,12 @@ function ignoreTransient(closed: AbortSignal): (error: unknown) => undefined {
   };
 }
 
-function callsIn({ description }: Execution): JobUpdate['calls'] {
-  return (description.raw.pendingActivities ?? [])
-    .filter(({ activityType }) => activityType?.name === 'callModel')
-    .map(({ activityId, lastFailure }) => ({
-      title: (activityId ?? '').replace(/ #\d+$/, ''),
-      ...(lastFailure?.message && { waiting: lastFailure.message }),
-    }))
-    .sort((a, b) => a.title.localeCompare(b.title));
+/** A batch waits on its rows, so its oldest row is looked at too. */
+async function obstacleOf(client: Client, { header, description }: Execution): Promise<string | undefined> {
+  const own = await blockedBy(client, description);
+  if (own || header.kind === 'run' || header.active[0] === undefined) return own;
+  const row = await describeIfAny(client, rowRunId(header.id, header.active[0]));
+  return row ? blockedBy(client, row) : undefined;
 }
 
 async function warnOfNoWorker(setup: Setup, client: Client, name: string): Promise<void> {

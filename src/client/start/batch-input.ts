@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { COMPARE } from '../../core/compare/comparison.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { BatchSpec } from '../../core/job/batch.js';
 import type { InputRow } from '../../core/job/row-matching.js';
@@ -10,7 +9,7 @@ import { columnKey, templateColumns } from '../../core/text/template.js';
 import { readTable } from '../../files/table/read-table.js';
 import { buildTable, hasText, type Table, type TableOptions } from '../../files/table/table.js';
 import { CELL_SETTINGS, type Layout } from '../../store/manifest.js';
-import { code } from '../../strategies/code/code.js';
+import type { Strategy } from '../../strategies/strategy.js';
 import { ownSettings, testsIn } from '../row-settings.js';
 
 export interface BatchSource extends Pick<TableOptions, 'sheet' | 'delimiter' | 'encoding'> {
@@ -58,21 +57,21 @@ function tableOf(records: readonly Record<string, string | number | undefined>[]
   return buildTable('The list of rows', headers, rows, options);
 }
 
-/** Why a row's tests could not be run, if they could not. */
-function faultInTests(spec: RunSpec, cell = ''): string | undefined {
+/** Why the strategy could not run a row, if it could not. */
+function faultInRow(strategy: Strategy, spec: RunSpec, testsCell = ''): string | undefined {
   try {
-    const tests = hasText(cell) ? testsIn(cell) : spec.tests;
-    if (tests || [spec.strategy, ...(spec.strategies ?? [])].includes(code.name))
-      code.assertRunnable?.({ ...spec, tests });
+    const tests = strategy.settings?.tests && hasText(testsCell) ? testsIn(testsCell) : spec.tests;
+    strategy.assertRunnable?.({ ...spec, tests });
     return undefined;
   } catch (error) {
     if (error instanceof InputError) return messageOf(error);
+    if (!(error instanceof SyntaxError)) throw error;
     return 'it is not JSON. Write it as {"visible": [{"stdin": "2", "stdout": "4"}]}.';
   }
 }
 
 /** Checks every row, so that none is refused after others have been paid for. */
-export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchSpec): InputRow[] {
+export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchSpec, strategy: Strategy): InputRow[] {
   const sharedBytes = payloadBytes(spec);
   const taskColumns = templateColumns(layout.template);
   const rowsById = new Map<string, number>();
@@ -83,8 +82,9 @@ export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchS
     const own = ownSettings(layout, cells);
     const empty = taskColumns.find((column) => !hasText(cells[column] ?? ''));
     if (empty) refuse(empty, 'it is empty, and the task needs it. Fill it in, or remove the row.');
-    const fault = [COMPARE, code.name].includes(spec.strategy) && faultInTests({ ...spec, ...own }, cells.tests);
-    if (fault) refuse('tests', fault);
+    const fault = faultInRow(strategy, { ...spec, ...own }, cells.tests);
+    if (fault && strategy.settings?.tests) refuse('tests', fault);
+    if (fault) throw new InputError(`Row ${row} (${place}): ${fault}`);
     const longest = taskColumns.toSorted((a, b) => (cells[b]?.length ?? 0) - (cells[a]?.length ?? 0))[0] ?? 'task';
     for (const [setting, text] of Object.entries(own)) {
       const bytes = byteLength(String(text));

@@ -1,10 +1,10 @@
-import { COMPARE } from '../../core/compare/comparison.js';
 import type { BatchSpec } from '../../core/job/batch.js';
 import { fingerprintOf } from '../../core/job/ids.js';
 import type { InputRow } from '../../core/job/row-matching.js';
 import type { Warning } from '../../core/job/warnings.js';
 import type { Budget } from '../../core/settings/budget.js';
 import { type RunSpec, type Settings, withoutUndefined } from '../../core/settings/settings.js';
+import { runsTests } from '../../strategies/choose.js';
 import { ownSettings } from '../row-settings.js';
 import type { Setup } from '../setup.js';
 import { type BatchSource, type BatchTable, identifyRows, readInput } from './batch-input.js';
@@ -33,10 +33,12 @@ export async function planBatch(setup: Setup, request: BatchRequest): Promise<Ba
   for (const line of table.skipped) setup.log(`Left out: ${line}`);
   // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
   const first = ownSettings(table.layout, table.rows[0]?.cells ?? {});
-  const runsTests = settings.strategy === 'code' || settings.strategy === COMPARE;
+  const registry = await setup.registry();
+  const takesTests = runsTests(registry, settings.strategy ?? (await setup.config()).settings.strategy);
   const sample = {
     task: first.task.slice(0, 10_000) || 'none',
-    ...(runsTests && !settings.tests && first.tests && { tests: first.tests }),
+    ...(first.draft && { draft: first.draft.trim().slice(0, 10_000) }),
+    ...(takesTests && !settings.tests && first.tests && { tests: first.tests }),
   };
   const prepared = await prepare(setup, { ...settings, ...sample });
   const withoutSample = <T extends object>(whole: T): Omit<T, 'task'> =>
@@ -45,7 +47,7 @@ export async function planBatch(setup: Setup, request: BatchRequest): Promise<Ba
   const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = withoutSample(prepared.request);
   return {
     table,
-    rows: identifyRows(table, spec),
+    rows: identifyRows(table, spec, registry.named(spec.strategy)),
     spec,
     sampleSpec: prepared.spec,
     budget: withoutUndefined({ maxCalls, maxTotalTokens, maxCost, maxTime }),

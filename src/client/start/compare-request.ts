@@ -1,6 +1,6 @@
-import { COMPARE } from '../../core/compare/comparison.js';
 import { InputError } from '../../core/errors.js';
 import { templateColumns } from '../../core/text/template.js';
+import { COMPARE } from '../../strategies/compare/compare.js';
 import type { BatchRequest } from './batch-plan.js';
 
 export interface CompareRequest extends Omit<BatchRequest, 'strategy'> {

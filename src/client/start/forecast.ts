@@ -1,9 +1,8 @@
+import type { Estimate, Forecast } from '../../core/budget/forecast.js';
 import { addUsage, NO_USAGE } from '../../core/budget/usage.js';
-import { COMPARE } from '../../core/compare/comparison.js';
 import type { RowOrder } from '../../core/job/batch.js';
 import { type RunSpec, withoutUndefined } from '../../core/settings/settings.js';
-import { type Estimate, type Forecast, forecast } from '../../strategies/forecast.js';
-import { strategyNamed } from '../../strategies/spec.js';
+import { forecast } from '../../strategies/forecast.js';
 import { ownSettings } from '../row-settings.js';
 import type { Setup } from '../setup.js';
 import type { BatchPlan } from './batch-plan.js';
@@ -15,12 +14,8 @@ export interface BatchForecast extends Forecast {
   rows: { row: number; task: string; id?: string; draft?: string }[];
 }
 
-export function forecasterFor({ options }: Setup): Forecaster {
-  return async (spec) => {
-    if (spec.strategy !== COMPARE) return forecast(spec, strategyNamed(spec.strategy, options.strategies));
-    const { forecastComparison } = await import('../../strategies/compare/forecast.js');
-    return forecastComparison(spec, options.strategies);
-  };
+export function forecasterFor(setup: Setup): Forecaster {
+  return async (spec) => forecast(spec, (await setup.registry()).named(spec.strategy));
 }
 
 /** Each row's task, and the sum of the rows' forecasts. */

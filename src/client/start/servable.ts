@@ -1,12 +1,14 @@
 import { resolveCommands } from '../../config/commands.js';
+import { pluginPaths } from '../../config/plugins.js';
 import { locateModel, missingKeyMessage, resolveProviders } from '../../config/providers.js';
 import { InputError, SetupError } from '../../core/errors.js';
 import type { RunSpec } from '../../core/settings/settings.js';
-import { modelsInPlay, strategyNamed } from '../../strategies/spec.js';
+import { needsOf } from '../../strategies/needs.js';
+import { modelsInPlay } from '../../strategies/spec.js';
 import { assertDetachable } from '../hosting/detach.js';
 import type { Setup } from '../setup.js';
+import { checkNeeds } from './check-needs.js';
 import type { StartOptions } from './options.js';
-import { preparePrograms } from './prepare-programs.js';
 
 /** Refuses a new job that its own worker could not serve. A shared queue's workers cannot be checked from here. */
 export async function assertServable(
@@ -16,8 +18,12 @@ export async function assertServable(
   options: StartOptions,
 ): Promise<void> {
   const config = await setup.config();
-  if (spec.strategy === 'debug' && !options.worker?.project) {
-    throw new InputError('The debug strategy needs a project. Use "autoreason debug --path DIR --test COMMAND".');
+  const strategy = (await setup.registry()).named(spec.strategy);
+  const needs = needsOf(strategy, spec);
+  if (needs.project && !options.worker?.project) {
+    throw new InputError(
+      `The ${strategy.name} strategy needs a project. Use "autoreason debug --path DIR --test COMMAND".`,
+    );
   }
   if (!isOwnQueue) {
     const [unsent] = Object.keys(options.worker?.commands ?? {});
@@ -29,7 +35,6 @@ export async function assertServable(
   }
   if (options.detach) assertDetachable(setup);
   const providers = resolveProviders(config.providers ?? {}, setup.env);
-  const strategy = strategyNamed(spec.strategy, setup.options.strategies);
   for (const model of modelsInPlay(spec, strategy)) {
     const { provider } = locateModel(model, providers);
     if (provider.missingVariable) throw new InputError(missingKeyMessage(provider));
@@ -44,7 +49,9 @@ export async function assertServable(
   const check = spec.checks.functions?.find((name) => !Object.hasOwn(setup.options.checks ?? {}, name));
   if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
   const checksInSandbox = Boolean(spec.checks.commands?.some((name) => commands[name]?.sandbox));
-  await preparePrograms(setup, spec, checksInSandbox).catch(refuse);
+  await checkNeeds(setup, { ...needs, sandbox: needs.sandbox || checksInSandbox }).catch(refuse);
+  const plugins = setup.options.workflowsPath ? [] : pluginPaths(config);
+  if (plugins.length > 0) await (await import('../../worker/bundle.js')).bundleWithPlugins(plugins);
 }
 
 /** Turns a SetupError into an InputError, which tells the caller that nothing has been started or spent. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { NOTHING } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader } from '../../core/job/batch.js';
+import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
 import { assertSameRequest, checkedId, fingerprintOf, slug } from '../../core/job/ids.js';
 import { newHeader } from '../../core/job/record.js';
 import { hash, seededRandom, shuffled } from '../../core/random.js';
@@ -34,8 +35,6 @@ export interface BatchOptions extends StartOptions {
   /** When the batch exists already: run changed rows afresh. Otherwise they are named, and keep their results. */
   rerunChanged?: boolean;
 }
-
-const DEFAULT_CONCURRENCY = 8;
 
 const optionsSchema = z.object({ concurrency: count(1, 500), pilot: count(1) }).partial();
 

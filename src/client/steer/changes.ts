@@ -10,7 +10,8 @@ import { type Models, modelsSchema, namedModels } from '../../core/settings/mode
 import { withoutUndefined } from '../../core/settings/settings.js';
 import { validate } from '../../core/settings/validate.js';
 import type { RunStore } from '../../store/store.js';
-import { assertPriced, strategyNamed } from '../../strategies/spec.js';
+import { assertPriced } from '../../strategies/spec.js';
+import { registryOfJob } from '../hosting/job-registry.js';
 import { configOfJob } from '../hosting/worker-settings.js';
 import type { Session } from '../session.js';
 import type { Setup } from '../setup.js';
@@ -38,7 +39,7 @@ export async function resumptionFor(
   const models = validate(modelsSchema, withoutUndefined(given), 'The models');
   if (Object.keys(models).length === 0) return {};
   const resumption = { models, prices: await pricesFor(setup, store, header, namedModels(models)) };
-  assertCostIsEnforceable(setup, resumedSpec(latestSettings(store, header), resumption));
+  await assertCostIsEnforceable(setup, store, header, resumedSpec(latestSettings(store, header), resumption));
   return resumption;
 }
 
@@ -77,7 +78,7 @@ export async function extensionFor(
       `What ${header.id} has cost so far is unknown, so --max-cost cannot be held. Use --max-calls.`,
     );
   }
-  assertCostIsEnforceable(setup, extendedSpec(resumedSpec(settings, resumption), extension, 0));
+  await assertCostIsEnforceable(setup, store, header, extendedSpec(resumedSpec(settings, resumption), extension, 0));
   return { extension, guidance, resumption };
 }
 
@@ -91,6 +92,7 @@ async function pricesFor(
   return lookUpPrices(models, prices, resolveProviders(providers, setup.env));
 }
 
-function assertCostIsEnforceable({ options }: Setup, spec: BatchSpec): void {
-  if (spec.maxCost !== undefined) assertPriced({ task: '', ...spec }, strategyNamed(spec.strategy, options.strategies));
+async function assertCostIsEnforceable(setup: Setup, store: RunStore, { id }: Header, spec: BatchSpec): Promise<void> {
+  if (spec.maxCost === undefined) return;
+  assertPriced({ task: '', ...spec }, (await registryOfJob(setup, store, id)).named(spec.strategy));
 }

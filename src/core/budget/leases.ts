@@ -51,7 +51,7 @@ export class Leases {
     if (lease) lease.allowance = charged;
   }
 
-  /** Takes back what the row did not use. One that ended without a word is taken to have used it all. */
+  /** Takes back what the row did not use. A row that reported no charge, as when it was terminated, is charged it all. */
   close(key: number, charged: Amount | undefined): void {
     const lease = this.held.get(key);
     if (!lease) return;

@@ -1,19 +1,5 @@
-import { byteLength } from '../limits.js';
-import type { Budget, Price } from '../settings/budget.js';
-import { type Amount, addUsage, type CallUsage, costOf, minus, NO_USAGE, NOTHING, plus, type Usage } from './usage.js';
-
-/** Room for the chat template, and for a response schema, which some providers count as input. */
-const FRAMING_TOKENS = 256;
-
-/** The most that a call can use: no tokenizer makes more tokens than the prompt has bytes. */
-export function reserveFor(prompt: string, maxTokens: number, price: Price | undefined): Amount {
-  const inputTokens = byteLength(prompt) + FRAMING_TOKENS;
-  return {
-    calls: 1,
-    tokens: inputTokens + maxTokens,
-    cost: costOf({ inputTokens, outputTokens: maxTokens }, price) ?? 0,
-  };
-}
+import type { Budget } from '../settings/budget.js';
+import { type Amount, addUsage, type CallUsage, minus, NO_USAGE, NOTHING, plus, type Usage } from './usage.js';
 
 export function capOf(budget: Budget): Amount {
   const none = Number.POSITIVE_INFINITY;
@@ -42,7 +28,7 @@ export class Ledger {
     return this.reserved.calls;
   }
 
-  /** All that is spoken for if `more` is reserved too. */
+  /** What is charged and reserved if `more` is reserved too. */
   committedWith(more: Amount): Amount {
     return plus(plus(this.account.charged, this.reserved), more);
   }

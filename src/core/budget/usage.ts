@@ -92,14 +92,3 @@ export function usageSince(before: Usage, now: Usage): Usage {
     lost: before.lost && minus(NOTHING, before.lost),
   });
 }
-
-export function formatCost(cost: number | null): string {
-  if (cost === null) return 'cost unknown';
-  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
-}
-
-export function formatUsage(usage: Usage): string {
-  const tokens = usage.inputTokens === null ? 'tokens unknown' : `${totalTokens(usage)} tokens`;
-  const lost = usage.lost ? ` (and ${usage.lost.calls} lost in flight)` : '';
-  return `${usage.calls} ${usage.calls === 1 ? 'call' : 'calls'}${lost} · ${tokens} · ${formatCost(usage.cost)}`;
-}

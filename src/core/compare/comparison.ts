@@ -2,8 +2,6 @@ import type { Usage } from '../budget/usage.js';
 import type { Draft, JudgeRecord, StopReason } from '../job/record.js';
 import { mean } from '../statistics/mean.js';
 
-export const COMPARE = 'compare';
-
 /** One strategy's result on one task. */
 export interface Entry extends Draft {
   strategy: string;

@@ -1,6 +1,6 @@
-import { formatUsage } from '../budget/usage.js';
-import { describePass, type JobHeader, type RunHeader } from '../job/record.js';
+import type { JobHeader, RunHeader } from '../job/record.js';
 import { excerpt } from '../text/quoting.js';
+import { describePass, formatUsage } from './labels.js';
 
 /** The Temporal UI renders Markdown, so text from users and providers goes in a code span. */
 function literal(text: string, length: number): string {

@@ -12,6 +12,8 @@ export const PAGE_WORKFLOW = 'autoreasonBatchPage';
 /** The memo key under which a page lists its rows. */
 export const PAGE_MEMO = 'rows';
 
+export const DEFAULT_CONCURRENCY = 8;
+
 /** What all rows share. Its budget is that of the batch as a whole. */
 export type BatchSpec = Omit<RunSpec, 'task'>;
 

@@ -1,3 +1,4 @@
+import type { Sizing } from '../budget/sizing.js';
 import type { CallUsage } from '../budget/usage.js';
 import type { Answer, Form } from '../replies/forms.js';
 import type { Price } from '../settings/budget.js';
@@ -12,7 +13,7 @@ export interface CallRequest {
   sequence: number;
   pass: number;
   role: Role;
-  /** What the call is for, such as "judge 2" or "repair B". */
+  /** What the call is for, such as "judge 2" or "repair 1 of B". Programs read it in exports, so it does not change. */
   step: string;
   /** From 1. Each re-ask after an unusable reply is a further attempt. */
   attempt: number;
@@ -47,7 +48,7 @@ export interface CallResult {
   ms: number;
 }
 
-/** Causes that a person can mend. */
+/** Causes that a person can fix. */
 export type ParkCause = 'key' | 'credit' | 'model' | 'outage' | 'context' | 'replies' | 'setup';
 
 export interface Park {
@@ -79,10 +80,8 @@ export interface Route {
 
 export interface WorkerFacts {
   routes: Record<string, Route>;
+  /** Absent in histories of format 1. */
+  sizing?: Sizing;
   /** Milliseconds until a parked run first tries again by itself. Absent where it waits for `resume` alone. */
   probeAfterMs?: number;
-}
-
-export function callTitle({ pass, step, attempt }: Pick<CallRequest, 'pass' | 'step' | 'attempt'>): string {
-  return `pass ${pass} · ${step} · attempt ${attempt}`;
 }

@@ -71,7 +71,9 @@ export interface PassDetail {
   candidates?: CandidateRecord[];
   judges?: JudgeRecord[];
   feedback?: Feedback;
-  /** Anything else, under a heading. */
+  /** Present if the pass added a hop to a trace. `block` is what was checked, if anything was. */
+  hop?: { block?: string };
+  /** Anything else, under a heading that is only for display. */
   notes?: { title: string; text: string }[];
 }
 
@@ -148,7 +150,7 @@ export interface Progress {
   elapsedMs: number;
 }
 
-/** One step of a run's record. The checkpoints of a run, in order, are its whole story. */
+/** One step of a run's record. The checkpoints of a run, in order, are the whole record. */
 export interface Checkpoint {
   header: RunHeader;
   text: string | null;
@@ -209,14 +211,6 @@ export function isFinished(status: Status): boolean {
 /** Whether a run gave a text that passes its checks. */
 export function succeeded(result: RunResult): boolean {
   return result.status === 'completed' && result.text !== null && !result.failedChecks;
-}
-
-export function describePass({ winner, scores, total, partial, byDisqualification, outcome }: PassSummary): string {
-  const points = Object.entries(scores ?? {}).map(([name, score]) => `${name} ${score}`);
-  const remarks = [points.join(', '), partial && 'partial panel', byDisqualification && 'by disqualification'];
-  const lead = winner ? `${winner} wins` : total === undefined ? (outcome ?? 'revised') : `scores ${total}`;
-  const aside = remarks.filter(Boolean).join('; ');
-  return aside ? `${lead} (${aside})` : lead;
 }
 
 export type JobIdentity = Pick<JobHeader, 'id' | 'taskQueue' | 'fingerprint'>;

@@ -32,8 +32,6 @@ export type Form<Name extends FormName = FormName> = { [N in Name]: { name: N } 
 export type Answer<Name extends FormName = FormName> = Forms[Name]['value'];
 
 interface Protocol<Name extends FormName> {
-  /** Ends the prompt. Code adds it, so a replaced prompt still gets a readable reply. */
-  instruction(form: Form<Name>, constrained: boolean): string;
   read(reply: string, form: Form<Name>): Reading<Answer<Name>>;
   /** For constrained output. `tight` is for local grammar engines, which take keywords that hosted APIs refuse. */
   schema?(form: Form<Name>, tight: boolean): object;
@@ -49,17 +47,11 @@ const string = (tight: boolean, maxLength: number): object => ({ type: 'string',
 const list = (items: object, tight: boolean): object => ({ type: 'array', items, ...(tight && { maxItems: 5 }) });
 
 const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
-  text: { instruction: () => '', read: (reply) => ({ value: reply }) },
+  text: { read: (reply) => ({ value: reply }) },
   document: {
-    instruction: ({ withChanges }) =>
-      `Put the whole finished text, and nothing else, between <document> and </document>. It must stand alone: no remarks on drafts, versions or edits.${withChanges ? ' Put your notes on what you changed between <changes> and </changes>, after it.' : ''}`,
     read: readDocument,
   },
   ballot: {
-    instruction: ({ labels }, constrained) =>
-      constrained
-        ? `Answer in JSON with two keys: "reasoning", a brief comparison, and then "ranking", a list that holds each of ${labels.join(', ')} once, best first.`
-        : `End with one line that starts with the word RANKING and a colon, and then lists each of ${labels.join(', ')} once, best first, separated by commas. Ties are not allowed.`,
     read(reply, { labels }) {
       const reading = readRanking(reply, labels);
       if ('fault' in reading) return reading;
@@ -77,8 +69,6 @@ const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
       }),
   },
   feedback: {
-    instruction: ({ criteria }) =>
-      `Answer with one JSON object. "scores" maps each of ${criteria.join(', ')} to a whole number from 1 to 5. "issues" is a list, which may be empty, of objects with the keys "criterion", "quote" and "fix".`,
     read(reply, { criteria }) {
       const scores = z.object(
         Object.fromEntries(criteria.map((name) => [name, feedbackSchema.shape.scores.valueType])),
@@ -95,21 +85,14 @@ const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
       }),
   },
   claims: {
-    instruction: () =>
-      'Answer with one JSON object. Its key "unsupported" holds a list, which may be empty, of objects with the keys "quote" and "reason".',
     read: (reply) => readJson(reply, 'unsupported', claimsSchema),
     schema: (_, tight) =>
       object({ unsupported: list(object({ quote: string(tight, 160), reason: string(tight, 240) }), tight) }),
   },
   program: {
-    instruction: ({ language }) => `Give the whole program in one fenced block, marked ${language}.`,
     read: readProgram,
   },
   step: {
-    instruction: ({ languages }, constrained) =>
-      constrained
-        ? `Answer in JSON. "hypothesis" is one or two sentences; ${languages.length > 1 ? `"language" is one of ${languages.join(', ')}; "block" is` : `"block" is the ${languages[0]}`} content of the block, or empty if there is nothing to check; "final" is the answer to the task, or empty if you do not know it yet.`
-        : `State your hypothesis in one or two sentences, then give exactly one fenced block, marked ${languages.join(' or ')}. When you know the answer, in this reply or a later one that then needs no block, add a line that starts with FINAL: and gives it.`,
     read: readStep,
     schema: ({ languages }, tight) =>
       object({
@@ -121,14 +104,15 @@ const PROTOCOLS: { [Name in FormName]: Protocol<Name> } = {
   },
 };
 
-export function instructionFor<Name extends FormName>(form: Form<Name>, constrained: boolean): string {
-  return PROTOCOLS[form.name].instruction(form, constrained);
-}
-
 export function readReply<Name extends FormName>(reply: string, form: Form<Name>): Reading<Answer<Name>> {
   return PROTOCOLS[form.name].read(reply, form);
 }
 
 export function responseSchemaFor<Name extends FormName>(form: Form<Name>, tight: boolean): object | undefined {
   return PROTOCOLS[form.name].schema?.(form, tight);
+}
+
+/** A later release may add forms. */
+export function isKnownForm({ name }: { name: string }): boolean {
+  return Object.hasOwn(PROTOCOLS, name);
 }

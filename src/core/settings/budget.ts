@@ -1,14 +1,9 @@
 import { z } from 'zod';
-import { count, duration } from './values.js';
+import { schemaOf } from './setting.js';
+import { BUDGET_SETTINGS } from './table.js';
+import { count } from './values.js';
 
-export const budgetSchema = z
-  .strictObject({
-    maxCalls: count(1).describe('Cap on model calls, re-asks included.'),
-    maxTotalTokens: count(1).describe('Cap on input and output tokens together.'),
-    maxCost: z.number().positive().describe('Cap on cost, in US dollars. Every model needs a known price.'),
-    maxTime: duration.describe('Cap on wall-clock time, such as 20m or 8h. Time spent paused or parked counts.'),
-  })
-  .partial();
+export const budgetSchema = schemaOf(BUDGET_SETTINGS);
 
 export type Budget = z.infer<typeof budgetSchema>;
 

@@ -1,20 +1,9 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { InputError } from '../errors.js';
-import { name } from './values.js';
+import { schemaOf } from './setting.js';
+import { MODEL_SETTINGS } from './table.js';
 
-const panel = z.union([name, z.array(name).min(1)]);
-
-export const modelsSchema = z
-  .strictObject({
-    model: name.describe('The model of every role, as NAME or PROVIDER:NAME.'),
-    authorModel: name.describe('Writes first drafts and revisions.'),
-    criticModel: name.describe('Lists problems and gives rubric feedback.'),
-    synthesizerModel: name.describe('Merges the incumbent and its revision.'),
-    judgeModel: panel.describe('Ranks candidates. A list makes a mixed panel, dealt to the seats in turn.'),
-    checkerModel: name.describe("Checks claims against the given facts. Default: the first judge's model."),
-    evaluatorModel: panel.describe("Sits on the fresh panel of `evaluate` and `compare`. Default: the judges' models."),
-  })
-  .partial();
+export const modelsSchema = schemaOf(MODEL_SETTINGS);
 
 export type Models = z.infer<typeof modelsSchema>;
 export type Role = 'author' | 'critic' | 'synthesizer' | 'judge' | 'checker' | 'evaluator';

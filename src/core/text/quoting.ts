@@ -20,6 +20,15 @@ export function printable(text: string): string {
   return text.replace(sequences, '').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
+/** Both ends of a text that is longer than `length`, with a note on a line between them. */
+export function withoutMiddle(text: string, length: number, note: (charactersLeftOut: number) => string): string {
+  if (text.length <= length) return text;
+  const half = length / 2 - 30;
+  const head = text.slice(0, half).replace(/[\uD800-\uDBFF]$/, '');
+  const tail = text.slice(-half).replace(/^[\uDC00-\uDFFF]/, '');
+  return `${head}\n${note(text.length - head.length - tail.length)}\n${tail}`;
+}
+
 /** One printable line of at most `length` characters. */
 export function excerpt(text: string, length: number): string {
   const line = [

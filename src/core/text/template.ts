@@ -28,3 +28,10 @@ export function fillTemplate(template: string, cells: Record<string, string>): s
     throw new InputError(`The template's ${slot} names no column. Use one of: ${Object.keys(cells).join(', ')}.`);
   });
 }
+
+/** Fills one of a spec's prompts. */
+export function fillPrompt(prompts: Record<string, string>, name: string, values: Record<string, string> = {}): string {
+  const template = prompts[name];
+  if (template === undefined) throw new Error(`The strategy has no prompt named "${name}". Add it to its prompts.`);
+  return fillTemplate(template, values);
+}

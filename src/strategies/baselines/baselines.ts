@@ -6,6 +6,7 @@ import type { Strategy } from '../strategy.js';
 
 export const single: Strategy<Draft> = {
   name: 'single',
+  settings: {},
   roles: () => ['author'],
   maxPasses: 0,
   passes: () => ({ least: 0, likely: 0 }),
@@ -23,6 +24,7 @@ function rewriter(
 ): Strategy<{ latest: Draft; best: Draft }> {
   return {
     name,
+    settings: {},
     roles: () => (prompts.critic ? ['author', 'critic'] : ['author']),
     maxPasses: 15,
     needsScope: true,
@@ -42,7 +44,7 @@ function rewriter(
         prompts.critic &&
         (await ask({ role: 'critic', prompt: render(spec, 'critic', { reference, draft }), form: { name: 'text' } }));
       const prompt = render(spec, 'revise', {
-        draft: draft + failedChecks(state.latest),
+        draft: draft + failedChecks(spec, state.latest),
         critique: quoted('critique', critique ?? ''),
       });
       const revision = await ask({ role: 'author', prompt, form: { name: 'document' }, asLongAs: state.latest.text });

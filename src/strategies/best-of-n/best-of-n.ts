@@ -1,22 +1,22 @@
 import type { CandidateRecord, Draft, PassDetail } from '../../core/job/record.js';
 import type { RunRequest } from '../../core/settings/settings.js';
+import { settingOf } from '../../core/settings/settings.js';
+import { settingsNamed } from '../../core/settings/table.js';
 import { bordaScores } from '../../core/tournament/borda.js';
-import { FEEDBACK_PROMPT } from '../self-refine/prompts.js';
 import { checked, closest, draftOf, firstDraft, writeDraft } from '../shared/drafting.js';
-import { feedbackQuestion, listIssues, totalOf } from '../shared/feedback.js';
+import { FEEDBACK_PROMPTS, feedbackQuestion, listIssues, totalOf } from '../shared/feedback.js';
 import { ballotsOf, convenePanel } from '../shared/panel.js';
 import type { Context, Strategy } from '../strategy.js';
-
-const DEFAULT_SAMPLES = 5;
 
 type Choice = { scores: Record<string, number> } & PassDetail;
 
 /** Independent samples, of which a rubric or a panel picks one. The first draft is the first sample. */
 export const bestOfN: Strategy<Draft> = {
   name: 'best-of-n',
+  settings: settingsNamed('samples', 'chooseBy', 'rubric'),
   roles: (request) => ['author', byRubric(request) ? 'critic' : 'judge'],
   maxPasses: 1,
-  prompts: { feedback: FEEDBACK_PROMPT },
+  prompts: FEEDBACK_PROMPTS,
   passes: () => ({ least: 1, likely: 1 }),
 
   async start(context) {
@@ -25,7 +25,7 @@ export const bestOfN: Strategy<Draft> = {
   },
 
   async pass(context, first) {
-    const others = Array.from({ length: (context.spec.samples ?? DEFAULT_SAMPLES) - 1 }, async (_, index) => {
+    const others = Array.from({ length: settingOf(context.spec, 'samples') - 1 }, async (_, index) => {
       const name = `sample ${index + 2}`;
       return { name, ...(await checked(context, (await writeDraft(context, name)).text, name)) };
     });
@@ -61,7 +61,7 @@ async function scoreByRubric({ spec, ask }: Context, samples: CandidateRecord[])
     scores: Object.fromEntries(scored.map(({ name, feedback }) => [name, totalOf(feedback)])),
     notes: scored.map(({ name, feedback }) => ({
       title: `Feedback on ${name}`,
-      text: listIssues(feedback.issues) || 'No issues.',
+      text: listIssues(spec, feedback.issues) || 'No issues.',
     })),
   };
 }

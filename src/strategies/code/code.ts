@@ -1,14 +1,27 @@
-import type { CheckFailure } from '../../core/checks/schema.js';
-import { InputError } from '../../core/errors.js';
-import type { CandidateRecord } from '../../core/job/record.js';
-import type { Warning } from '../../core/job/warnings.js';
-import { languageOf } from '../../core/replies/fences.js';
-import type { RunSpec } from '../../core/settings/settings.js';
-import { CASE_RUNNERS } from '../../core/settings/tests.js';
-import { excerpt, quoted } from '../../core/text/quoting.js';
-import { draftOf, passes } from '../shared/drafting.js';
-import { optional, render } from '../shared/prompting.js';
-import type { Context, Step, Strategy } from '../strategy.js';
+// It imports only what a strategy of your own can, and a test builds it outside the package.
+import {
+  CASE_RUNNERS,
+  type CandidateRecord,
+  type CheckFailure,
+  type Context,
+  draftOf,
+  excerpt,
+  InputError,
+  languageOf,
+  type Needs,
+  optional,
+  passes,
+  phrase,
+  quoted,
+  type RunSpec,
+  render,
+  type Step,
+  type Strategy,
+  settingOf,
+  settingsNamed,
+  testProgram,
+  type Warning,
+} from '../index.js';
 
 interface Score {
   passed: number;
@@ -48,27 +61,29 @@ const PROMPTS = {
 {{program}}
 
 {{failures}}`,
+  'program.streams': 'The program reads standard input and writes standard output.',
 };
 
 const CASES_SHOWN = 5;
 const FAILURES_SHOWN = 3;
 
-const languageIn = (spec: RunSpec): string => languageOf({ info: spec.language ?? 'python' });
+export const languageIn = (spec: RunSpec): string => languageOf({ info: settingOf(spec, 'language') });
 
 /** A first try; if it fails, one structured analysis, and revisions that start from it. */
 export const code: Strategy<State> = {
   name: 'code',
+  output: 'program',
+  settings: settingsNamed('tests', 'language'),
   roles: () => ['author'],
+  needs,
   maxPasses: 4,
   prompts: PROMPTS,
   passes: () => ({ least: 0, likely: 1 }),
   assertRunnable,
 
   async start(context) {
-    const { spec } = context;
-    assertRunnable(spec);
-    const prompt = render(spec, 'program', { tests: visibleTests(spec) });
-    const first = await tested(context, 'first try', spec.draft ?? (await write(context, 'first try', prompt)));
+    assertRunnable(context.spec);
+    const first = await tested(context, 'first try', context.spec.draft ?? (await writeFirstProgram(context)));
     return stepOf(context, { latest: first, best: first });
   },
 
@@ -95,6 +110,11 @@ export const code: Strategy<State> = {
   },
 };
 
+function needs(spec: RunSpec): Needs {
+  const hasCases = spec.tests?.visible?.length || spec.tests?.hidden?.length;
+  return { sandbox: true, interpreters: hasCases ? [languageIn(spec)] : [] };
+}
+
 function assertRunnable(spec: RunSpec): void {
   const { visible = [], hidden = [], command } = spec.tests ?? {};
   if (visible.length === 0 && command === undefined) {
@@ -107,29 +127,34 @@ function assertRunnable(spec: RunSpec): void {
   }
 }
 
+export function writeFirstProgram(context: Context): Promise<string> {
+  return write(context, 'first try', render(context.spec, 'program', { tests: visibleTests(context.spec) }));
+}
+
 function write(context: Context, step: string, prompt: string, asLongAs?: string): Promise<string> {
   const language = languageIn(context.spec);
   return context.ask({ role: 'author', step, prompt, form: { name: 'program', language }, asLongAs });
 }
 
-function visibleTests({ tests = {} }: RunSpec): string {
+function visibleTests(spec: RunSpec): string {
+  const { tests = {} } = spec;
   const cases = (tests.visible ?? [])
     .filter((each) => JSON.stringify(each).length <= 4000)
     .slice(0, CASES_SHOWN)
     .map(({ stdin = '', stdout }) =>
       optional('test', `${quoted('stdin', `${stdin}`)}\n${quoted('stdout', `${stdout}`)}`),
     );
-  return (
-    (tests.visible?.length ? 'The program reads standard input and writes standard output.\n\n' : '') + cases.join('')
-  );
+  return (tests.visible?.length ? `${phrase(spec, 'program.streams')}\n\n` : '') + cases.join('');
 }
 
 async function tested(context: Context, name: string, text: string): Promise<Attempt> {
   const { visible = [], hidden = [], command } = context.spec.tests ?? {};
   const program = { text, language: languageIn(context.spec) };
   context.keep({ text, failures: [{ check: 'tests', message: 'The run ended before it was tested.' }] });
-  const faults = await context.test({ ...program, cases: visible, command }, name);
-  const hiddenFaults = hidden.length > 0 && (await context.test({ ...program, cases: hidden }, `${name}, hidden`));
+  const faults = await context.useTool(testProgram, [{ ...program, cases: visible, command }], `tests of ${name}`);
+  const hiddenFaults =
+    hidden.length > 0 &&
+    (await context.useTool(testProgram, [{ ...program, cases: hidden }], `hidden tests of ${name}`));
   const broken = await context.check(text, name);
   const failed = faults.filter((fault) => fault !== null);
   const failures = failed.map((fault): CheckFailure => ({ check: 'tests', message: excerpt(fault, 200) }));

@@ -1,13 +1,20 @@
 import { NO_USAGE, type Usage } from '../../core/budget/usage.js';
-import { COMPARE, describeEntry } from '../../core/compare/comparison.js';
-import { type Draft, describePass } from '../../core/job/record.js';
+import { describeEntry } from '../../core/compare/comparison.js';
+import { describePass } from '../../core/display/labels.js';
+import type { Draft } from '../../core/job/record.js';
+import type { RunRequest } from '../../core/settings/settings.js';
+import { settingsNamed } from '../../core/settings/table.js';
 import { code } from '../code/code.js';
-import { FEEDBACK_PROMPT } from '../self-refine/prompts.js';
-import { checked, firstDraft } from '../shared/drafting.js';
+import { FEEDBACK_PROMPTS } from '../shared/feedback.js';
 import type { Context, Step, Strategy } from '../strategy.js';
 import { advance, type Contender } from './contender.js';
-import { firstProgram } from './programs.js';
-import { score } from './scoring.js';
+import { sharedDraft } from './first-draft.js';
+import { forecastComparison } from './forecast.js';
+import { extractProgram } from './programs.js';
+import { matchAnswer, score } from './scoring.js';
+import { contenderSettings, contenderSpec, contendersOf } from './spec.js';
+
+export const COMPARE = 'compare';
 
 interface State {
   first: Draft;
@@ -23,16 +30,28 @@ interface State {
  * Each is a pass of the one run, which has no text until its last: a line of scores for each strategy.
  */
 export function comparison(strategyNamed: (name: string) => Strategy): Strategy<State> {
+  const members = (request: RunRequest): Strategy[] => contendersOf(request, strategyNamed);
   return {
     name: COMPARE,
-    roles: (request) => [
-      'author',
-      ...(request.strategies ?? []).flatMap((name) => strategyNamed(name).roles(request)),
-      'evaluator',
-    ],
-    // resolveSpec counts the steps that the strategies can take.
+    output: 'comparison',
+    settings: { ...settingsNamed('strategies', 'perStrategy', 'sameTokens', 'answer', 'evaluators'), ...code.settings },
+    roles: (request) => ['author', ...members(request).flatMap((one) => one.roles(request)), 'evaluator'],
+    needs: (spec) => (spec.tests && code.needs?.(spec)) ?? {},
+    tools: [extractProgram, matchAnswer],
+    // `freeze` counts the steps that the contenders can take.
     maxPasses: 0,
-    prompts: { ...code.prompts, feedback: FEEDBACK_PROMPT },
+    prompts: { ...code.prompts, ...FEEDBACK_PROMPTS },
+    composite: {
+      members,
+      freeze: (request, spec, known) => contenderSettings(members(request), request, spec, known),
+      forecast: (spec, simulate) => forecastComparison(spec, members(spec), simulate),
+    },
+
+    assertRunnable(spec) {
+      if (spec.tests) code.assertRunnable?.(spec);
+      // Each contender is handed a first draft, whether or not the task has one.
+      for (const one of members(spec)) one.assertRunnable?.({ draft: spec.task, ...contenderSpec(spec, one) });
+    },
 
     async start(context) {
       const first = await sharedDraft(context);
@@ -66,12 +85,6 @@ export function comparison(strategyNamed: (name: string) => Strategy): Strategy<
       };
     },
   };
-}
-
-export async function sharedDraft(run: Context): Promise<Draft> {
-  const context = { ...run, keep: () => {} };
-  const program = run.spec.tests && (await firstProgram(context));
-  return program === undefined ? firstDraft(context) : checked(context, program, 'first draft');
 }
 
 async function conclude(context: Context, state: State): Promise<Step<State>> {

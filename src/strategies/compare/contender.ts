@@ -2,9 +2,11 @@ import { addUsage, totalTokens, type Usage, usageSince } from '../../core/budget
 import type { Draft, StopReason } from '../../core/job/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import type { Context, Question, Step, Strategy } from '../strategy.js';
-import { Retirement, withTokenCap } from './token-cap.js';
+import { toolMethods } from '../tools.js';
+import { contenderSpec } from './spec.js';
+import { ContenderStopped, withTokenCap } from './token-cap.js';
 
-/** One strategy's way through one task. */
+/** One strategy's progress on one task. */
 export interface Contender {
   strategy: string;
   /** Its own pass to run next; 0 is its start. */
@@ -17,12 +19,6 @@ export interface Contender {
   stopReason?: StopReason;
 }
 
-/** The spec that the strategy would have in a run of its own. */
-export function contenderSpec(spec: RunSpec, strategy: string): RunSpec {
-  const { answer, perStrategy, strategies, sameTokens, evaluate, ...shared } = spec;
-  return { ...shared, ...perStrategy?.[strategy], strategy };
-}
-
 /** Takes a contender one step on. `mark` is the run's usage when the step before ended. */
 export async function advance(
   run: Context,
@@ -31,7 +27,7 @@ export async function advance(
   mark: Usage,
 ): Promise<{ contender: Contender } & Pick<Step<unknown>, 'summary' | 'detail'>> {
   const usage = (): Usage => addUsage(contender.usage, usageSince(mark, run.usage()));
-  const own = ownContext(run, contender, usage);
+  const own = ownContext(run, contenderSpec(run.spec, strategy), contender.next, usage);
   const { sameTokens } = run.spec;
   const context = sameTokens === undefined ? own : withTokenCap(own, () => sameTokens - totalTokens(usage()));
   try {
@@ -46,7 +42,7 @@ export async function advance(
       detail,
     };
   } catch (error) {
-    if (!(error instanceof Retirement)) throw error;
+    if (!(error instanceof ContenderStopped)) throw error;
     return {
       contender: { ...contender, state: undefined, usage: usage(), stopReason: error.reason },
       summary: { outcome: error.reason === 'budget' ? 'stopped at the token cap' : 'stopped by unusable replies' },
@@ -54,8 +50,8 @@ export async function advance(
   }
 }
 
-function ownContext(run: Context, { strategy, next }: Contender, usage: () => Usage): Context {
-  const spec = contenderSpec(run.spec, strategy);
+function ownContext(run: Context, spec: RunSpec, pass: number, usage: () => Usage): Context {
+  const { strategy } = spec;
   const named = <Asked extends Question>(question: Asked): Asked => ({
     reasks: spec.reasks,
     ...question,
@@ -64,11 +60,11 @@ function ownContext(run: Context, { strategy, next }: Contender, usage: () => Us
   return {
     ...run,
     spec,
-    pass: next,
+    pass,
     ask: (question) => run.ask(named(question)),
     tryAsk: (question) => run.tryAsk(named(question)),
     check: (text, name) => run.check(text, `${strategy} · ${name}`),
-    test: (tests, name) => run.test(tests, `${strategy} · ${name}`),
+    ...toolMethods((tool, args, label = tool.name) => run.useTool(tool, args, `${strategy} · ${label}`)),
     keep: () => {},
     keepOutput: () => {},
     warn: (warning) =>
@@ -77,7 +73,7 @@ function ownContext(run: Context, { strategy, next }: Contender, usage: () => Us
   };
 }
 
-/** The first draft has been checked once for all. Checked again as a given draft, it would vouch for its own claims. */
+/** The shared first draft keeps its failures. A given draft counts as a source of facts, so a second check would pass its claims. */
 function startingFrom(first: Draft, context: Context): Context {
   const { claims, ...checks } = context.spec.checks;
   return {

@@ -1,16 +1,18 @@
+import type { Estimate, Forecast } from '../../core/budget/forecast.js';
 import { addUsage, NO_USAGE, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
-import { COMPARE } from '../../core/compare/comparison.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { single } from '../baselines/baselines.js';
-import { type Estimate, type Forecast, forecast } from '../forecast.js';
-import { strategyNamed } from '../spec.js';
 import type { Strategy } from '../strategy.js';
-import { sharedDraft } from './compare.js';
-import { contenderSpec } from './contender.js';
+import { sharedDraft } from './first-draft.js';
 import { score } from './scoring.js';
+import { contenderSpec } from './spec.js';
 
 /** One task of a comparison: each strategy's own forecast, with one first draft for all, and the scoring. */
-export async function forecastComparison(spec: RunSpec, custom?: readonly Strategy[]): Promise<Forecast> {
+export async function forecastComparison(
+  spec: RunSpec,
+  strategies: readonly Strategy[],
+  forecast: (spec: RunSpec, strategy: Strategy) => Promise<Forecast>,
+): Promise<Forecast> {
   let standIn = '';
   const draftAndScoring: Strategy = {
     ...single,
@@ -30,9 +32,8 @@ export async function forecastComparison(spec: RunSpec, custom?: readonly Strate
   };
   const shared = (await forecast({ ...spec, maxPasses: 0, evaluate: false }, draftAndScoring)).most;
   const own = await Promise.all(
-    (spec.strategies ?? []).map(async (name) => {
-      const alone = contenderSpec(spec, name);
-      const strategy = strategyNamed(name, custom);
+    strategies.map(async (strategy) => {
+      const alone = contenderSpec(spec, strategy);
       // What its start would spend on a first draft of its own.
       const start = async (draft?: string): Promise<Usage> =>
         (await forecast({ ...alone, draft, maxPasses: 0 }, strategy)).most;
@@ -44,7 +45,7 @@ export async function forecastComparison(spec: RunSpec, custom?: readonly Strate
     ...own.map((one) => within(usageSince(one.drafting, one[end]), spec.sameTokens)).reduce(addUsage, shared),
     passes: own.reduce((passes, one) => passes + one[end].passes, 0),
   });
-  return { strategy: COMPARE, least: total('least'), likely: total('likely'), most: total('most') };
+  return { strategy: spec.strategy, least: total('least'), likely: total('likely'), most: total('most') };
 }
 
 function within(usage: Usage, cap = Number.POSITIVE_INFINITY): Usage {

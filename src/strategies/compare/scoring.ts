@@ -3,13 +3,16 @@ import type { CheckFailure } from '../../core/checks/schema.js';
 import { givesAnswer } from '../../core/compare/answer.js';
 import type { Entry, TaskOutcome } from '../../core/compare/comparison.js';
 import type { RunSpec } from '../../core/settings/settings.js';
+import { settingOf } from '../../core/settings/settings.js';
 import { countWords } from '../../core/text/words.js';
-import { DEFAULT_EVALUATORS } from '../shared/evaluate.js';
 import { feedbackQuestion, totalOf } from '../shared/feedback.js';
 import { convenePanel } from '../shared/panel.js';
 import type { Context } from '../strategy.js';
+import { defineTool } from '../tools.js';
 import type { Contender } from './contender.js';
 import { failedTests } from './programs.js';
+
+export const matchAnswer = defineTool('matchAnswer', givesAnswer);
 
 /** A known answer or a test says what is right. A check of length or wording does not, so the panel still sits. */
 function isSettledByCode({ answer, tests, checks }: RunSpec): boolean {
@@ -26,13 +29,18 @@ export async function score(context: Context, contenders: Contender[], firstDraf
     const key = best.text.trim();
     if (!testFailures.has(key)) testFailures.set(key, await failedTests(context, best.text, strategy));
   }
-  const entries = contenders.map(({ strategy, best: { text }, next, usage, stopReason = 'done' }): Entry => {
+  const isRight = await Promise.all(
+    contenders.map(
+      ({ strategy, best }) =>
+        spec.answer === undefined || context.useTool(matchAnswer, [best.text, spec.answer], `answer of ${strategy}`),
+    ),
+  );
+  const entries = contenders.map(({ strategy, best: { text }, next, usage, stopReason = 'done' }, index): Entry => {
     const twins = twinsOf(text);
-    // What one strategy has found wrong with a text is wrong with it whoever returns it.
+    // Identical texts share their failures, whichever strategy found them.
     const found = twins.find(({ best }) => best.failures.length > 0)?.best.failures ?? [];
     const tested = testFailures.get(text.trim()) ?? [];
     const failures = [...tested, ...found.filter(({ check }) => !spec.tests || check !== 'tests')];
-    const isRight = spec.answer === undefined || givesAnswer(text, spec.answer);
     return {
       strategy,
       text,
@@ -42,14 +50,14 @@ export async function score(context: Context, contenders: Contender[], firstDraf
       words: countWords(text),
       usage: addUsage(firstDraft, usage),
       judgedAs: twins[0]?.strategy ?? strategy,
-      ...(hasCode && { passed: isRight && failures.length === 0 }),
+      ...(hasCode && { passed: isRight[index] && failures.length === 0 }),
     };
   });
 
   const candidates = entries.flatMap(({ strategy, judgedAs, text }) =>
     strategy === judgedAs ? { name: strategy, text } : [],
   );
-  const seats = isSettledByCode(spec) ? 0 : (spec.evaluators ?? DEFAULT_EVALUATORS);
+  const seats = isSettledByCode(spec) ? 0 : settingOf(spec, 'evaluators');
   const judges = await convenePanel(context, candidates, { role: 'evaluator', seats });
   const totals = await Promise.all(
     (spec.rubric ? candidates : []).map(async ({ name, text }) => {

@@ -1,14 +1,8 @@
-import { reserveFor } from '../../core/budget/ledger.js';
 import type { StopReason } from '../../core/job/record.js';
-import { byteLength, MAX_GUIDANCE_BYTES } from '../../core/limits.js';
-import { type Form, instructionFor } from '../../core/replies/forms.js';
 import type { Context, Question } from '../strategy.js';
 
-/** Room for the lines that a run adds to a prompt around its guidance, and about an earlier fault. */
-const CLOSING_BYTES = 1000;
-
 /** Ends one strategy of a comparison with its best draft. The others go on. */
-export class Retirement extends Error {
+export class ContenderStopped extends Error {
   constructor(readonly reason: StopReason) {
     super(reason);
   }
@@ -22,12 +16,12 @@ export function withTokenCap(context: Context, tokensLeft: () => number): Contex
   let previous: Promise<unknown> = Promise.resolve();
   const inTurn = (question: Question, isNeeded: boolean): Promise<unknown> => {
     previous = previous.then(async () => {
-      const wanted = 1 + (question.reasks ?? context.spec.reasks);
-      const tries = triesWithin(tokensLeft(), wanted, question, context);
+      const reserves = await context.tokenReserves({ reasks: context.spec.reasks, ...question });
+      const tries = triesWithin(tokensLeft(), reserves);
       const answer = tries === 0 ? null : await context.tryAsk({ ...question, reasks: tries - 1 });
-      if (answer === null && tries < wanted) throw new Retirement('budget');
+      if (answer === null && tries < reserves.length) throw new ContenderStopped('budget');
       // To park would mean further tries after `resume`, which nothing here could count.
-      if (answer === null && isNeeded) throw new Retirement('unusable-replies');
+      if (answer === null && isNeeded) throw new ContenderStopped('unusable-replies');
       return answer;
     });
     return previous;
@@ -39,15 +33,11 @@ export function withTokenCap(context: Context, tokensLeft: () => number): Contex
   };
 }
 
-function triesWithin(tokens: number, wanted: number, question: Question, { spec, guidanceCount }: Context): number {
-  const prompt = question.prompt + instructionFor(question.form as Form, false);
-  const added = CLOSING_BYTES + guidanceCount() * MAX_GUIDANCE_BYTES;
-  const replyCap = Math.max(spec.maxTokens, Math.ceil(byteLength(question.asLongAs ?? '') / 2));
+function triesWithin(tokens: number, reserves: number[]): number {
   let left = tokens;
-  for (let tries = 0; tries < wanted; tries++) {
-    // A reply that is cut off doubles the cap of the next.
-    left -= reserveFor(prompt, replyCap * 2 ** tries, undefined).tokens + added;
+  for (const [tries, reserve] of reserves.entries()) {
+    left -= reserve;
     if (left < 0) return tries;
   }
-  return wanted;
+  return reserves.length;
 }

@@ -1,8 +1,6 @@
 import type { ProjectAction } from '../../core/job/activities.js';
 import { type Block, languageOf } from '../../core/replies/fences.js';
 
-export const BLOCK_KINDS = ['read', 'python', 'javascript', 'sh', 'diff', 'file'];
-
 const PATH = String.raw`[\p{L}\p{N}_./@-]+\.[A-Za-z]\w*`;
 /** After the fence: `python src/a.py`, `python:a.py`, `js title="a.js"` or `a.py`. */
 const IN_INFO = new RegExp(`(?:^|[\\s:="])(${PATH})"?$`, 'u');

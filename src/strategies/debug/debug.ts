@@ -1,10 +1,21 @@
-import type { Verification } from '../../core/checks/verification.js';
+import type { ProjectAction, ProjectOutcome } from '../../core/job/activities.js';
 import { newTrace, type Trace } from '../../core/job/trace.js';
+import type { RunSpec } from '../../core/settings/settings.js';
 import { quoted } from '../../core/text/quoting.js';
-import { type CheckedHop, describeHops, hopOf, isFull, notesOf, notesOfHop, UNREADABLE } from '../shared/hops.js';
-import { optional, render } from '../shared/prompting.js';
+import {
+  type CheckedHop,
+  describeHops,
+  detailOf,
+  HOP_PHRASES,
+  hopOf,
+  isFull,
+  notesOf,
+  unreadableHop,
+} from '../shared/hops.js';
+import { optional, phrase, render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
-import { actionOf, BLOCK_KINDS } from './actions.js';
+import { actOnProject, defineTool } from '../tools.js';
+import { actionOf } from './actions.js';
 
 interface State {
   files: string;
@@ -32,17 +43,22 @@ Protected files cannot be edited. The work ends when an edit makes the tests pas
 {{failure}}
 
 {{hops}}{{patch}}Make the next hop. Repeat none that failed.`,
+  'debug.noAction': 'Nothing was run, and the tests still fail. Give a block marked {{kinds}}.',
+  ...HOP_PHRASES,
 };
 
-const NO_ACTION: Verification = {
-  status: 'INCONCLUSIVE',
-  evidence: `Nothing was run, and the tests still fail. Give a block marked ${BLOCK_KINDS.join(', ')}.`,
-};
+const BLOCK_KINDS = ['read', 'python', 'javascript', 'sh', 'diff', 'file'];
+
+const readAction = defineTool('readAction', actionOf);
 
 /** The loop of `reason` on a project. Only the user's tests can accept a patch. */
 export const debug: Strategy<State> = {
   name: 'debug',
+  output: 'patch',
+  settings: {},
   roles: () => ['author'],
+  needs: () => ({ sandbox: true, project: true }),
+  tools: [readAction],
   maxPasses: 12,
   reasks: 2,
   prompts: PROMPTS,
@@ -50,8 +66,8 @@ export const debug: Strategy<State> = {
 
   async start(context) {
     context.keepOutput(() => traceFor(context, { hops: [], solution: null }));
-    const { status, evidence: failure } = await context.actOnProject({ type: 'test' }, '');
-    const { evidence: files } = await context.actOnProject({ type: 'list' }, '');
+    const { status, evidence: failure } = await act(context, { type: 'test' }, '');
+    const { evidence: files } = await act(context, { type: 'list' }, '');
     const passesAlready = status === 'SUCCESS';
     return {
       ...stepOf(context, { files, failure, hops: [], patch: '', solution: passesAlready ? '' : null }),
@@ -71,22 +87,29 @@ export const debug: Strategy<State> = {
     });
     const form = { name: 'step' as const, languages: BLOCK_KINDS };
     const step = await context.tryAsk({ role: 'author', step: 'hypothesis', prompt, form });
-    const action = step?.block && actionOf(step.block, step.hypothesis);
-    const { patch, ...verdict } = action
-      ? await context.actOnProject(action, before.patch)
-      : { ...NO_ACTION, patch: before.patch };
+    const action =
+      step?.block && (await context.useTool(readAction, [step.block, step.hypothesis], 'action of the reply'));
+    const { patch, ...verdict } = action ? await act(context, action, before.patch) : noAction(context.spec, before);
 
-    const hop = step ? hopOf(step, verdict) : UNREADABLE;
-    const isMended = hop.status === 'SUCCESS' && (action?.type === 'diff' || action?.type === 'file');
-    const state = { ...before, hops: [...before.hops, hop], patch, solution: isMended ? patch : before.solution };
+    const hop = step ? hopOf(context.spec, step, verdict) : unreadableHop(context.spec);
+    const isFixed = hop.status === 'SUCCESS' && (action?.type === 'diff' || action?.type === 'file');
+    const state = { ...before, hops: [...before.hops, hop], patch, solution: isFixed ? patch : before.solution };
     return {
       ...stepOf(context, state),
       summary: { outcome: hop.status },
-      detail: notesOf({ ...notesOfHop(hop), 'Edits so far': patch }),
-      stop: isMended ? 'verified' : isFull(state.hops) ? 'trace-full' : undefined,
+      detail: detailOf(hop, { 'Edits so far': patch }),
+      stop: isFixed ? 'verified' : isFull(state.hops) ? 'trace-full' : undefined,
     };
   },
 };
+
+function act(context: Context, action: ProjectAction, patch: string): Promise<ProjectOutcome> {
+  return context.useTool(actOnProject, [action, patch], action.type);
+}
+
+function noAction(spec: RunSpec, { patch }: State): ProjectOutcome {
+  return { status: 'INCONCLUSIVE', evidence: phrase(spec, 'debug.noAction', { kinds: BLOCK_KINDS.join(', ') }), patch };
+}
 
 function traceFor(context: Context, { hops, solution }: Pick<State, 'hops' | 'solution'>): Trace {
   return newTrace(context.spec.task, hops, solution ? `${solution}\n` : null, context.usage());

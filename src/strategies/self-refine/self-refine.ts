@@ -2,12 +2,12 @@ import { fingerprint, oscillation, rubberStamp } from '../../core/advice/diagnos
 import type { Draft, StopReason } from '../../core/job/record.js';
 import type { Feedback } from '../../core/settings/rubric.js';
 import type { RunSpec } from '../../core/settings/settings.js';
+import { settingsNamed, THRESHOLD } from '../../core/settings/table.js';
 import { quoted } from '../../core/text/quoting.js';
 import { checked, closest, draftOf, firstDraft, passes, unwrapped } from '../shared/drafting.js';
-import { askFeedback, listIssues, rubricOf, totalOf } from '../shared/feedback.js';
+import { askFeedback, FEEDBACK_PROMPTS, listIssues, rubricOf, totalOf } from '../shared/feedback.js';
 import { optional, render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
-import { FEEDBACK_PROMPT, REFINE_PROMPT } from './prompts.js';
 
 interface Round extends Draft {
   /** Null if the draft could not be scored. */
@@ -29,13 +29,22 @@ interface State {
 
 const ROUNDS_SHOWN = 2;
 
+const REFINE_PROMPT = `{{task}}
+
+Act as an editor of the draft below. Fix each listed issue. Keep every passage that no issue touches, add no claim beyond what a fix needs, and do not bring back a fault from an earlier round.
+
+{{examples}}{{history}}{{draft}}
+
+{{issues}}`;
+
 /** Self-Refine: one model drafts, scores the draft against a rubric, and edits it. */
 export const selfRefine: Strategy<State> = {
   name: 'self-refine',
+  settings: settingsNamed('rubric', 'threshold', 'examples'),
   roles: () => ['author', 'critic'],
   maxPasses: 3,
   reasks: 2,
-  prompts: { feedback: FEEDBACK_PROMPT, refine: REFINE_PROMPT },
+  prompts: { ...FEEDBACK_PROMPTS, refine: REFINE_PROMPT },
   callsPerPass: () => 2,
   passes: () => ({ least: 0, likely: 2 }),
 
@@ -58,7 +67,7 @@ export const selfRefine: Strategy<State> = {
 
 async function refine({ spec, ask }: Context, { current, history }: State): Promise<string> {
   const round = (text: string, issues: Feedback['issues']): string =>
-    `${quoted('text', text)}\n${quoted('its_issues', listIssues(issues))}`;
+    `${quoted('text', text)}\n${quoted('its_issues', listIssues(spec, issues))}`;
   const examples = spec.examples?.refine?.map(({ draft, issues, revision }) =>
     optional('example', `${round(draft, issues)}\n${quoted('document', revision)}`),
   );
@@ -66,7 +75,7 @@ async function refine({ spec, ask }: Context, { current, history }: State): Prom
     examples: examples?.join('') ?? '',
     history: history.map(({ text, issues }) => optional('earlier_round', round(text, issues))).join(''),
     draft: quoted('draft', current.text),
-    issues: quoted('issues', listIssues(current.issues)),
+    issues: quoted('issues', listIssues(spec, current.issues)),
   });
   return (await ask({ role: 'author', step: 'refine', prompt, form: { name: 'document' }, asLongAs: current.text }))
     .text;
@@ -122,7 +131,7 @@ function better(spec: RunSpec, current: Round, before: State, guidanceCount: num
 
 function stopReason(spec: RunSpec, round: Round): StopReason | undefined {
   if (!passes(round)) return undefined;
-  const threshold = spec.threshold ?? (Object.keys(rubricOf(spec)).length * 5 * 19) / 20;
+  const threshold = spec.threshold ?? (Object.keys(rubricOf(spec)).length * 5 * THRESHOLD.points) / THRESHOLD.outOf;
   if ((round.total ?? 0) >= threshold) return 'threshold';
   return round.issues.length === 0 ? 'no-issues' : undefined;
 }

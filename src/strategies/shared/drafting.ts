@@ -3,12 +3,23 @@ import type { CheckFailure, Checks } from '../../core/checks/schema.js';
 import { listedWords, missingWords } from '../../core/checks/word-list.js';
 import type { CandidateRecord, Draft } from '../../core/job/record.js';
 import type { Document } from '../../core/replies/document.js';
+import type { RunSpec } from '../../core/settings/settings.js';
 import { quoted } from '../../core/text/quoting.js';
 import { countWords } from '../../core/text/words.js';
 import type { Context } from '../strategy.js';
-import { listFailures, optional, render } from './prompting.js';
+import { defineTool, type Tool } from '../tools.js';
+import { listFailures, optional, phrase, render } from './prompting.js';
 
 const ONE_FENCE = /^(`{3,})[\w+#-]*[ \t]*\r?\n((?:(?!\n\1)[\s\S])+?)\r?\n\1$/;
+
+/** Gives null if the task lists no words under the label. */
+const findUnusedWords = defineTool('findUnusedWords', (text: string, task: string, label: string) => {
+  const words = listedWords(task, label);
+  return words.length === 0 ? null : missingWords(text, words);
+});
+
+/** The tools that any strategy may use through these helpers. */
+export const SHARED_TOOLS: readonly Tool[] = [findUnusedWords];
 
 export function writeDraft(context: Context, step = 'first draft'): Promise<Document> {
   const given = context.spec.draft;
@@ -35,9 +46,10 @@ export function unwrapped(text: string, { preserve, jsonSchema, commands }: Chec
 export async function checked(context: Context, written: string, name: string): Promise<Draft> {
   const { spec } = context;
   const text = unwrapped(written, spec.checks);
-  // A comparison hands back all that its first draft failed, the word list included.
+  // In a comparison, `check` gives all the failures of the shared first draft, the word list's too.
   const found = (await context.check(text, name)).filter(({ check }) => check !== 'wordList');
-  const failures = [...found, ...unusedWords(context, text)];
+  const label = spec.checks.wordList;
+  const failures = label === undefined ? found : [...found, ...(await unusedWords(context, text, label, name))];
   if (!spec.checks.claims || failures.length > 0) {
     context.keep({ text, failures });
     return { text, failures };
@@ -54,7 +66,7 @@ export async function checked(context: Context, written: string, name: string): 
     text,
     failures: unsupported.map(({ quote, reason }) => ({
       check: 'claims',
-      message: `The given facts do not support a claim: ${reason}`,
+      message: phrase(spec, 'failure.claim', { reason }),
       quote,
     })),
   };
@@ -62,17 +74,15 @@ export async function checked(context: Context, written: string, name: string): 
   return draft;
 }
 
-function unusedWords({ spec, warn }: Context, text: string): CheckFailure[] {
-  const label = spec.checks.wordList;
-  if (label === undefined) return [];
-  const words = listedWords(spec.task, label);
-  if (words.length === 0) {
-    warn({
+async function unusedWords(context: Context, text: string, label: string, name: string): Promise<CheckFailure[]> {
+  const failures = await context.useTool(findUnusedWords, [text, context.spec.task, label], `words of ${name}`);
+  if (failures === null) {
+    context.warn({
       code: 'no-word-list',
       message: `The task lists no words, so none are checked. Add a line such as "${label}: dog, catch, park".`,
     });
   }
-  return missingWords(text, words);
+  return failures ?? [];
 }
 
 /** Checks a challenger, sends it back to the author at most `repairs` times, and gives its closest attempt. */
@@ -85,7 +95,7 @@ export async function repaired(context: Context, name: string, document: Documen
       step: `repair ${repair} of ${name}`,
       prompt: render(context.spec, 'repair', {
         draft: quoted('draft', draft.text),
-        failures: quoted('failures', listFailures(draft.failures)),
+        failures: quoted('failures', listFailures(context.spec, draft.failures)),
       }),
       form: { name: 'document' },
       asLongAs: draft.text,
@@ -116,6 +126,6 @@ export function draftOf({ text, failures }: Draft): Draft {
 }
 
 /** What a reviser is told of the checks that its draft fails. */
-export function failedChecks(draft: Draft): string {
-  return passes(draft) ? '' : `\n\n${quoted('failed_checks', listFailures(draft.failures))}`;
+export function failedChecks(spec: RunSpec, draft: Draft): string {
+  return passes(draft) ? '' : `\n\n${quoted('failed_checks', listFailures(spec, draft.failures))}`;
 }

@@ -1,14 +1,13 @@
 import type { Evaluation } from '../../core/job/record.js';
+import { settingOf } from '../../core/settings/settings.js';
 import { bordaScores } from '../../core/tournament/borda.js';
 import type { Context } from '../strategy.js';
 import { ballotsOf, convenePanel } from './panel.js';
 
-export const DEFAULT_EVALUATORS = 7;
-
 /** Has a fresh panel rank a run's result against its first draft, and warns if refinement made it worse. */
 export async function evaluate(context: Context, first: string, result: string): Promise<Evaluation> {
   if (first === result) return { scores: { first: 0, result: 0 }, better: 'neither', judges: [] };
-  const seats = context.spec.evaluators ?? DEFAULT_EVALUATORS;
+  const seats = settingOf(context.spec, 'evaluators');
   const candidates = [
     { name: 'first', text: first },
     { name: 'result', text: result },

@@ -3,17 +3,28 @@ import type { Feedback } from '../../core/settings/rubric.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { quoted } from '../../core/text/quoting.js';
 import type { Context, Question } from '../strategy.js';
-import { bullets, optional, render } from './prompting.js';
+import { bullets, optional, phrase, render } from './prompting.js';
 
-const DEFAULT_RUBRIC = {
-  coverage: 'It deals with everything that the task asks for.',
-  accuracy: 'All that it states agrees with the given facts.',
-  clarity: 'A reader new to the subject understands it at once.',
-  length: 'It keeps to any limit on length, and has no padding.',
+/** For a strategy that has drafts scored against a rubric. */
+export const FEEDBACK_PROMPTS = {
+  feedback: `{{task}}
+
+{{reference}}Assess the draft below; do not rewrite it. Score it from 1 to 5 on each criterion, where the rubric says what earns a 5. For each score under 5, give an issue that quotes the draft's exact words and says what to change. If the draft needs no change, give no issues.
+
+{{rubric}}
+
+{{examples}}{{draft}}`,
+  'feedback.rubric': `coverage: It deals with everything that the task asks for.
+accuracy: All that it states agrees with the given facts.
+clarity: A reader new to the subject understands it at once.
+length: It keeps to any limit on length, and has no padding.`,
+  'feedback.issue': '{{criterion}}, at "{{quote}}": {{fix}}',
 };
 
 export function rubricOf(spec: RunSpec): Record<string, string> {
-  return spec.rubric ?? DEFAULT_RUBRIC;
+  if (spec.rubric) return spec.rubric;
+  const lines = phrase(spec, 'feedback.rubric').split('\n');
+  return Object.fromEntries(lines.map((line) => line.split(/: (.*)/, 2)));
 }
 
 export function feedbackQuestion(spec: RunSpec, text: string, step = 'feedback'): Question<'feedback'> {
@@ -47,6 +58,10 @@ export function totalOf(feedback: Feedback): number {
   return Object.values(feedback.scores).reduce((sum, score) => sum + score, 0);
 }
 
-export function listIssues(issues: Feedback['issues']): string {
-  return bullets(issues.map(({ criterion, quote, fix }) => `${criterion}${quote && `, at "${quote}"`}: ${fix}`));
+export function listIssues(spec: RunSpec, issues: Feedback['issues']): string {
+  return bullets(
+    issues.map(({ criterion, quote, fix }) =>
+      quote ? phrase(spec, 'feedback.issue', { criterion, quote, fix }) : `${criterion}: ${fix}`,
+    ),
+  );
 }

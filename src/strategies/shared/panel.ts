@@ -19,6 +19,7 @@ export async function convenePanel(
 ): Promise<JudgeRecord[]> {
   if (candidates.length < 2) return [];
   const labels = blindLabels(candidates.length);
+  // The purpose seeds the shuffle, so its spelling is fixed.
   const orders = rotatedOrders(candidates, seats, (items, round) => context.shuffle(items, `${role}s ${round}`));
 
   const vote = async (seat: number): Promise<JudgeRecord> => {

@@ -1,8 +1,8 @@
 import { markedPassages } from '../../core/checks/preserve.js';
-import type { CheckFailure, Checks, Matcher } from '../../core/checks/schema.js';
+import type { CheckFailure, Matcher } from '../../core/checks/schema.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { quoted } from '../../core/text/quoting.js';
-import { fillTemplate } from '../../core/text/template.js';
+import { fillPrompt } from '../../core/text/template.js';
 
 /** The prompts that several strategies use. Each opens with the task, which is stable, so providers can cache it. */
 export const SHARED_PROMPTS = {
@@ -26,13 +26,32 @@ You are an impartial judge, and you wrote none of the candidates below. Their or
 Check each factual claim in the draft below against the task and the given facts, and against nothing else. Quote each claim that they contradict or do not support.
 
 {{facts}}{{draft}}`,
+  'scope.deliverable': 'Deliverable: {{value}}',
+  'scope.structure': 'Structure: {{value}}',
+  'scope.facts': 'Use these facts and no others:\n{{value}}',
+  'scope.changes': 'Make these changes and no others:\n{{value}}',
+  'check.maxWords': 'At most {{value}} words.',
+  'check.minWords': 'At least {{value}} words.',
+  'check.sections': 'Required headings: {{value}}',
+  'check.required': 'Must contain: {{value}}',
+  'check.forbidden': 'Must not contain: {{value}}',
+  'check.wordList': 'Use every word listed under "{{value}}", in any inflection.',
+  'check.jsonSchema': 'The text must be JSON that fits this schema: {{value}}',
+  'check.preserve': "Keep all of the original's {{value}}.",
+  'check.marked': 'Keep these passages word for word:\n{{value}}',
+  'check.noNewFigures': 'State no figure that was not given.',
+  'failure.quote': '{{message}} (at "{{quote}}")',
+  'failure.claim': 'The given facts do not support a claim: {{reason}}',
 };
 
 /** Fills a named prompt. `{{task}}` is the task with its scope and requirements, so every role sees them. */
 export function render(spec: RunSpec, name: string, values: Record<string, string> = {}): string {
-  const template = spec.prompts[name];
-  if (template === undefined) throw new Error(`The strategy ${spec.strategy} has no prompt named "${name}".`);
-  return fillTemplate(template, { task: brief(spec), ...values });
+  return fillPrompt(spec.prompts, name, { task: brief(spec), ...values });
+}
+
+/** Fills a phrase, which is a part of a prompt. */
+export function phrase(spec: RunSpec, name: string, values?: Record<string, string>): string {
+  return fillPrompt(spec.prompts, name, values);
 }
 
 /** A quoted block and a blank line, or nothing. */
@@ -44,39 +63,41 @@ export function bullets(lines: readonly string[]): string {
   return lines.map((line) => `- ${line}`).join('\n');
 }
 
-export function listFailures(failures: readonly CheckFailure[]): string {
-  return bullets(failures.map(({ message, quote }) => (quote ? `${message} (at "${quote}")` : message)));
+export function listFailures(spec: RunSpec, failures: readonly CheckFailure[]): string {
+  return bullets(
+    failures.map(({ message, quote }) => (quote ? phrase(spec, 'failure.quote', { message, quote }) : message)),
+  );
 }
 
-export function brief({ task, draft, scope = {}, checks }: RunSpec): string {
-  const bounds = [
-    scope.deliverable && `Deliverable: ${scope.deliverable}`,
-    scope.structure && `Structure: ${scope.structure}`,
-    scope.facts?.length && `Use these facts and no others:\n${bullets(scope.facts)}`,
-    scope.changes?.length && `Make these changes and no others:\n${bullets(scope.changes)}`,
-    ...requirements(checks, draft ?? task),
-  ].filter(Boolean);
-  return quoted('task', task) + (bounds.length > 0 ? `\n\n${quoted('scope', bounds.join('\n'))}` : '');
+/** The task, with its scope and what the checks require. */
+export function brief(spec: RunSpec): string {
+  const bounds = Object.entries(boundsOf(spec)).flatMap(([name, value]) =>
+    value ? phrase(spec, name, { value: String(value) }) : [],
+  );
+  return quoted('task', spec.task) + (bounds.length > 0 ? `\n\n${quoted('scope', bounds.join('\n'))}` : '');
 }
 
-function requirements(checks: Checks, input: string): unknown[] {
-  const named = (matchers: Matcher[]): string =>
+/** The value of each phrase that bounds a task. An empty one is left out. */
+function boundsOf({ task, draft, scope = {}, checks }: RunSpec): Record<string, unknown> {
+  const named = (matchers: Matcher[] = []): string =>
     matchers
       .map((one) => (typeof one === 'string' ? `"${one}"` : 'word' in one ? one.word : `/${one.pattern}/`))
       .join(', ');
-  const kept = checks.preserve?.filter((kind) => kind !== 'marked');
-  // Drafts lose their <keep> tags, so this is where a model learns of the passages.
-  const passages = checks.preserve?.includes('marked') ? markedPassages(input) : [];
-  return [
-    checks.maxWords && `At most ${checks.maxWords} words.`,
-    checks.minWords && `At least ${checks.minWords} words.`,
-    checks.sections?.length && `Required headings: ${checks.sections.join('; ')}`,
-    checks.required?.length && `Must contain: ${named(checks.required)}`,
-    checks.forbidden?.length && `Must not contain: ${named(checks.forbidden)}`,
-    checks.wordList && `Use every word listed under "${checks.wordList}", in any inflection.`,
-    checks.jsonSchema && `The text must be JSON that fits this schema: ${JSON.stringify(checks.jsonSchema)}`,
-    kept?.length && `Keep all of the original's ${kept.join(', ')}.`,
-    passages.length && `Keep these passages word for word:\n${bullets(passages)}`,
-    checks.noNewFigures && 'State no figure that was not given.',
-  ];
+  return {
+    'scope.deliverable': scope.deliverable,
+    'scope.structure': scope.structure,
+    'scope.facts': bullets(scope.facts ?? []),
+    'scope.changes': bullets(scope.changes ?? []),
+    'check.maxWords': checks.maxWords,
+    'check.minWords': checks.minWords,
+    'check.sections': checks.sections?.join('; '),
+    'check.required': named(checks.required),
+    'check.forbidden': named(checks.forbidden),
+    'check.wordList': checks.wordList,
+    'check.jsonSchema': JSON.stringify(checks.jsonSchema),
+    'check.preserve': checks.preserve?.filter((kind) => kind !== 'marked').join(', '),
+    // Drafts lose their <keep> tags, so this is where a model learns of the passages.
+    'check.marked': checks.preserve?.includes('marked') && bullets(markedPassages(draft ?? task)),
+    'check.noNewFigures': checks.noNewFigures,
+  };
 }

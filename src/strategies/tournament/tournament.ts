@@ -2,6 +2,7 @@ import { drift, lookAlike, positionBias } from '../../core/advice/diagnostics.js
 import type { CandidateRecord, Draft, JudgeRecord } from '../../core/job/record.js';
 import type { Document } from '../../core/replies/document.js';
 import type { RunSpec } from '../../core/settings/settings.js';
+import { settingsNamed } from '../../core/settings/table.js';
 import { quoted } from '../../core/text/quoting.js';
 import { ENTRANTS, type Entrant } from '../../core/tournament/borda.js';
 import { type Contest, contenders, decide, isSettled, nextStreak } from '../../core/tournament/verdict.js';
@@ -26,6 +27,7 @@ type Field = Record<Entrant, CandidateRecord>;
 /** Autoreason: the incumbent A meets its revision B and their synthesis AB before a blind panel. */
 export const tournament: Strategy<State> = {
   name: 'autoreason',
+  settings: settingsNamed('judges', 'convergence', 'margin', 'thrifty', 'stopOnDrift'),
   roles: () => ['author', 'critic', 'synthesizer', 'judge'],
   maxPasses: 25,
   needsScope: true,
@@ -95,7 +97,7 @@ function criticise({ spec, ask }: Context, A: Draft): Promise<string> {
 }
 
 function revise({ spec, ask }: Context, A: Draft, critique: string): Promise<Document> {
-  const values = { draft: quoted('draft', A.text), critique: quoted('critique', critique) + failedChecks(A) };
+  const values = { draft: quoted('draft', A.text), critique: quoted('critique', critique) + failedChecks(spec, A) };
   const prompt = render(spec, 'author', values);
   return ask({ role: 'author', prompt, form: { name: 'document', withChanges: true }, asLongAs: A.text });
 }

@@ -4,7 +4,7 @@ import { allowance } from '../signals.js';
 import type { RowWindow } from './window.js';
 
 /** Answers the rows that ask for a higher allowance. */
-export class Lender {
+export class Allowances {
   /** A row has been refused, so no other should start until the budget is raised. */
   hasRefused = false;
 
@@ -13,21 +13,21 @@ export class Lender {
     private readonly window: RowWindow,
   ) {}
 
-  asked(id: string, need: Amount, charged: Amount): void {
+  requested(id: string, need: Amount, charged: Amount): void {
     const row = this.window.find(id);
     if (!row) return;
     row.need = need;
     this.leases.shrink(row.key, charged);
-    this.lend();
+    this.grant();
   }
 
   budgetRaised(): void {
     this.hasRefused = false;
-    this.lend();
+    this.grant();
   }
 
   /** Serves the rows that wait, oldest first. If all wait and none fits, the youngest is refused, and ends. */
-  lend(): void {
+  grant(): void {
     const { rows } = this.window;
     for (const row of rows) {
       const granted = row.need && this.leases.raise(row.key, row.need);

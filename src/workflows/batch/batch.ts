@@ -20,8 +20,8 @@ import { payloadBytes } from '../../core/limits.js';
 import { local } from '../activities.js';
 import { Clock } from '../clock.js';
 import { addRows, onSteering, rowNeeds, rowParked } from '../signals.js';
-import { Holds } from '../suspension.js';
-import { Lender } from './allowances.js';
+import { Suspension } from '../suspension.js';
+import { Allowances } from './allowances.js';
 import { Publisher } from './publisher.js';
 import { RowQueue } from './queue.js';
 import { RowWindow } from './window.js';
@@ -31,8 +31,8 @@ import { RowWindow } from './window.js';
  * and leaves the rows under way half of the server's limits of 50 MB and 51,200 events.
  */
 const LONG_HISTORY = { bytes: 25_000_000, events: 15_000 };
-/** So many rows in a row that fail for want of usable replies, or of context, show a fault that is not the rows'. */
-const PARK_AFTER_UNMENDED = 5;
+/** The batch parks after this many consecutive rows fail on unusable replies or a cut prompt: the model is at fault. */
+const PARK_AFTER_FAILURES = 5;
 /** These are about the provider, so they are worth saying once for the batch. */
 const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-)/;
 
@@ -41,33 +41,33 @@ export function autoreasonBatch(input: BatchInput): Promise<BatchHeader> {
   return new Batch(input).execute();
 }
 
-/** Never runs unless someone wakes it. See `PAGE_WORKFLOW`. */
+/** Does nothing: only its input is read. See `PAGE_WORKFLOW`. */
 export async function autoreasonBatchPage(_rows: RowOrder[]): Promise<void> {}
 
 class Batch {
   private spec: BatchSpec;
   private readonly header: BatchHeader;
   private readonly guidance: string[];
-  private readonly holds = new Holds();
+  private readonly suspension = new Suspension();
   private readonly clock: Clock;
   private readonly queue: RowQueue;
   private readonly window: RowWindow;
   private readonly leases: Leases;
-  private readonly lender: Lender;
+  private readonly allowances: Allowances;
   private readonly publisher: Publisher;
   private halt: StopReason | null = null;
-  private unmendedInARow = 0;
+  private consecutiveFailures = 0;
 
   constructor(input: BatchInput) {
     this.spec = input.spec;
     this.guidance = input.guidance;
-    this.holds.paused = input.header.status === 'paused';
-    this.header = { ...input.header, status: this.holds.status, stopReason: null, error: undefined };
+    this.suspension.paused = input.header.status === 'paused';
+    this.header = { ...input.header, status: this.suspension.status, stopReason: null, error: undefined };
     this.clock = new Clock(this.header.elapsedMs);
     this.queue = new RowQueue(this.header, input.cursor);
     this.window = new RowWindow(this.header);
     this.leases = new Leases(() => ({ budget: this.spec, concurrency: this.header.concurrency }), this.header.charged);
-    this.lender = new Lender(this.leases, this.window);
+    this.allowances = new Allowances(this.leases, this.window);
     this.publisher = new Publisher(
       () => ({ header: this.snapshot(), saved: { spec: this.spec, guidance: this.guidance } }),
       input.events,
@@ -91,20 +91,21 @@ class Batch {
 
   /** Keeps the window full until no row is left to start and none is under way. */
   private async slide(): Promise<'ended' | 'long-history'> {
-    const { holds, window, queue, leases } = this;
+    const { suspension, window, queue, leases } = this;
     const isLong = (): boolean =>
       workflowInfo().historySize > LONG_HISTORY.bytes || workflowInfo().historyLength > LONG_HISTORY.events;
-    const hasWork = (): boolean => !this.halt && !queue.isEmpty && !this.lender.hasRefused && !leases.isSpent;
-    const mayStart = (): boolean => hasWork() && !holds.held && !isLong() && !window.rows.some((row) => row.need);
+    const hasWork = (): boolean => !this.halt && !queue.isEmpty && !this.allowances.hasRefused && !leases.isSpent;
+    const mayStart = (): boolean =>
+      hasWork() && !suspension.isActive && !isLong() && !window.rows.some((row) => row.need);
     // Rows that wait for an allowance are waiting on the parked ones.
     const isStuck = (): boolean =>
-      !this.halt && holds.parked !== null && window.rows.every((row) => row.parked || row.need);
-    const isDrained = (): boolean => window.size === 0 && (!hasWork() || (isLong() && !holds.parked));
+      !this.halt && suspension.parked !== null && window.rows.every((row) => row.parked || row.need);
+    const isDrained = (): boolean => window.size === 0 && (!hasWork() || (isLong() && !suspension.parked));
     for (;;) {
       await condition(() => mayStart() || isStuck() || isDrained());
       if (isDrained()) return hasWork() ? 'long-history' : 'ended';
       if (isStuck()) {
-        await this.park(holds.parked as Park);
+        await this.park(suspension.parked as Park);
         continue;
       }
       const row = queue.next;
@@ -136,7 +137,7 @@ class Batch {
       header.rowMs += Date.now() - startedAt;
       if (outcome) header.usage = addUsage(header.usage, usageSince(before.usage, outcome.usage));
       this.count(outcome);
-      this.lender.lend();
+      this.allowances.grant();
     });
   }
 
@@ -146,31 +147,35 @@ class Batch {
     for (const warning of outcome?.warnings ?? []) {
       if (SHARED_WARNINGS.test(warning.code)) header.warnings = withWarning(header.warnings, warning);
     }
-    if (outcome?.succeeded) this.holds.mended();
-    this.unmendedInARow = outcome?.unmended ? this.unmendedInARow + 1 : 0;
-    if (outcome?.unmended && this.unmendedInARow >= PARK_AFTER_UNMENDED) {
+    if (outcome?.succeeded) this.suspension.resetProbes();
+    this.consecutiveFailures = outcome?.unmended ? this.consecutiveFailures + 1 : 0;
+    if (outcome?.unmended && this.consecutiveFailures >= PARK_AFTER_FAILURES) {
       const { cause, message } = outcome.unmended;
-      this.holds.parked ??= { cause, message: `${this.unmendedInARow} rows in a row have failed alike. ${message}` };
+      this.suspension.parked ??= {
+        cause,
+        message: `${this.consecutiveFailures} rows in a row have failed alike. ${message}`,
+      };
     }
     this.publisher.changed();
   }
 
   private async park(park: Park): Promise<void> {
-    const { holds, header } = this;
-    const releases = holds.releases;
+    const { suspension, header } = this;
+    const releases = suspension.releases;
     Object.assign(header, { status: 'parked', parked: park });
     this.publisher.event('park', park.message);
     const { probeAfterMs } = await local.describeWorker([]);
-    if (holds.releases !== releases) return;
+    if (suspension.releases !== releases) return;
     // Trying again after unusable replies would fail further rows, and pay for each.
-    const probes = !holds.paused && park.cause !== 'replies' && park.cause !== 'context';
-    if ((await holds.untilProbeIsDue(probes ? probeAfterMs : undefined)) && !holds.paused) this.release('probe');
+    const probes = !suspension.paused && park.cause !== 'replies' && park.cause !== 'context';
+    if ((await suspension.untilProbeIsDue(probes ? probeAfterMs : undefined)) && !suspension.paused)
+      this.release('probe');
   }
 
   private release(by: 'resume' | 'probe', detail?: string, ...resumption: unknown[]): void {
-    this.holds.release(by);
-    this.unmendedInARow = 0;
-    Object.assign(this.header, { status: this.holds.status, parked: undefined });
+    this.suspension.release(by);
+    this.consecutiveFailures = 0;
+    Object.assign(this.header, { status: this.suspension.status, parked: undefined });
     for (const row of this.window.rows) row.parked = undefined;
     this.window.signal(this.window.rows, 'resume', ...resumption);
     this.publisher.event(by, detail);
@@ -178,15 +183,15 @@ class Batch {
 
   private stop(reason: 'stopped' | 'budget'): void {
     this.halt ??= reason;
-    this.holds.release('resume');
+    this.suspension.release('resume');
     this.window.signal(this.window.rows, 'stop', reason);
   }
 
   private listen(): void {
-    const { header, window, publisher, holds } = this;
+    const { header, window, publisher, suspension } = this;
     onSteering(() => isFinished(header.status), {
       pause: () => {
-        holds.paused = true;
+        suspension.paused = true;
         if (header.status === 'running') header.status = 'paused';
         window.signal(window.rows, 'pause');
         publisher.event('pause');
@@ -209,7 +214,7 @@ class Batch {
         if (extension.passes || extension.maxPasses)
           window.signal(window.rows, 'extend', { maxPasses: this.spec.maxPasses });
         publisher.event('extend', describeExtension(extension));
-        this.lender.budgetRaised();
+        this.allowances.budgetRaised();
       },
     });
     setHandler(addRows, ({ end, total, concurrency }) => {
@@ -223,9 +228,9 @@ class Batch {
       const row = window.find(id);
       if (!row || this.halt) return;
       row.parked = park;
-      holds.parked ??= park;
+      suspension.parked ??= park;
     });
-    setHandler(rowNeeds, (...request) => this.lender.asked(...request));
+    setHandler(rowNeeds, (...request) => this.allowances.requested(...request));
   }
 
   private snapshot(): BatchHeader {
@@ -242,7 +247,7 @@ class Batch {
     const { header } = this;
     await condition(() => this.window.size === 0);
     const error = failure && !isCancellation(failure) ? rootCause(failure) : undefined;
-    const stopReason = this.halt ?? (this.lender.hasRefused || !this.queue.isEmpty ? 'budget' : 'done');
+    const stopReason = this.halt ?? (this.allowances.hasRefused || !this.queue.isEmpty ? 'budget' : 'done');
     Object.assign(header, error ? { status: 'failed', error } : { status: 'completed', stopReason }, {
       parked: undefined,
     });

@@ -8,7 +8,7 @@ import { Halt } from './endings.js';
 import type { RunState } from './state.js';
 
 /** Admits a call only when its reserve fits the run's budget and, in a batch, the row's allowance. */
-export class Purse {
+export class CallBudget {
   private bytesInFlight = 0;
   /** Counts whatever may make room: an ended call, or the batch's answer. */
   private changes = 0;

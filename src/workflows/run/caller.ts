@@ -1,14 +1,15 @@
 import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
-import { reserveFor } from '../../core/budget/ledger.js';
+import { reserveFor } from '../../core/budget/sizing.js';
 import type { Amount } from '../../core/budget/usage.js';
-import { type CallRequest, type CallResult, callTitle } from '../../core/job/calls.js';
-import { estimateTokens, kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
+import { callTitle } from '../../core/display/labels.js';
+import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import { byteLength, kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import { models } from '../activities.js';
-import type { Purse } from './call-budget.js';
+import type { CallBudget } from './call-budget.js';
 import { Halt, RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
 import { obstacleIn, type Parking } from './parking.js';
-import type { RunState } from './state.js';
+import { type RunState, sizingOf } from './state.js';
 
 /** Gets one reply from a model, through pauses, parks and lost calls, and within the budget. */
 export class Caller {
@@ -16,53 +17,53 @@ export class Caller {
     private readonly run: RunState,
     private readonly journal: Journal,
     private readonly parking: Parking,
-    private readonly purse: Purse,
+    private readonly budget: CallBudget,
   ) {}
 
   /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
   async call(compose: () => Omit<CallRequest, 'number'>): Promise<CallResult> {
-    const { holds, ledger } = this.run;
+    const { suspension, ledger } = this.run;
     let outageMs: number | undefined;
     for (;;) {
       // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
-      while (!this.parking.isFree) await this.parking.untilFree();
+      while (!this.parking.isReady) await this.parking.untilReady();
       const request = { ...compose(), outageMs, number: 0 };
+      const sizing = sizingOf(this.run);
       const bytes = checkedSize(request);
-      const reserve = reserveFor(request.prompt, request.maxTokens, request.price);
-      if (!this.purse.admit(reserve, bytes)) {
-        await this.purse.untilChange(reserve);
+      const reserve = reserveFor(sizing, request);
+      if (!this.budget.admit(reserve, bytes)) {
+        await this.budget.untilChange(reserve);
         continue;
       }
 
       request.number = ++this.run.progress.callsStarted;
-      const releases = holds.releases;
+      const releases = suspension.releases;
       let result: CallResult;
       try {
         result = await this.start(request);
       } catch (error) {
-        this.purse.ended(bytes);
+        this.budget.ended(bytes);
         outageMs = await this.recover(error, request, reserve, releases);
         continue;
       }
-      this.purse.ended(bytes);
+      this.budget.ended(bytes);
       ledger.settle(
         reserve,
         result.usage,
         result.cost,
-        result.usage ? 0 : estimateTokens(request.prompt + result.reply),
+        result.usage ? 0 : Math.ceil(byteLength(request.prompt + result.reply) / sizing.bytesPerEstimatedToken),
       );
       this.journal.answered(request.number);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);
       if (!result.obstacle) return result;
-      await this.parking.overcome(result.obstacle, releases);
+      await this.parking.handleObstacle(result.obstacle, releases);
     }
   }
 
   private start(request: CallRequest): Promise<CallResult> {
     const summary = callTitle(request);
     const { taskQueue } = this.run.worker.routes[request.model] ?? {};
-    // The id is the only name of a pending activity that a client can read without a worker.
-    const activityId = `${summary} #${request.number}`;
+    const activityId = this.run.legacy?.activityId(request) ?? `call-${request.number}`;
     return models({ activityId, summary, taskQueue }).callModel(request);
   }
 
@@ -78,10 +79,10 @@ export class Caller {
     const timeout = error instanceof ActivityFailure && error.cause instanceof TimeoutFailure ? error.cause : null;
     if (timeout?.timeoutType === 'SCHEDULE_TO_START') {
       ledger.release(reserve);
-      this.parking.lookAtWorker();
+      this.parking.describeWorker();
       return request.outageMs;
     }
-    // A call that was sent reports its own loss, so one that was cancelled or that broke down never was.
+    // The activity reports a call that was sent as lost, so any other error means that it was not sent.
     if (!obstacle && !timeout) {
       ledger.release(reserve);
       throw this.run.halt ? new Halt(this.run.halt) : error;
@@ -89,12 +90,12 @@ export class Caller {
     if (obstacle?.action === 'again') {
       ledger.release(reserve);
       if (obstacle.retryInMs > 0)
-        await condition(() => this.run.holds.releases !== releases, obstacle.retryInMs, { summary: 'rate limit' });
+        await condition(() => this.run.suspension.releases !== releases, obstacle.retryInMs, { summary: 'rate limit' });
       return request.outageMs;
     }
     if (obstacle && obstacle.action !== 'lost') {
       ledger.release(reserve);
-      await this.parking.overcome(obstacle, releases);
+      await this.parking.handleObstacle(obstacle, releases);
       return undefined;
     }
     ledger.lose(reserve);

@@ -1,8 +1,9 @@
-import type { CheckRequest } from '../../core/job/activities.js';
+import type { CheckRequest, RunActivities } from '../../core/job/activities.js';
 import { hash, seededRandom, shuffled } from '../../core/random.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import type { Context, Question } from '../../strategies/strategy.js';
-import { tools } from '../activities.js';
+import { type Tool, toolMethods, type UseTool } from '../../strategies/tools.js';
+import { toolActivity } from '../activities.js';
 import type { Asker } from './asker.js';
 import type { Journal } from './journal.js';
 import type { Parking } from './parking.js';
@@ -21,23 +22,33 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
       progress.output = keptOutput?.();
     });
   };
+  const useTool: UseTool = <Args extends unknown[], Result>(
+    tool: Tool<Args, Result>,
+    args: Args,
+    label = tool.name,
+  ) => {
+    type Run = (...args: Args) => Promise<Result>;
+    const inline = run.legacy?.inlineTool(tool as Tool) as Run | undefined;
+    if (inline) return Promise.resolve(inline(...args));
+    return parking.runFreeActivity(() => toolActivity<Run>(tool.name, `pass ${pass} · ${label}`)(...args));
+  };
   return {
     spec,
     pass,
     ask: ((question: Question) => ask(question, 'park')) as Context['ask'],
     tryAsk: ((question: Question) => ask(question, 'null')) as Context['tryAsk'],
+    tokenReserves: (question) => asker.tokenReserves(question),
+    ...toolMethods(useTool),
     async check(text, name) {
       const { claims, ...checks } = spec.checks;
       if (Object.keys(checks).length === 0) return [];
-      return parking.persist(() =>
-        tools(`pass ${pass} · checks of ${name}`).checkDraft({ text, checks, given: givenOf(run) }),
+      return parking.runFreeActivity(() =>
+        toolActivity<RunActivities['checkDraft']>(
+          'checkDraft',
+          `pass ${pass} · checks of ${name}`,
+        )({ text, checks, given: givenOf(run) }),
       );
     },
-    describeVerifier: (name) => parking.persist(() => tools(`prepare ${name}`).describeVerifier(name)),
-    verify: (name, input) => parking.persist(() => tools(`pass ${pass} · ${name}`).verify(name, input)),
-    test: (tests, name) => parking.persist(() => tools(`pass ${pass} · tests of ${name}`).testProgram(tests)),
-    actOnProject: (action, patch) =>
-      parking.persist(() => tools(`pass ${pass} · ${action.type}`).actOnProject(action, patch)),
     shuffle: (items, purpose) => shuffled(items, seededRandom(spec.seed, taskHash, pass, purpose)),
     keep(draft) {
       const rescues = draft.failures.length === 0 && (progress.best?.failures.length ?? 0) > 0;

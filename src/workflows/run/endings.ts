@@ -12,7 +12,8 @@ export class Halt extends Error {
 export class RunFailure extends Error {
   constructor(
     message: string,
-    readonly unmended?: Park,
+    /** Set if a run that is no row would have parked. */
+    readonly park?: Park,
   ) {
     super(message);
   }

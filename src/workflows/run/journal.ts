@@ -7,7 +7,7 @@ import { type Warning, withWarning } from '../../core/job/warnings.js';
 import { local } from '../activities.js';
 import type { RunState } from './state.js';
 
-/** Enough for a reader to mend; the pass's record has them all. */
+/** Enough to act on; the pass's record has them all. */
 const FAILED_CHECKS_IN_HEADER = 20;
 
 /** Gathers what happens in a run, and publishes it in checkpoints: to the store, to history and to the memo. */
@@ -28,7 +28,7 @@ export class Journal {
     return this.pendingSaves > 0;
   }
 
-  get holdsPass(): boolean {
+  get hasUnsavedPass(): boolean {
     return this.pass !== undefined;
   }
 
@@ -60,7 +60,7 @@ export class Journal {
     header.usage = progress.account.usage;
     header.maxPasses = spec.maxPasses;
     header.hasText = progress.best !== null;
-    header.failedChecks = abridged(progress.best?.failures ?? []);
+    header.failedChecks = shortened(progress.best?.failures ?? []);
     const { task, draft, reference, prompts, ...settings } = spec;
     const checkpoint: Checkpoint = {
       header: { ...header },
@@ -90,7 +90,7 @@ export class Journal {
   }
 }
 
-function abridged(failures: CheckFailure[]): CheckFailure[] {
+function shortened(failures: CheckFailure[]): CheckFailure[] {
   const more = failures.length - FAILED_CHECKS_IN_HEADER;
   if (more <= 1) return failures;
   return [

@@ -13,50 +13,54 @@ export function obstacleIn(error: unknown): Obstacle | null {
   return cause instanceof ApplicationFailure && cause.type === OBSTACLE ? (cause.details?.[0] as Obstacle) : null;
 }
 
-/** Holds a run, with all its work, until a person has mended the cause. */
+/** Parks a run, with all its work, until a person has fixed the cause. */
 export class Parking {
-  private lookedAt: number | null = null;
+  /** The count of releases when the worker was last asked to describe itself, and when it last answered. */
+  private askedAt: number | null = null;
   private answeredAt: number | null = null;
-  private looking: Promise<void> = Promise.resolve();
+  private describing: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly run: RunState,
     private readonly journal: Journal,
   ) {}
 
-  get isFree(): boolean {
-    return !this.run.holds.held && this.answeredAt === this.run.holds.releases;
+  get isReady(): boolean {
+    return !this.run.suspension.isActive && this.answeredAt === this.run.suspension.releases;
   }
 
-  /** Waits until work may start. After each release the worker is asked again, for the mend may be a new one. */
-  async untilFree(): Promise<void> {
-    const { holds } = this.run;
-    while (holds.held) await condition(() => !holds.held);
-    if (this.lookedAt !== holds.releases) this.lookAtWorker();
-    await this.looking;
+  /** Waits until work may start. After each release it describes the worker again, since the fix may be another worker. */
+  async untilReady(): Promise<void> {
+    const { suspension } = this.run;
+    while (suspension.isActive) await condition(() => !suspension.isActive);
+    if (this.askedAt !== suspension.releases) this.describeWorker();
+    await this.describing;
   }
 
-  lookAtWorker(): void {
-    const { releases } = this.run.holds;
-    this.lookedAt = releases;
+  describeWorker(): void {
+    const { releases } = this.run.suspension;
+    this.askedAt = releases;
     this.answeredAt = null;
-    this.looking = local.describeWorker(namedModels(this.run.spec)).then((facts) => {
+    this.describing = local.describeWorker(namedModels(this.run.spec)).then((facts) => {
       this.run.worker = facts;
-      if (releases === this.lookedAt) this.answeredAt = releases;
+      if (releases === this.askedAt) this.answeredAt = releases;
     });
-    // Whoever next needs the facts meets the error.
-    this.looking.catch(() => {});
+    // `untilReady` rethrows the error.
+    this.describing.catch(() => {});
   }
 
-  /** Parks until the next release. `releasesBefore` is their count when the failed work began: a later one is its mend. */
+  /**
+   * Parks until the next release. `releasesBefore` is the count of releases when the failed work began: if one has come
+   * since, the cause may be fixed already, and this returns at once.
+   */
   async park(park: Park, releasesBefore: number): Promise<void> {
-    const { holds, header, ledger, row } = this.run;
-    const released = (): boolean => holds.releases !== releasesBefore;
+    const { suspension, header, ledger, row } = this.run;
+    const released = (): boolean => suspension.releases !== releasesBefore;
     // One row's odd text must not hold up a whole batch, which parks only if such failures keep coming.
     if (row && (park.cause === 'replies' || park.cause === 'context')) throw new RunFailure(park.message, park);
-    if (released() || holds.parked) return condition(released);
+    if (released() || suspension.parked) return condition(released);
 
-    holds.parked = park;
+    suspension.parked = park;
     // A command exits when it sees the park, which would lose any call still in flight.
     await condition(() => ledger.callsInFlight === 0 || released());
     if (released()) return;
@@ -66,34 +70,34 @@ export class Parking {
     await this.journal.checkpoint();
     if (row) await batchHandle().signal(rowParked, header.id, park);
     if (released()) return;
-    if (await holds.untilProbeIsDue(row ? undefined : this.run.worker.probeAfterMs)) this.release('probe');
+    if (await suspension.untilProbeIsDue(row ? undefined : this.run.worker.probeAfterMs)) this.release('probe');
   }
 
   release(by: 'resume' | 'probe', detail?: string): void {
-    const { holds, header } = this.run;
-    holds.release(by);
-    header.status = holds.status;
+    const { suspension, header } = this.run;
+    suspension.release(by);
+    header.status = suspension.status;
     header.parked = undefined;
     this.journal.event(by, detail);
     void this.journal.checkpoint();
   }
 
-  /** Runs an activity that is free to repeat, parking for as long as it meets an obstacle. */
-  async persist<T>(work: () => Promise<T>): Promise<T> {
+  /** Runs an activity that costs nothing to repeat, parking for as long as it meets an obstacle. */
+  async runFreeActivity<T>(work: () => Promise<T>): Promise<T> {
     for (;;) {
-      await this.untilFree();
-      const releases = this.run.holds.releases;
+      await this.untilReady();
+      const releases = this.run.suspension.releases;
       try {
         return await work();
       } catch (error) {
         const obstacle = obstacleIn(error);
         if (!obstacle) throw error;
-        await this.overcome(obstacle, releases);
+        await this.handleObstacle(obstacle, releases);
       }
     }
   }
 
-  async overcome(obstacle: Obstacle, releasesBefore: number): Promise<void> {
+  async handleObstacle(obstacle: Obstacle, releasesBefore: number): Promise<void> {
     if (obstacle.action !== 'park') throw new RunFailure(obstacle.message);
     await this.park({ cause: obstacle.cause, message: obstacle.message }, releasesBefore);
   }

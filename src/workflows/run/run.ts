@@ -4,6 +4,7 @@ import {
   condition,
   isCancellation,
   makeContinueAsNewFunc,
+  patched,
   rootCause,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -18,35 +19,40 @@ import {
   succeeded,
 } from '../../core/job/record.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
-import { specSchema } from '../../core/settings/settings.js';
-import { validate } from '../../core/settings/validate.js';
+import { registryOf } from '../../strategies/registry.js';
 import { evaluate } from '../../strategies/shared/evaluate.js';
-import { strategyNamed } from '../../strategies/spec.js';
 import type { Context, Strategy } from '../../strategies/strategy.js';
+import type { Conventions } from '../conventions.js';
+import { FORMAT_1 } from '../format-1/index.js';
 import { Asker } from './asker.js';
-import { Purse } from './call-budget.js';
+import { CallBudget } from './call-budget.js';
 import { Caller } from './caller.js';
 import { contextOf } from './context.js';
 import { Halt, RunFailure } from './endings.js';
+import { checkInput, completedSpec } from './input.js';
 import { Journal } from './journal.js';
 import { Parking } from './parking.js';
 import { recordStep } from './passes.js';
-import { openState, type RunState } from './state.js';
+import { SavedAnswers } from './saved-answers.js';
+import { initialState, type RunState } from './state.js';
 import { acceptSteering } from './steering.js';
+
+/** The patch that marks an execution whose wording is frozen in its spec, and whose heuristics are activities. */
+const RECORDED_HEURISTICS = 'recorded-heuristics';
 
 export type RunWorkflow = (input: RunInput) => Promise<RunResult>;
 type RunOutcome = RunResult | RowOutcome;
 
 /** The run workflow, with strategies of your own beside the built-in ones. Export it as `autoreasonRun`. */
 export function createRunWorkflow({ strategies = [] }: { strategies?: readonly Strategy[] } = {}): RunWorkflow {
+  const registry = registryOf(strategies);
   return async function autoreasonRun(input) {
-    try {
-      if (!input?.carried) validate(specSchema, input?.spec, 'The run input is not a spec made by resolveSpec');
-    } catch (error) {
-      throw ApplicationFailure.nonRetryable(messageOf(error), 'InputError');
-    }
+    checkInput(input, registry);
+    const legacy = patched(RECORDED_HEURISTICS) ? undefined : FORMAT_1;
+    const spec = completedSpec(input.spec, registry, legacy);
+    const run = new Run({ ...input, spec }, registry.named(spec.strategy), legacy);
     // Only a batch sets `row`, and it knows that it gets a RowOutcome.
-    return new Run(input, strategies).execute() as Promise<RunResult>;
+    return run.execute() as Promise<RunResult>;
   };
 }
 
@@ -55,7 +61,8 @@ class Run {
   private readonly state: RunState;
   private readonly journal: Journal;
   private readonly parking: Parking;
-  private readonly purse: Purse;
+  private readonly budget: CallBudget;
+  private readonly answers: SavedAnswers;
   private readonly asker: Asker;
   /** Cancelled to end whatever the strategy has under way. */
   private readonly work = new CancellationScope();
@@ -63,13 +70,16 @@ class Run {
 
   constructor(
     input: RunInput,
-    private readonly strategies: readonly Strategy[],
+    private readonly strategy: Strategy,
+    legacy: Conventions | undefined,
   ) {
-    this.state = openState(input);
+    this.state = initialState(input, legacy);
     this.journal = new Journal(this.state, input.carried?.events);
     this.parking = new Parking(this.state, this.journal);
-    this.purse = new Purse(this.state);
-    this.asker = new Asker(this.state, new Caller(this.state, this.journal, this.parking, this.purse), this.parking);
+    this.budget = new CallBudget(this.state);
+    this.answers = new SavedAnswers(this.state.progress);
+    const caller = new Caller(this.state, this.journal, this.parking, this.budget);
+    this.asker = new Asker(this.state, caller, this.parking, this.answers);
   }
 
   async execute(): Promise<RunOutcome> {
@@ -78,7 +88,7 @@ class Run {
       state.halt ??= reason;
       this.work.cancel();
     };
-    state.header.status = state.holds.status;
+    state.header.status = state.suspension.status;
     if (journal.hasEvents) void journal.checkpoint();
     acceptSteering(state, journal, this.parking, halt);
     state.clock.watch(
@@ -97,28 +107,27 @@ class Run {
 
   /** Runs passes until there is a reason to stop. Null means that history has grown long. */
   private async refine(): Promise<StopReason | null> {
-    const { state, journal } = this;
+    const { state, journal, strategy } = this;
     const { progress } = state;
-    const strategy = strategyNamed(state.spec.strategy, this.strategies);
     for (;;) {
       if (state.halt) throw new Halt(state.halt);
       const isAtCap = (): boolean => progress.next > state.spec.maxPasses;
       if (isAtCap() && (await this.concludes(isAtCap))) return 'max-passes';
       const callsNeeded = (strategy.callsPerPass?.(state.spec) ?? 1) - Object.keys(progress.unfinished).length;
-      if (progress.next > 0 && !this.purse.affords(callsNeeded)) throw new Halt('budget');
+      if (progress.next > 0 && !this.budget.affords(callsNeeded)) throw new Halt('budget');
 
       const guidanceBefore = progress.guidance.length;
       const context = this.context();
       const step = await (progress.next === 0 ? strategy.start(context) : strategy.pass(context, progress.state));
-      assertCarriable(state, step.state, step.best);
-      this.asker.passEnded();
+      assertFitsPayload(state, step.state, step.best);
+      this.answers.passEnded();
       journal.passEnded(recordStep(state, journal, step));
       if (state.spec.evaluate) await journal.checkpoint();
 
-      // A pass that began before the latest guidance cannot be the last word on it.
+      // A pass that began before the latest guidance has not followed it, so the run goes on.
       if (step.stop && (await this.concludes(() => progress.guidance.length === guidanceBefore))) return step.stop;
       // The last pass shares the run's final checkpoint.
-      if (journal.holdsPass && !isAtCap()) await journal.checkpoint();
+      if (journal.hasUnsavedPass && !isAtCap()) await journal.checkpoint();
       if (workflowInfo().continueAsNewSuggested && !isAtCap()) return null;
     }
   }
@@ -157,8 +166,8 @@ class Run {
     const outcome = await this.finish(halted ? { stopReason: halted } : { error: message });
     if (wasCancelled) throw error;
     if (halted) return outcome;
-    const unmended = error instanceof RunFailure ? error.unmended : undefined;
-    throw ApplicationFailure.nonRetryable(message, 'RunFailed', { ...outcome, unmended });
+    const park = error instanceof RunFailure ? error.park : undefined;
+    throw ApplicationFailure.nonRetryable(message, 'RunFailed', { ...outcome, unmended: park });
   }
 
   private async finish({ stopReason, error }: { stopReason?: StopReason; error?: string }): Promise<RunOutcome> {
@@ -176,7 +185,7 @@ class Run {
 
   private saved(): Checkpoint['saved'] {
     const { best, output, ...progress } = { ...this.state.progress, elapsedMs: this.state.clock.elapsedMs };
-    const whole = { ...progress, unfinished: this.asker.unfinished };
+    const whole = { ...progress, unfinished: this.answers.all };
     const fitsPayload = payloadBytes([this.state.spec, whole, best, output]) <= MAX_PAYLOAD_BYTES;
     return fitsPayload ? whole : { ...progress, unfinished: {} };
   }
@@ -195,7 +204,7 @@ class Run {
   }
 }
 
-function assertCarriable({ spec, progress }: RunState, ...carried: unknown[]): void {
+function assertFitsPayload({ spec, progress }: RunState, ...carried: unknown[]): void {
   const bytes = payloadBytes([spec, progress.firstDraft, progress.guidance, ...carried]);
   if (bytes <= MAX_PAYLOAD_BYTES) return;
   throw new RunFailure(

@@ -1,28 +1,33 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { EMPTY_ACCOUNT, Ledger } from '../../core/budget/ledger.js';
+import type { Sizing } from '../../core/budget/sizing.js';
 import type { WorkerFacts } from '../../core/job/calls.js';
 import type { RowTerms, RunInput } from '../../core/job/contract.js';
 import { newRunHeader, type Progress, type RunHeader, type StopReason } from '../../core/job/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { Clock } from '../clock.js';
-import { Holds } from '../suspension.js';
+import type { Conventions } from '../conventions.js';
+import { FORMAT_1_DEFAULTS } from '../format-1/index.js';
+import { Suspension } from '../suspension.js';
 
 /** What the parts of the run workflow share. */
 export interface RunState {
+  /** Set if an earlier release began this execution. */
+  readonly legacy?: Conventions;
   /** Steering replaces it. */
   spec: RunSpec;
   readonly header: RunHeader;
   readonly progress: Progress;
   readonly row?: RowTerms;
   readonly ledger: Ledger;
-  readonly holds: Holds;
+  readonly suspension: Suspension;
   readonly clock: Clock;
   worker: WorkerFacts;
   /** Set once the run must end; no call starts after that. */
   halt: StopReason | null;
 }
 
-export function openState({ spec, header, carried, row }: RunInput): RunState {
+export function initialState({ spec, header, carried, row }: RunInput, legacy: Conventions | undefined): RunState {
   const { workflowId: id, taskQueue } = workflowInfo();
   const progress = carried?.progress ?? {
     next: 0,
@@ -34,9 +39,10 @@ export function openState({ spec, header, carried, row }: RunInput): RunState {
     account: { ...EMPTY_ACCOUNT },
     elapsedMs: 0,
   };
-  const holds = new Holds();
-  holds.paused = carried?.header.status === 'paused';
+  const suspension = new Suspension();
+  suspension.paused = carried?.header.status === 'paused';
   return {
+    legacy,
     spec,
     header: carried
       ? { ...carried.header, taskQueue, stopReason: null, error: undefined }
@@ -44,9 +50,13 @@ export function openState({ spec, header, carried, row }: RunInput): RunState {
     progress,
     row,
     ledger: new Ledger(progress.account),
-    holds,
+    suspension,
     clock: new Clock(progress.elapsedMs),
     worker: { routes: {} },
     halt: null,
   };
+}
+
+export function sizingOf({ worker }: RunState): Sizing {
+  return worker.sizing ?? FORMAT_1_DEFAULTS.SIZING;
 }

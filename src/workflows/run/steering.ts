@@ -19,7 +19,7 @@ export function acceptSteering(
   };
   onSteering(isOver, {
     pause() {
-      run.holds.paused = true;
+      run.suspension.paused = true;
       if (run.header.status === 'running') run.header.status = 'paused';
       record('pause');
     },

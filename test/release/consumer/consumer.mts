@@ -10,6 +10,7 @@ import {
 } from 'autoreason';
 import { type ActivityOptions, createActivities } from 'autoreason/activities';
 import { mcnemar, parseRanking, tally } from 'autoreason/core';
+import { defineTool } from 'autoreason/strategies';
 import { startScriptedModel } from 'autoreason/testing';
 import { type RunningWorker, startWorker } from 'autoreason/worker';
 import { createRunWorkflow, type Draft, type RunSpec, resolveSpec, type Strategy } from 'autoreason/workflows';
@@ -17,6 +18,8 @@ import { createRunWorkflow, type Draft, type RunSpec, resolveSpec, type Strategy
 assert.deepEqual(parseRanking('RANKING: Y, X', ['X', 'Y']), ['Y', 'X']);
 assert.equal(tally([['AB', 'A', 'B']]).winner, 'AB');
 assert.equal(mcnemar(0, 5), 0.0625);
+
+assert.equal(defineTool('twice', (value: number) => 2 * value).run?.(2), 4);
 
 const once: Strategy<Draft> = {
   name: 'once',

@@ -1,0 +1,37 @@
+// In a fleet of mixed versions, a newer worker's workflow may hand an activity to an older worker. To ignore a part of
+// its input would give a wrong result, so the activity fails before it does anything, and Temporal retries it.
+import { checksSchema } from '../core/checks/schema.js';
+import { WorkerTooOldError } from '../core/errors.js';
+import type { CheckRequest } from '../core/job/activities.js';
+import type { CallRequest } from '../core/job/calls.js';
+import { isKnownForm } from '../core/replies/forms.js';
+import { unknownPart } from '../core/settings/validate.js';
+
+const CALL_FIELDS: Record<keyof CallRequest, true> = {
+  number: true,
+  sequence: true,
+  pass: true,
+  role: true,
+  step: true,
+  attempt: true,
+  model: true,
+  prompt: true,
+  form: true,
+  temperature: true,
+  maxTokens: true,
+  constrained: true,
+  capped: true,
+  price: true,
+  outageMs: true,
+};
+
+export function assertKnownCall(request: CallRequest): void {
+  const field = Object.keys(request).find((name) => !Object.hasOwn(CALL_FIELDS, name));
+  if (field) throw new WorkerTooOldError(`the option "${field}" of a call`);
+  if (!isKnownForm(request.form)) throw new WorkerTooOldError(`the form of reply "${request.form.name}"`);
+}
+
+export function assertKnownChecks(request: CheckRequest): void {
+  const unknown = unknownPart(checksSchema, request.checks);
+  if (unknown) throw new WorkerTooOldError(`${unknown} among the checks`);
+}

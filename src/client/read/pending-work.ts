@@ -1,0 +1,76 @@
+import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
+import type { History } from '@temporalio/common/lib/proto-utils';
+import { firstPayload } from '../../temporal/payloads.js';
+
+type HistoryEvent = NonNullable<History['events']>[number];
+
+export interface PendingCall {
+  /** Such as "pass 3 · judge 2 · attempt 1". */
+  title: string;
+  /** Why it is being retried. */
+  waiting?: string;
+}
+
+/** What is pending is at the end of a history, and an event may hold a whole prompt. */
+const EVENTS_IN_A_PAGE = 4;
+
+async function* latestEvents(
+  client: Client,
+  { workflowId, runId }: WorkflowExecutionDescription,
+): AsyncGenerator<HistoryEvent> {
+  let nextPageToken: Uint8Array | undefined;
+  do {
+    const page = await client.workflowService.getWorkflowExecutionHistoryReverse({
+      namespace: client.options.namespace,
+      execution: { workflowId, runId },
+      maximumPageSize: EVENTS_IN_A_PAGE,
+      nextPageToken,
+    });
+    yield* page.history?.events ?? [];
+    nextPageToken = page.nextPageToken;
+  } while (nextPageToken?.length);
+}
+
+/** Names a run's calls under way. Temporal describes only their ids, so each one's summary is read from history once. */
+export class PendingCalls {
+  private titles = new Map<string, string>();
+
+  constructor(private readonly client: Client) {}
+
+  async of(description: WorkflowExecutionDescription): Promise<PendingCall[]> {
+    const pending = (description.raw.pendingActivities ?? []).filter((one) => one.activityType?.name === 'callModel');
+    const ids = pending.map(({ activityId }) => activityId ?? '');
+    this.titles = new Map([...this.titles].filter(([id]) => ids.includes(id)));
+    if (this.titles.size < ids.length) await this.readTitles(description, ids);
+    return pending
+      .map(({ activityId, lastFailure }) => ({
+        title: this.titles.get(activityId ?? '') ?? activityId ?? '',
+        ...(lastFailure?.message && { waiting: lastFailure.message }),
+      }))
+      .sort((a, b) => a.title.localeCompare(b.title));
+  }
+
+  private async readTitles(description: WorkflowExecutionDescription, ids: string[]): Promise<void> {
+    for await (const { activityTaskScheduledEventAttributes, userMetadata } of latestEvents(this.client, description)) {
+      const id = activityTaskScheduledEventAttributes?.activityId ?? '';
+      if (!ids.includes(id)) continue;
+      const summary = userMetadata?.summary;
+      this.titles.set(id, summary ? await firstPayload<string>(this.client, { payloads: [summary] }) : id);
+      if (this.titles.size === ids.length) return;
+    }
+  }
+}
+
+/** What the worker said that last failed to take the workflow further, if no worker has done so since. */
+export async function blockedBy(
+  client: Client,
+  description: WorkflowExecutionDescription,
+): Promise<string | undefined> {
+  if ((description.raw.pendingWorkflowTask?.attempt ?? 1) === 1) return undefined;
+  for await (const event of latestEvents(client, description)) {
+    if (event.workflowTaskCompletedEventAttributes) break;
+    const message = event.workflowTaskFailedEventAttributes?.failure?.message;
+    if (message) return message;
+  }
+  return undefined;
+}

@@ -1,0 +1,14 @@
+import type { Usage } from './usage.js';
+
+export interface Forecast {
+  strategy: string;
+  /** If the run stops as early as it can. */
+  least: Estimate;
+  likely: Estimate;
+  /** If it runs to its pass cap. Re-asks and repairs come on top; only a budget bounds those. */
+  most: Estimate;
+}
+
+export interface Estimate extends Usage {
+  passes: number;
+}

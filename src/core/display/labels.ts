@@ -1,0 +1,27 @@
+// Words for people to read. Nothing may parse them or steer by them, so they can change while runs are open.
+import { totalTokens, type Usage } from '../budget/usage.js';
+import type { CallRequest } from '../job/calls.js';
+import type { PassSummary } from '../job/record.js';
+
+export function callTitle({ pass, step, attempt }: Pick<CallRequest, 'pass' | 'step' | 'attempt'>): string {
+  return `pass ${pass} · ${step} · attempt ${attempt}`;
+}
+
+export function describePass({ winner, scores, total, partial, byDisqualification, outcome }: PassSummary): string {
+  const points = Object.entries(scores ?? {}).map(([name, score]) => `${name} ${score}`);
+  const remarks = [points.join(', '), partial && 'partial panel', byDisqualification && 'by disqualification'];
+  const lead = winner ? `${winner} wins` : total === undefined ? (outcome ?? 'revised') : `scores ${total}`;
+  const aside = remarks.filter(Boolean).join('; ');
+  return aside ? `${lead} (${aside})` : lead;
+}
+
+export function formatCost(cost: number | null): string {
+  if (cost === null) return 'cost unknown';
+  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+}
+
+export function formatUsage(usage: Usage): string {
+  const tokens = usage.inputTokens === null ? 'tokens unknown' : `${totalTokens(usage)} tokens`;
+  const lost = usage.lost ? ` (and ${usage.lost.calls} lost in flight)` : '';
+  return `${usage.calls} ${usage.calls === 1 ? 'call' : 'calls'}${lost} · ${tokens} · ${formatCost(usage.cost)}`;
+}

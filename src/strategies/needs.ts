@@ -1,0 +1,16 @@
+import type { RunSpec } from '../core/settings/settings.js';
+import type { Needs, Strategy } from './strategy.js';
+
+/** All that a worker must have to run this spec. */
+export function needsOf(strategy: Strategy, spec: RunSpec): Required<Needs> {
+  const all = [strategy, ...(strategy.composite?.members(spec) ?? [])].flatMap((one): Needs[] => [
+    one.needs?.(spec) ?? {},
+    { verifiers: one.verifier && [one.verifier(spec)] },
+  ]);
+  return {
+    sandbox: all.some(({ sandbox }) => sandbox),
+    project: all.some(({ project }) => project),
+    interpreters: all.flatMap(({ interpreters = [] }) => interpreters),
+    verifiers: all.flatMap(({ verifiers = [] }) => verifiers),
+  };
+}
