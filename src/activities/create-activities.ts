@@ -15,7 +15,7 @@ import { act } from '../tools/project/act.js';
 import { Project, type ProjectSettings } from '../tools/project/project.js';
 import { type VerifierOptions, verifiersOf } from '../tools/verifiers/registry.js';
 import { callModel } from './call-model.js';
-import { beating } from './heartbeat.js';
+import { runTool } from './heartbeat.js';
 import { assertKnownCall, assertKnownChecks } from './known-input.js';
 import { dropPages, readPage } from './pages.js';
 
@@ -83,7 +83,7 @@ export function openActivities(
 
   const tools = serving.registry
     .tools()
-    .map((tool) => [tool.name, (...args: never) => beating(async () => tool.run?.(...args))]);
+    .map((tool) => [tool.name, (...args: never) => runTool(async () => tool.run?.(...args))]);
 
   const activities: RunActivities = {
     async describeWorker(models) {
@@ -99,21 +99,21 @@ export function openActivities(
     },
     async checkDraft(request) {
       assertKnownChecks(request);
-      return beating(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal }));
+      return runTool(({ cancellationSignal }) => checkDraft(request, { ...checkers, signal: cancellationSignal }));
     },
-    describeVerifier: (name) => beating(() => verifiers.prepare(name).then(() => verifiers.describe(name))),
+    describeVerifier: (name) => runTool(() => verifiers.prepare(name).then(() => verifiers.describe(name))),
     verify: (name, input) =>
-      beating(async ({ cancellationSignal }) => {
+      runTool(async ({ cancellationSignal }) => {
         const verification = await verifiers.run(name, input, cancellationSignal);
         return { ...verification, evidence: endpoints.redact.reply(verification.evidence) };
       }),
     testProgram: (tests) =>
-      beating(async ({ cancellationSignal: signal }) => {
+      runTool(async ({ cancellationSignal: signal }) => {
         const faults = await testProgram(tests, checkers.commands, { ...sandbox, signal });
         return faults.map((fault) => fault && endpoints.redact.reply(fault));
       }),
     actOnProject: (action, patch) =>
-      beating(async ({ cancellationSignal: signal }) => {
+      runTool(async ({ cancellationSignal: signal }) => {
         if (!options.project)
           throw new SetupError('This worker holds no project. Start the run with "autoreason debug".');
         const outcome = await act(new Project(options.project), action, patch, { ...sandbox, signal });
@@ -123,6 +123,7 @@ export function openActivities(
       await store?.save(checkpoint, spec ?? undefined);
       return checkpoint;
     },
+    recordValue: async (value) => value,
     readPage,
     dropPages,
   };

@@ -1,5 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { InputError, SetupError } from '../core/errors.js';
+import { InputError, messageOf, SetupError } from '../core/errors.js';
 import { OBSTACLE, type Obstacle } from '../core/job/calls.js';
 
 /** A quarter of the workflow's heartbeat time-out, so that a busy worker can miss a beat or two. */
@@ -30,5 +30,23 @@ export function obstacleFailure(obstacle: Obstacle): ApplicationFailure {
     nonRetryable: true,
     details: [obstacle],
     category: 'BENIGN',
+  });
+}
+
+/** With Temporal's usual backoff, these attempts take about 7 s. */
+const TOOL_ATTEMPTS = 4;
+
+/** As `beating`, for a tool. An error that retries do not cure fails the run, which keeps its work. */
+export function runTool<T>(work: (context: Context) => Promise<T>): Promise<T> {
+  return beating(async (context) => {
+    try {
+      return await work(context);
+    } catch (error) {
+      const { attempt, activityType } = context.info;
+      const isHandled =
+        error instanceof SetupError || error instanceof InputError || context.cancellationSignal.aborted;
+      if (isHandled || attempt < TOOL_ATTEMPTS) throw error;
+      throw obstacleFailure({ action: 'fail', message: `The tool ${activityType} keeps failing: ${messageOf(error)}` });
+    }
   });
 }

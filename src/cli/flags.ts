@@ -44,6 +44,8 @@ export function readingFlags(command: Command): Command {
 
 export function optionOf({ flags, description, kind, choices }: SettingFlag): Option {
   const option = new Option(flags, description);
+  // Commander would read the flag of a setting such as `noJargon` as the negation of `jargon`.
+  option.negate = false;
   if (choices) return option.choices(choices);
   if (kind === 'number') return option.argParser(number);
   return kind === 'list' ? option.argParser(collect) : option;

@@ -15,7 +15,11 @@ const program = new Command('autoreason')
 for (const register of COMMANDS) register(program);
 program.hook('preSubcommand', async (_, command) => {
   if (!command.options.some(({ long }) => long === '--strategy') || !hasConfig()) return;
-  await (await import('./plugin-flags.js')).addPluginFlags(command, process.argv.slice(2));
+  const args = process.argv.slice(2);
+  await (await import('./plugin-flags.js')).addPluginFlags(command, args).catch((error) => {
+    if (!args.includes('--help') && !args.includes('-h')) throw error;
+    say(`warning: ${messageOf(error)}`);
+  });
 });
 
 // A reader such as `head` may close the pipe early, which is no fault.

@@ -14,6 +14,8 @@ import { providerSchema } from './providers.js';
 import { parseSettings, readPrompts } from './settings-file.js';
 import { verifiersSchema } from './verifiers.js';
 
+export const DEFAULT_PROBE = '10m';
+
 const operatorSchema = z
   .strictObject({
     providers: z
@@ -25,7 +27,9 @@ const operatorSchema = z
     verifiers: verifiersSchema,
     plugins: z.array(z.string()).describe('Modules whose default export is a strategy of your own, or a list of them.'),
     codec: z.string().describe('A module whose default export is a Temporal payload codec.'),
-    probeAfter: duration.describe('On a shared queue, when a parked run first tries again by itself. Default: 10m.'),
+    probeAfter: duration.describe(
+      `On a shared queue, when a parked run first tries again by itself. Default: ${DEFAULT_PROBE}.`,
+    ),
   })
   .partial();
 

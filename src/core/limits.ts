@@ -26,6 +26,14 @@ export function payloadBytes(value: unknown): number {
   return byteLength(JSON.stringify(value));
 }
 
+/** What counts against `MAX_SPEC_BYTES`. Phrases, whose names have a dot, are a few KB that the user did not write. */
+export function specBytes(spec: { prompts: Record<string, string> }): number {
+  return payloadBytes({
+    ...spec,
+    prompts: Object.fromEntries(Object.entries(spec.prompts).filter(([name]) => !name.includes('.'))),
+  });
+}
+
 /** A typical count, for forecasts and pacing. Budgets use the byte length, which no count exceeds. */
 export function estimateTokens(text: string): number {
   return Math.ceil(byteLength(text) / 4);

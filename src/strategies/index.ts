@@ -1,21 +1,51 @@
 // What a strategy of your own can import. All of it is pure, so it loads in a workflow and in Node alike.
+// No built-in strategy imports this file, because all of zod would then go into the shipped bundle.
 export { z } from 'zod';
-export type { CheckFailure } from '../core/checks/schema.js';
-export type { Verification, VerifierInfo } from '../core/checks/verification.js';
-export { InputError } from '../core/errors.js';
-export type { ProgramTests, ProjectAction, ProjectOutcome } from '../core/job/activities.js';
-export type { CandidateRecord, Draft, StopReason } from '../core/job/record.js';
-export type { Warning } from '../core/job/warnings.js';
-export { languageOf } from '../core/replies/fences.js';
-export type { Answer, Form, FormName } from '../core/replies/forms.js';
-export type { Role } from '../core/settings/models.js';
-export type { Setting } from '../core/settings/setting.js';
-export { type RunRequest, type RunSpec, settingOf } from '../core/settings/settings.js';
-export { settingsNamed } from '../core/settings/table.js';
-export { CASE_RUNNERS } from '../core/settings/tests.js';
-export { excerpt, quoted } from '../core/text/quoting.js';
-export { checked, closest, draftOf, firstDraft, passes, repaired } from './shared/drafting.js';
-export { convenePanel } from './shared/panel.js';
-export { optional, phrase, render } from './shared/prompting.js';
-export type { Context, Needs, OutputKind, Question, Step, Strategy } from './strategy.js';
-export { actOnProject, defineTool, describeVerifier, type Tool, testProgram, verify } from './tools.js';
+export {
+  type Answer,
+  actOnProject,
+  CASE_RUNNERS,
+  type CandidateRecord,
+  type CheckFailure,
+  type Context,
+  checked,
+  closest,
+  convenePanel,
+  type Draft,
+  defineTool,
+  describeVerifier,
+  draftOf,
+  excerpt,
+  type Form,
+  type FormName,
+  firstDraft,
+  InputError,
+  languageOf,
+  type Needs,
+  type OutputKind,
+  optional,
+  type ProgramTests,
+  type ProjectAction,
+  type ProjectOutcome,
+  passes,
+  phrase,
+  type Question,
+  quoted,
+  type Role,
+  type RunRequest,
+  type RunSpec,
+  render,
+  repaired,
+  type Setting,
+  type Step,
+  type StopReason,
+  type Strategy,
+  settingOf,
+  settingsNamed,
+  type Tool,
+  testProgram,
+  type Verification,
+  type VerifierInfo,
+  verify,
+  type Warning,
+} from './authoring.js';

@@ -52,6 +52,11 @@ export class Registry {
     return strategy ? `the strategy "${strategy}"` : unknownPart(this.schemas.spec, spec);
   }
 
+  /** Whether a worker has an activity for this tool. One with no `run` is the worker's own to register. */
+  provides(tool: Tool): boolean {
+    return !tool.run || this.tools().some(({ name }) => name === tool.name);
+  }
+
   /** The tools that a worker must register for these strategies. */
   tools(): Tool[] {
     const declared = [
@@ -92,16 +97,20 @@ export class Registry {
   }
 }
 
-const RESERVED_NAMES = ['task', 'draft', 'reference', 'prices', 'input', 'template', 'commands'];
+/** The other keys of a request, a batch's request and a config file. */
+const RESERVED_NAMES = [
+  ...['task', 'draft', 'reference', 'input', 'template', 'draftColumn', 'sheet', 'delimiter', 'encoding'],
+  ...['providers', 'prices', 'tiers', 'commands', 'verifiers', 'plugins', 'codec', 'probeAfter'],
+];
 
 function addedSettings(strategies: readonly Strategy[]): SettingsTable {
   const added: SettingsTable = {};
   for (const strategy of strategies) {
     for (const [name, setting] of Object.entries(strategy.settings ?? {})) {
-      if (Object.hasOwn(SETTINGS, name)) continue;
-      if (RESERVED_NAMES.includes(name) || (added[name] ?? setting) !== setting) {
+      if (setting.shared) continue;
+      if (Object.hasOwn(SETTINGS, name) || RESERVED_NAMES.includes(name) || (added[name] ?? setting) !== setting) {
         throw new InputError(
-          `The strategy ${strategy.name} declares the setting "${name}", which is taken. Rename it.`,
+          `The strategy ${strategy.name} declares the setting "${name}", which is taken. Rename it, or declare the existing one with settingsNamed.`,
         );
       }
       added[name] = setting;

@@ -1,5 +1,5 @@
 import { InputError } from '../core/errors.js';
-import { kilobytes, MAX_SPEC_BYTES, payloadBytes } from '../core/limits.js';
+import { kilobytes, MAX_SPEC_BYTES, specBytes } from '../core/limits.js';
 import type { Price } from '../core/settings/budget.js';
 import { modelsOf, type Role } from '../core/settings/models.js';
 import { defaultsOf, type SettingsTable } from '../core/settings/setting.js';
@@ -49,7 +49,7 @@ export function specOf(given: RunRequest, registry: Registry, priceOf?: SpecOpti
     if (price) spec.prices[model] = price;
   }
   assertPriced(spec, strategy);
-  const bytes = payloadBytes(spec);
+  const bytes = specBytes(spec);
   if (bytes > MAX_SPEC_BYTES) {
     throw new InputError(
       `The run's texts come to ${kilobytes(bytes)}, past the limit of ${kilobytes(MAX_SPEC_BYTES)}. Shorten them.`,

@@ -1,13 +1,14 @@
 import { NativeConnection, type WorkerOptions as TemporalOptions, Worker } from '@temporalio/worker';
 import { type ActivityOptions, openActivities } from '../activities/create-activities.js';
 import type { Command } from '../config/commands.js';
-import type { Config } from '../config/config.js';
+import { type Config, DEFAULT_PROBE } from '../config/config.js';
 import { loadRegistry, pluginPaths } from '../config/plugins.js';
 import { resolveProviders } from '../config/providers.js';
 import { parseDuration } from '../core/text/duration.js';
+import { homeFolder } from '../files/folders.js';
 import { builtFile } from '../files/package-files.js';
 import type { Cluster } from '../temporal/cluster.js';
-import { bundleWithPlugins } from './bundle.js';
+import { bundleWithPlugins } from './plugin-bundle.js';
 import { TUNING } from './tuning.js';
 
 export interface RunningWorker {
@@ -32,8 +33,6 @@ export interface ServeOptions extends Omit<ActivityOptions, 'config'> {
   /** A module that exports your own workflows as well as ours. It is bundled at start. Default: ours, with the config's plug-ins. */
   workflowsPath?: string;
 }
-
-const DEFAULT_PROBE = '10m';
 
 /** Serves a task queue, and on a shared one also a rate-limited activity queue for each provider with a request limit. */
 export async function serve(cluster: Cluster, options: ServeOptions): Promise<RunningWorker> {
@@ -101,11 +100,13 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   };
 }
 
-async function workflowsOf({ workflowsPath, config }: ServeOptions): Promise<Partial<TemporalOptions>> {
+async function workflowsOf({ workflowsPath, config, env }: ServeOptions): Promise<Partial<TemporalOptions>> {
   if (workflowsPath) return { workflowsPath };
   const plugins = pluginPaths(config);
   return {
     workflowBundle:
-      plugins.length > 0 ? { code: await bundleWithPlugins(plugins) } : { codePath: builtFile('workflow-bundle.js') },
+      plugins.length > 0
+        ? { code: await bundleWithPlugins(plugins, homeFolder(env)) }
+        : { codePath: builtFile('workflow-bundle.js') },
   };
 }

@@ -5,7 +5,9 @@ import type { RunActivities } from '../core/job/activities.js';
 const HEARTBEAT_TIMEOUT = '10s';
 
 /** Ending a job needs only these, so a worker that calls no model can do it. */
-export const local = proxyLocalActivities<Pick<RunActivities, 'describeWorker' | 'saveCheckpoint' | 'dropPages'>>({
+export const local = proxyLocalActivities<
+  Pick<RunActivities, 'describeWorker' | 'recordValue' | 'saveCheckpoint' | 'dropPages'>
+>({
   startToCloseTimeout: '1m',
   retry: { maximumInterval: '1m' },
 });

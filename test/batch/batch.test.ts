@@ -228,3 +228,10 @@ test('rows that wait for an allowance hold none of the budget', async () => {
   const batch = await lab.client(model.env).startBatch({ input: tasks(8), maxPasses: 1, maxTotalTokens: 26_000 });
   expect(await batch.result()).toMatchObject({ stopReason: 'done', usage: { calls: 56 } });
 });
+
+test("a row with no tests of its own takes the config's", async () => {
+  const tests = { visible: [{ stdout: 4 }] };
+  const client = lab.client({}, { config: { strategy: 'code', model: 'any', tests } });
+  const input = [{ task: 'Print 4.', tests: JSON.stringify(tests) }, { task: 'Print four.' }];
+  expect((await client.forecastBatch({ input })).rows).toHaveLength(2);
+});

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { BUILT_IN_REGISTRY } from '../../src/strategies/registry.js';
+import { resolveSpec } from '../../src/strategies/spec.js';
 import { useLab } from '../support/lab.js';
 import { readPacked, restoreHome } from './open-jobs/home.mjs';
 import { openStage } from './open-jobs/stage.mjs';
@@ -17,13 +18,22 @@ const inputOf = ({ history }) =>
   JSON.parse(Buffer.from(history.events[0].workflowExecutionStartedEventAttributes.input.payloads[0].data, 'base64'));
 
 /** Takes the jobs in a folder to their ends with today's code. */
-async function finished(folder) {
+async function finished(folder, more) {
   const stage = await openStage(packageFile(''), folder, lab.env);
   try {
-    return { outcomes: await stage.finish(), histories: await stage.histories() };
+    const outcomes = await stage.finish();
+    await more?.(stage);
+    return { outcomes, histories: await stage.histories() };
   } finally {
     await stage.close();
   }
+}
+
+/** As a spec that was stored before any of today's prompts existed. */
+async function runWithoutPrompts({ client, queue }) {
+  const spec = { ...resolveSpec({ task: 'Write a notice.', model: 'autoreason', maxPasses: 1 }), prompts: {} };
+  const { workflow } = (await client.session.cluster()).client;
+  await workflow.execute('autoreasonRun', { workflowId: 'no-prompts', taskQueue: queue, args: [{ spec }] });
 }
 
 let upgraded;
@@ -34,7 +44,7 @@ beforeAll(async () => {
   upgraded = await finished(oldHome);
   const stage = await openStage(packageFile(''), newHome, lab.env);
   await stage.interrupt().finally(stage.close);
-  current = await finished(newHome);
+  current = await finished(newHome, runWithoutPrompts);
 }, 480_000);
 
 test('the first release recorded every strategy that it had, and there is a scenario for each of today', () => {
@@ -82,7 +92,7 @@ describe('with every prompt, instruction, message and label reworded', () => {
   });
 
   test("today's histories do too, even with other names for steps and other figures for reserves", async () => {
-    const code = await rewordedBundle(newFolder(), (text) => text === 'sample ' || text === 'sample 1');
+    const code = await rewordedBundle(newFolder(), (text, file) => isFrozen(file) || text.startsWith('sample '));
     const resized = code.replaceAll('framingTokens: 256', 'framingTokens: 999');
     expect(resized).not.toBe(code);
     await expectSameCalls(resized, current.histories);

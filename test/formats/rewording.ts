@@ -9,8 +9,8 @@ import { installRuntime } from '../../src/worker/runtime.js';
 
 export const ADDED = ' Reworded for this test, at some length.';
 
-/** Code in strings: patterns, and the sources of modules. */
-const CODE = /[\\^]|^\.{0,2}\//;
+/** Code in strings: patterns, the sources of modules, and the attributes of tags. */
+const CODE = /[\\^]|^\.{0,2}\/|="/;
 
 /** Part of the seed of a panel's order. */
 const SEED = 's ';

@@ -21,7 +21,7 @@ describe('the code strategy, built outside the package from its public imports',
 
   beforeAll(async () => {
     const source = readFileSync(packageFile('src/strategies/code/code.ts'), 'utf8')
-      .replace("from '../index.js'", "from 'autoreason/strategies'")
+      .replace("from '../authoring.js'", "from 'autoreason/strategies'")
       .replace("name: 'code'", "name: 'my-code'");
     expect(source.match(/from '.*'/g)).toEqual(["from 'autoreason/strategies'"]);
     lab.write('outside/code.mts', `${source}\nexport default code;\n`);
@@ -108,6 +108,10 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
   test.each([
     [['--target-words', '0', ...config], /--target-words: Too small/],
     [configWith('typo', { plugins, targetWord: 5 }), /unknown key "targetWord"/],
+    [
+      configWith('taken', { plugins: [lab.write('taken.mjs', source.replace('targetWords: {', 'samples: {'))] }),
+      /"samples", which is taken/,
+    ],
     [[], /no strategy "shorten"/],
     [configWith('absent', { plugins: ['absent.mjs'] }), /absent.mjs cannot be loaded/],
     [configWith('bare', { plugins: [lab.write('bare.mjs', 'export const a = 1;')] }), /no default export/],
@@ -121,6 +125,36 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
     const done = await lab.cli([...run, '--id', 'refused', ...args], model.env);
     expect(done).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
     expect((await lab.cli(['show', 'refused'])).status).toBe(2);
+  });
+});
+
+describe('a plug-in that is being written', () => {
+  const write = (tools, body) =>
+    lab.write(
+      'draft.mjs',
+      `import { defineTool, z } from 'autoreason/strategies';
+      const parse = defineTool('parse', (text) => JSON.parse(text));
+      const start = async ({ spec, useTool }) => ({ state: null, best: { text: ${body}, failures: [] } });
+      const settings = { noJargon: { schema: z.boolean(), description: 'Plain words.' } };
+      export default { name: 'draft', settings, tools: ${tools}, maxPasses: 0, roles: () => [], start, pass: start };`,
+    );
+  const config = configWith('draft', { plugins: ['draft.mjs'] });
+  const run = (task, ...more) => lab.cli(['run', '--task', task, '--strategy', 'draft', ...config, ...more]);
+
+  test('is bundled again once it changes, and its faults are shown', async () => {
+    write('[]', 'await useTool(parse, [spec.task])');
+    expect(await run('"Text."')).toMatchObject({ status: 1, stderr: expect.stringContaining('does not list it') });
+    write('[parse]', '(await useTool(parse, [spec.task])) + spec.noJargon');
+    expect(await run('"Plain: "', '--no-jargon')).toMatchObject({ status: 0, stdout: 'Plain: true\n' });
+    expect(await run('No JSON.')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/tool parse keeps failing/),
+    });
+  });
+
+  test('does not keep --help from being shown while it is broken', async () => {
+    write('[', '');
+    expect(await run('', '--help')).toMatchObject({ status: 0, stdout: expect.stringContaining('--max-passes') });
   });
 });
 

@@ -10,7 +10,13 @@ import type { Setup } from '../setup.js';
 import { workerSettings } from './worker-settings.js';
 
 export function assertDetachable({ options }: Setup): void {
-  if (!options.checks && !options.verifiers && !options.codec) return;
+  if (
+    !options.checks &&
+    !options.strategies?.some(({ tools }) => tools?.length) &&
+    !options.verifiers &&
+    !options.codec
+  )
+    return;
   throw new InputError(
     'Functions cannot follow a detached job into its own process. Keep it attached, or use a worker of your own.',
   );

@@ -31,14 +31,16 @@ async function* latestEvents(
   } while (nextPageToken?.length);
 }
 
-/** Names a run's calls under way. Temporal describes only their ids, so each one's summary is read from history once. */
+/** Names a run's calls under way, and any other activity that is being retried. Temporal describes only their ids, so each one's summary is read from history once. */
 export class PendingCalls {
   private titles = new Map<string, string>();
 
   constructor(private readonly client: Client) {}
 
   async of(description: WorkflowExecutionDescription): Promise<PendingCall[]> {
-    const pending = (description.raw.pendingActivities ?? []).filter((one) => one.activityType?.name === 'callModel');
+    const pending = (description.raw.pendingActivities ?? []).filter(
+      ({ activityType, lastFailure }) => activityType?.name === 'callModel' || lastFailure,
+    );
     const ids = pending.map(({ activityId }) => activityId ?? '');
     this.titles = new Map([...this.titles].filter(([id]) => ids.includes(id)));
     if (this.titles.size < ids.length) await this.readTitles(description, ids);

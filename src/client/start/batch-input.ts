@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { BatchSpec } from '../../core/job/batch.js';
 import type { InputRow } from '../../core/job/row-matching.js';
-import { byteLength, kilobytes, MAX_SPEC_BYTES, MAX_TEXT_BYTES, payloadBytes } from '../../core/limits.js';
+import { byteLength, kilobytes, MAX_SPEC_BYTES, MAX_TEXT_BYTES, specBytes } from '../../core/limits.js';
 import { hash } from '../../core/random.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { columnKey, templateColumns } from '../../core/text/template.js';
@@ -72,7 +72,7 @@ function faultInRow(strategy: Strategy, spec: RunSpec, testsCell = ''): string |
 
 /** Checks every row, so that none is refused after others have been paid for. */
 export function identifyRows({ rows, layout, columns }: BatchTable, spec: BatchSpec, strategy: Strategy): InputRow[] {
-  const sharedBytes = payloadBytes(spec);
+  const sharedBytes = specBytes(spec);
   const taskColumns = templateColumns(layout.template);
   const rowsById = new Map<string, number>();
   return rows.map(({ row, place, cells }) => {

@@ -34,7 +34,8 @@ export async function planBatch(setup: Setup, request: BatchRequest): Promise<Ba
   // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
   const first = ownSettings(table.layout, table.rows[0]?.cells ?? {});
   const registry = await setup.registry();
-  const takesTests = runsTests(registry, settings.strategy ?? (await setup.config()).settings.strategy);
+  const configured = (await setup.config()).settings;
+  const takesTests = runsTests(registry, settings.strategy ?? (configured.tests ? undefined : configured.strategy));
   const sample = {
     task: first.task.slice(0, 10_000) || 'none',
     ...(first.draft && { draft: first.draft.trim().slice(0, 10_000) }),

@@ -51,7 +51,7 @@ export async function assertServable(
   const checksInSandbox = Boolean(spec.checks.commands?.some((name) => commands[name]?.sandbox));
   await checkNeeds(setup, { ...needs, sandbox: needs.sandbox || checksInSandbox }).catch(refuse);
   const plugins = setup.options.workflowsPath ? [] : pluginPaths(config);
-  if (plugins.length > 0) await (await import('../../worker/bundle.js')).bundleWithPlugins(plugins);
+  if (plugins.length > 0) await (await import('../../worker/plugin-bundle.js')).bundleWithPlugins(plugins, setup.home);
 }
 
 /** Turns a SetupError into an InputError, which tells the caller that nothing has been started or spent. */

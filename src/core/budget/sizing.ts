@@ -1,4 +1,4 @@
-import { byteLength } from '../limits.js';
+import { byteLength, MAX_GUIDANCE_BYTES } from '../limits.js';
 import type { Price } from '../settings/budget.js';
 import { type Amount, costOf } from './usage.js';
 
@@ -17,6 +17,8 @@ export interface Sizing {
   constrainFromAttempt: number;
   /** Room for what is added to a prompt around its guidance, and about an earlier fault. */
   closingBytes: number;
+  /** Room for each piece of guidance. */
+  guidanceBytes: number;
   /** For a call whose provider reports no usage. */
   bytesPerEstimatedToken: number;
 }
@@ -27,6 +29,7 @@ export const SIZING: Sizing = {
   highestRaisedCap: 65_536,
   constrainFromAttempt: 3,
   closingBytes: 1000,
+  guidanceBytes: MAX_GUIDANCE_BYTES,
   bytesPerEstimatedToken: 4,
 };
 

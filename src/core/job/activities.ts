@@ -51,6 +51,8 @@ export interface RunActivities {
    * a client with no shared disk reads from there, and not the spec, which history holds already.
    */
   saveCheckpoint(checkpoint: Checkpoint | BatchCheckpoint, spec?: RunSpec): Promise<unknown>;
+  /** A local activity that returns its argument, so that history holds it. */
+  recordValue(value: unknown): Promise<unknown>;
   readPage(pageId: string): Promise<RowOrder[]>;
   dropPages(pageIds: string[]): Promise<void>;
 }

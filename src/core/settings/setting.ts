@@ -11,6 +11,8 @@ export interface Setting<Schema extends z.ZodType = z.ZodType> {
   defaultText?: string;
   /** What follows the flag in --help. Default: `<n>` for a number, and otherwise `<value>`. */
   placeholder?: string;
+  /** Set by `settingsNamed`: it stands for the shared table's setting of the same name. */
+  shared?: true;
   /** Which commands take the flag, and under which heading. Default: method. */
   group?: 'method' | 'models' | 'budget' | 'calls' | 'comparison';
 }

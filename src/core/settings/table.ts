@@ -193,6 +193,6 @@ export const SETTINGS = {
 export type SettingName = keyof typeof SETTINGS;
 
 /** Those of the table's settings that a strategy reads, for its `settings`. */
-export function settingsNamed<Name extends SettingName>(...names: Name[]): Pick<typeof SETTINGS, Name> {
-  return Object.fromEntries(names.map((one) => [one, SETTINGS[one]])) as Pick<typeof SETTINGS, Name>;
+export function settingsNamed(...names: SettingName[]): SettingsTable {
+  return Object.fromEntries(names.map((one) => [one, { ...SETTINGS[one], shared: true }]));
 }

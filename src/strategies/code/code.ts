@@ -21,7 +21,7 @@ import {
   settingsNamed,
   testProgram,
   type Warning,
-} from '../index.js';
+} from '../authoring.js';
 
 interface Score {
   passed: number;

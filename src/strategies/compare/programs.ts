@@ -6,10 +6,12 @@ import type { Context } from '../strategy.js';
 import { defineTool, testProgram } from '../tools.js';
 
 /** A strategy for prose may have put its program in a fenced block. */
-export const extractProgram = defineTool('extractProgram', (result: string, language: string) => {
+export function programIn(result: string, language: string): string {
   const fenced = readReply(result, { name: 'program', language });
   return 'value' in fenced ? fenced.value : result;
-});
+}
+
+export const extractProgram = defineTool('extractProgram', programIn);
 
 /** Runs every test, the hidden ones too. */
 export async function failedTests(context: Context, result: string, name: string): Promise<CheckFailure[]> {

@@ -71,5 +71,6 @@ export const SIZING: Sizing = {
   highestRaisedCap: 65_536,
   constrainFromAttempt: 3,
   closingBytes: 1000,
+  guidanceBytes: 10_000,
   bytesPerEstimatedToken: 4,
 };

@@ -1,13 +1,16 @@
 // How executions begun by release 1.0 behave, which is what their histories replay against. Nothing in this folder may
 // change, and no new execution runs its heuristics. To learn how a run works, read past it.
+
 import { reserveFor } from '../../core/budget/sizing.js';
 import { byteLength } from '../../core/limits.js';
 import { hash } from '../../core/random.js';
 import type { Form } from '../../core/replies/forms.js';
 import { instructionFor } from '../../core/replies/instructions.js';
+import { programIn } from '../../strategies/compare/programs.js';
 import type { Question } from '../../strategies/strategy.js';
 import type { Conventions } from '../conventions.js';
 import { actionOf } from './actions.js';
+import { givesAnswer } from './answer.js';
 import { citationsOf } from './citations.js';
 import { PHRASES, SIZING } from './defaults.js';
 import { supportOf } from './support.js';
@@ -20,17 +23,18 @@ const HEURISTICS = new Map<string, (...args: never) => unknown>([
   ['judgeCitations', citationsOf],
   ['readAction', actionOf],
   ['findUnusedWords', findUnusedWords],
+  ['matchAnswer', givesAnswer],
+  // Its result is only an activity's argument, which replay does not compare, so today's reader of programs will do.
+  ['extractProgram', programIn],
 ]);
-
-const GUIDANCE_BYTES = 10_000;
 
 export const FORMAT_1: Conventions = {
   fixedPhrases: PHRASES,
   activityId: ({ pass, step, attempt, number }) => `pass ${pass} · ${step} · attempt ${attempt} #${number}`,
-  inlineTool: (tool) => HEURISTICS.get(tool.name) ?? tool.run,
+  inlineTool: (tool) => HEURISTICS.get(tool.name),
   tokenReserves(question, spec, guidanceCount) {
     const prompt = question.prompt + instructionFor(PHRASES, question.form as Form, false);
-    const added = SIZING.closingBytes + guidanceCount * GUIDANCE_BYTES;
+    const added = SIZING.closingBytes + guidanceCount * SIZING.guidanceBytes;
     const replyCap = Math.max(spec.maxTokens, Math.ceil(byteLength(question.asLongAs ?? '') / 2));
     return Array.from(
       { length: 1 + (question.reasks ?? spec.reasks) },

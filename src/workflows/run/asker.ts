@@ -1,6 +1,5 @@
 import { replyCap, reserveFor } from '../../core/budget/sizing.js';
 import type { CallRequest } from '../../core/job/calls.js';
-import { MAX_GUIDANCE_BYTES } from '../../core/limits.js';
 import { type Answer, type Form, responseSchemaFor } from '../../core/replies/forms.js';
 import { instructionFor } from '../../core/replies/instructions.js';
 import { modelOf } from '../../core/settings/models.js';
@@ -43,7 +42,7 @@ export class Asker {
     const { spec } = this.run;
     const sizing = sizingOf(this.run);
     const prompt = question.prompt + instructionFor(spec.prompts, question.form as Form, false);
-    const added = sizing.closingBytes + progress.guidance.length * MAX_GUIDANCE_BYTES;
+    const added = sizing.closingBytes + progress.guidance.length * sizing.guidanceBytes;
     return Array.from({ length: 1 + (question.reasks ?? spec.reasks) }, (_, cutOffs) => {
       const maxTokens = replyCap(sizing, spec.maxTokens, question.asLongAs, cutOffs);
       return reserveFor(sizing, { prompt, maxTokens }).tokens + added;

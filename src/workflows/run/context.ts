@@ -5,6 +5,7 @@ import type { Context, Question } from '../../strategies/strategy.js';
 import { type Tool, toolMethods, type UseTool } from '../../strategies/tools.js';
 import { toolActivity } from '../activities.js';
 import type { Asker } from './asker.js';
+import { RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
 import type { Parking } from './parking.js';
 import type { RunState } from './state.js';
@@ -28,6 +29,9 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
     label = tool.name,
   ) => {
     type Run = (...args: Args) => Promise<Result>;
+    if (!run.registry.provides(tool as Tool)) {
+      throw new RunFailure(`The strategy uses the tool ${tool.name}, but does not list it. Add it to its \`tools\`.`);
+    }
     const inline = run.legacy?.inlineTool(tool as Tool) as Run | undefined;
     if (inline) return Promise.resolve(inline(...args));
     return parking.runFreeActivity(() => toolActivity<Run>(tool.name, `pass ${pass} · ${label}`)(...args));

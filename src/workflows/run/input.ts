@@ -2,12 +2,8 @@ import { ApplicationFailure, log } from '@temporalio/workflow';
 import { InputError, messageOf, WorkerTooOldError } from '../../core/errors.js';
 import type { RunInput } from '../../core/job/contract.js';
 import { FORMAT } from '../../core/job/record.js';
-import type { RunSpec } from '../../core/settings/settings.js';
 import { validate } from '../../core/settings/validate.js';
 import type { Registry } from '../../strategies/registry.js';
-import { defaultsFor } from '../../strategies/spec.js';
-import type { Conventions } from '../conventions.js';
-import { FORMAT_1_DEFAULTS } from '../format-1/index.js';
 
 /**
  * Fails the run if its input is no spec. If the input holds something that this worker does not know, only the workflow
@@ -33,16 +29,4 @@ function unknownIn(input: RunInput | undefined, registry: Registry): string | un
   if (!input?.spec?.prices) return undefined;
   const { spec, header = input.carried?.header } = input;
   return header && header.format > FORMAT ? `format ${header.format}` : registry.unknownIn(spec);
-}
-
-/** Adds the prompts and defaults that a spec from an earlier release lacks. */
-export function completedSpec(spec: RunSpec, registry: Registry, legacy: Conventions | undefined): RunSpec {
-  const { prompts, settings } = defaultsFor(registry.named(spec.strategy), spec, registry);
-  const { PHRASES, SETTINGS } = FORMAT_1_DEFAULTS;
-  const completed = { ...spec.prompts };
-  for (const [name, text] of Object.entries(prompts)) {
-    completed[name] = legacy?.fixedPhrases[name] ?? spec.prompts[name] ?? PHRASES[name] ?? text;
-  }
-  const defaults = Object.entries(settings).map(([name, value]) => [name, SETTINGS[name] ?? value]);
-  return { ...Object.fromEntries(defaults), ...spec, prompts: completed };
 }

@@ -19,7 +19,7 @@ import {
   succeeded,
 } from '../../core/job/record.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
-import { registryOf } from '../../strategies/registry.js';
+import { type Registry, registryOf } from '../../strategies/registry.js';
 import { evaluate } from '../../strategies/shared/evaluate.js';
 import type { Context, Strategy } from '../../strategies/strategy.js';
 import type { Conventions } from '../conventions.js';
@@ -28,8 +28,9 @@ import { Asker } from './asker.js';
 import { CallBudget } from './call-budget.js';
 import { Caller } from './caller.js';
 import { contextOf } from './context.js';
+import { completedSpec, withRecordedDefaults } from './defaults.js';
 import { Halt, RunFailure } from './endings.js';
-import { checkInput, completedSpec } from './input.js';
+import { checkInput } from './input.js';
 import { Journal } from './journal.js';
 import { Parking } from './parking.js';
 import { recordStep } from './passes.js';
@@ -49,8 +50,10 @@ export function createRunWorkflow({ strategies = [] }: { strategies?: readonly S
   return async function autoreasonRun(input) {
     checkInput(input, registry);
     const legacy = patched(RECORDED_HEURISTICS) ? undefined : FORMAT_1;
-    const spec = completedSpec(input.spec, registry, legacy);
-    const run = new Run({ ...input, spec }, registry.named(spec.strategy), legacy);
+    const spec = legacy
+      ? completedSpec(input.spec, registry, legacy)
+      : await withRecordedDefaults(input.spec, registry);
+    const run = new Run({ ...input, spec }, registry, legacy);
     // Only a batch sets `row`, and it knows that it gets a RowOutcome.
     return run.execute() as Promise<RunResult>;
   };
@@ -68,12 +71,8 @@ class Run {
   private readonly work = new CancellationScope();
   private evaluation?: Evaluation;
 
-  constructor(
-    input: RunInput,
-    private readonly strategy: Strategy,
-    legacy: Conventions | undefined,
-  ) {
-    this.state = initialState(input, legacy);
+  constructor(input: RunInput, registry: Registry, legacy: Conventions | undefined) {
+    this.state = initialState(input, registry, legacy);
     this.journal = new Journal(this.state, input.carried?.events);
     this.parking = new Parking(this.state, this.journal);
     this.budget = new CallBudget(this.state);
@@ -107,8 +106,9 @@ class Run {
 
   /** Runs passes until there is a reason to stop. Null means that history has grown long. */
   private async refine(): Promise<StopReason | null> {
-    const { state, journal, strategy } = this;
+    const { state, journal } = this;
     const { progress } = state;
+    const strategy = state.registry.named(state.spec.strategy);
     for (;;) {
       if (state.halt) throw new Halt(state.halt);
       const isAtCap = (): boolean => progress.next > state.spec.maxPasses;

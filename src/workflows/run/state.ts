@@ -5,6 +5,7 @@ import type { WorkerFacts } from '../../core/job/calls.js';
 import type { RowTerms, RunInput } from '../../core/job/contract.js';
 import { newRunHeader, type Progress, type RunHeader, type StopReason } from '../../core/job/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
+import type { Registry } from '../../strategies/registry.js';
 import { Clock } from '../clock.js';
 import type { Conventions } from '../conventions.js';
 import { FORMAT_1_DEFAULTS } from '../format-1/index.js';
@@ -14,6 +15,7 @@ import { Suspension } from '../suspension.js';
 export interface RunState {
   /** Set if an earlier release began this execution. */
   readonly legacy?: Conventions;
+  readonly registry: Registry;
   /** Steering replaces it. */
   spec: RunSpec;
   readonly header: RunHeader;
@@ -27,7 +29,11 @@ export interface RunState {
   halt: StopReason | null;
 }
 
-export function initialState({ spec, header, carried, row }: RunInput, legacy: Conventions | undefined): RunState {
+export function initialState(
+  { spec, header, carried, row }: RunInput,
+  registry: Registry,
+  legacy: Conventions | undefined,
+): RunState {
   const { workflowId: id, taskQueue } = workflowInfo();
   const progress = carried?.progress ?? {
     next: 0,
@@ -43,6 +49,7 @@ export function initialState({ spec, header, carried, row }: RunInput, legacy: C
   suspension.paused = carried?.header.status === 'paused';
   return {
     legacy,
+    registry,
     spec,
     header: carried
       ? { ...carried.header, taskQueue, stopReason: null, error: undefined }

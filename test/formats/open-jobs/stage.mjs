@@ -86,6 +86,7 @@ export async function openStage(root, folder, baseEnv) {
 
   return {
     client,
+    queue: QUEUE,
 
     /** Starts every job, waits until none can go further, and kills their workers. */
     async interrupt() {

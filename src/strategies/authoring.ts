@@ -1,0 +1,20 @@
+// What a strategy is written with. `index.ts` makes all of it public.
+export type { CheckFailure } from '../core/checks/schema.js';
+export type { Verification, VerifierInfo } from '../core/checks/verification.js';
+export { InputError } from '../core/errors.js';
+export type { ProgramTests, ProjectAction, ProjectOutcome } from '../core/job/activities.js';
+export type { CandidateRecord, Draft, StopReason } from '../core/job/record.js';
+export type { Warning } from '../core/job/warnings.js';
+export { languageOf } from '../core/replies/fences.js';
+export type { Answer, Form, FormName } from '../core/replies/forms.js';
+export type { Role } from '../core/settings/models.js';
+export type { Setting } from '../core/settings/setting.js';
+export { type RunRequest, type RunSpec, settingOf } from '../core/settings/settings.js';
+export { settingsNamed } from '../core/settings/table.js';
+export { CASE_RUNNERS } from '../core/settings/tests.js';
+export { excerpt, quoted } from '../core/text/quoting.js';
+export { checked, closest, draftOf, firstDraft, passes, repaired } from './shared/drafting.js';
+export { convenePanel } from './shared/panel.js';
+export { optional, phrase, render } from './shared/prompting.js';
+export type { Context, Needs, OutputKind, Question, Step, Strategy } from './strategy.js';
+export { actOnProject, defineTool, describeVerifier, type Tool, testProgram, verify } from './tools.js';
