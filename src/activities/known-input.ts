@@ -4,7 +4,7 @@ import { checksSchema } from '../core/checks/schema.js';
 import { WorkerTooOldError } from '../core/errors.js';
 import type { CheckRequest } from '../core/job/activities.js';
 import type { CallRequest } from '../core/job/calls.js';
-import { isKnownForm } from '../core/replies/forms.js';
+import { FORM_NAMES } from '../core/replies/forms.js';
 import { unknownPart } from '../core/settings/validate.js';
 
 const CALL_FIELDS: Record<keyof CallRequest, true> = {
@@ -28,7 +28,7 @@ const CALL_FIELDS: Record<keyof CallRequest, true> = {
 export function assertKnownCall(request: CallRequest): void {
   const field = Object.keys(request).find((name) => !Object.hasOwn(CALL_FIELDS, name));
   if (field) throw new WorkerTooOldError(`the option "${field}" of a call`);
-  if (!isKnownForm(request.form)) throw new WorkerTooOldError(`the form of reply "${request.form.name}"`);
+  if (!FORM_NAMES.includes(request.form.name)) throw new WorkerTooOldError(`the form of reply "${request.form.name}"`);
 }
 
 export function assertKnownChecks(request: CheckRequest): void {

@@ -42,15 +42,25 @@ export async function loadRegistry(config: Config, given: readonly Strategy[] = 
 
 async function loadPlugin(path: string): Promise<Strategy[]> {
   const loaded = await import(pathToFileURL(path).href).catch((error) => {
-    const remedy = /package 'autoreason'/.test(messageOf(error))
-      ? 'Install autoreason in its project, with npm install or npm link'
-      : 'Fix it, or take it out of "plugins"';
-    throw new InputError(`The plug-in ${path} cannot be loaded: ${messageOf(error)}. ${remedy}.`);
+    throw new InputError(`The plug-in ${path} cannot be loaded: ${messageOf(error)}. ${remedyFor(error)}.`);
   });
   if (loaded.default === undefined) {
     throw new InputError(`The plug-in ${path} has no default export. Export a strategy, or a list of them.`);
   }
   const strategies: Strategy[] = [loaded.default].flat();
-  for (const strategy of strategies) validate(strategySchema, strategy, `The plug-in ${path}`);
+  for (const strategy of strategies) {
+    validate(strategySchema, strategy, `The plug-in ${path}`);
+    for (const [key, { schema, default: value }] of Object.entries(strategy.settings ?? {})) {
+      if (value !== undefined) validate(schema, value, `The default of ${key} in ${path}`);
+    }
+  }
   return strategies;
+}
+
+function remedyFor(error: NodeJS.ErrnoException): string {
+  if (error.code === 'ERR_UNKNOWN_FILE_EXTENSION') return 'Compile it to JavaScript first';
+  if (error instanceof SyntaxError) return '"node --check FILE" shows the line';
+  if (/package 'autoreason'/.test(error.message))
+    return 'Install autoreason in its project, with npm install or npm link';
+  return 'Fix it, or take it out of "plugins"';
 }

@@ -6,6 +6,7 @@ import type { Answer, Form, FormName } from '../core/replies/forms.js';
 import { instructionFor } from '../core/replies/instructions.js';
 import { modelOf } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';
+import { assertIsQuestion, assertIsStep } from './misuse.js';
 import { evaluate } from './shared/evaluate.js';
 import type { Context, Question, Strategy } from './strategy.js';
 import { SAMPLE_NOTE, toolMethods } from './tools.js';
@@ -27,6 +28,7 @@ async function simulate(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
     return [await work(context), context.usage()];
   };
   const [first, start] = await dryRun(0, (context) => strategy.start(context));
+  assertIsStep(strategy, first);
   const [second, pass] = await dryRun(1, (context) => strategy.pass(context, first.state));
   // A first pass may do once what later ones build on, as the analysis of `code` does.
   const [, later] = await dryRun(2, (context) => strategy.pass(context, second.state));
@@ -59,6 +61,7 @@ function simulatedContext(spec: RunSpec, pass: number): Context {
     ? spec.checks.maxWords * BYTES_PER_WORD
     : (spec.draft?.length ?? DOCUMENT_BYTES);
   const ask = async <Name extends FormName>(question: Question<Name>): Promise<Answer<Name>> => {
+    assertIsQuestion(question);
     const form = question.form as Form;
     const answer = filler(form, `${pass}.${usage.calls} `.padEnd(documentBytes, 'text '));
     const used = {

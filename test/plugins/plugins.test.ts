@@ -112,6 +112,17 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
       configWith('taken', { plugins: [lab.write('taken.mjs', source.replace('targetWords: {', 'samples: {'))] }),
       /"samples", which is taken/,
     ],
+    [
+      configWith('default', { plugins: [lab.write('default.mjs', source.replace('default: 100', 'default: 0'))] }),
+      /The default of targetWords/,
+    ],
+    [
+      [
+        '--dry-run',
+        ...configWith('form', { plugins: [lab.write('form.mjs', source.replace("'document'", "'list'"))] }),
+      ],
+      /the form "list"/,
+    ],
     [[], /no strategy "shorten"/],
     [configWith('absent', { plugins: ['absent.mjs'] }), /absent.mjs cannot be loaded/],
     [configWith('bare', { plugins: [lab.write('bare.mjs', 'export const a = 1;')] }), /no default export/],

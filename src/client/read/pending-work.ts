@@ -14,6 +14,11 @@ export interface PendingCall {
 /** What is pending is at the end of a history, and an event may hold a whole prompt. */
 const EVENTS_IN_A_PAGE = 4;
 
+/** Temporal's `WorkflowTaskFailedCause` for a history that the code does not match. */
+const NON_DETERMINISTIC = 24;
+const CODE_CHANGED =
+  "The strategy's steps have changed since the run began. Put its earlier code back and resume, or start a new run from the best draft, which show gives.";
+
 async function* latestEvents(
   client: Client,
   { workflowId, runId }: WorkflowExecutionDescription,
@@ -71,8 +76,8 @@ export async function blockedBy(
   if ((description.raw.pendingWorkflowTask?.attempt ?? 1) === 1) return undefined;
   for await (const event of latestEvents(client, description)) {
     if (event.workflowTaskCompletedEventAttributes) break;
-    const message = event.workflowTaskFailedEventAttributes?.failure?.message;
-    if (message) return message;
+    const { failure, cause } = event.workflowTaskFailedEventAttributes ?? {};
+    if (failure?.message) return cause === NON_DETERMINISTIC ? `${failure.message}. ${CODE_CHANGED}` : failure.message;
   }
   return undefined;
 }

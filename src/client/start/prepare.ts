@@ -4,6 +4,7 @@ import { scopeWarnings } from '../../core/advice/scope-warnings.js';
 import type { Warning } from '../../core/job/warnings.js';
 import { namedModels } from '../../core/settings/models.js';
 import { mergeSettings, type RunRequest, type RunSpec, withoutUndefined } from '../../core/settings/settings.js';
+import { SETTINGS } from '../../core/settings/table.js';
 import { validate } from '../../core/settings/validate.js';
 import { chooseStrategy } from '../../strategies/choose.js';
 import { needsOf } from '../../strategies/needs.js';
@@ -40,6 +41,13 @@ export async function prepare(setup: Setup, given: RunRequest): Promise<Prepared
     warnings.push({
       code: 'tests-unused',
       message: `${spec.strategy} runs no tests, so its result may fail them. Use --strategy code, or make the command a check.`,
+    });
+  }
+  const unread = Object.keys(checked).filter((key) => !(key in spec) && !(key in SETTINGS));
+  if (unread.length > 0) {
+    warnings.push({
+      code: 'setting-unused',
+      message: `${name} does not read ${unread.join(', ')}. Name the strategy that does with --strategy.`,
     });
   }
   if (namedModels(spec).includes('local')) {

@@ -112,7 +112,4 @@ export function responseSchemaFor<Name extends FormName>(form: Form<Name>, tight
   return PROTOCOLS[form.name].schema?.(form, tight);
 }
 
-/** A later release may add forms. */
-export function isKnownForm({ name }: { name: string }): boolean {
-  return Object.hasOwn(PROTOCOLS, name);
-}
+export const FORM_NAMES = Object.keys(PROTOCOLS) as FormName[];

@@ -20,12 +20,16 @@ export function templateColumns(template: string): string[] {
 }
 
 /** Fills each `{{column}}` in one sweep, so that braces in a cell stay text. */
-export function fillTemplate(template: string, cells: Record<string, string>): string {
+export function fillTemplate(
+  template: string,
+  cells: Record<string, string>,
+  unfilled = (slot: string, known: string): string => `The template's ${slot} names no column. Use one of: ${known}.`,
+): string {
   const byKey = new Map(Object.entries(cells).map(([name, cell]) => [columnKey(name), cell]));
   return template.replace(SLOT, (slot, escaped: string, name: string) => {
     const text = escaped ? slot.slice(1) : byKey.get(columnKey(name));
     if (text !== undefined) return text;
-    throw new InputError(`The template's ${slot} names no column. Use one of: ${Object.keys(cells).join(', ')}.`);
+    throw new InputError(unfilled(slot, Object.keys(cells).join(', ')));
   });
 }
 
@@ -33,5 +37,9 @@ export function fillTemplate(template: string, cells: Record<string, string>): s
 export function fillPrompt(prompts: Record<string, string>, name: string, values: Record<string, string> = {}): string {
   const template = prompts[name];
   if (template === undefined) throw new Error(`The strategy has no prompt named "${name}". Add it to its prompts.`);
-  return fillTemplate(template, values);
+  return fillTemplate(
+    template,
+    values,
+    (slot, known) => `The ${name} prompt holds ${slot}, which nothing fills. It can use ${known}.`,
+  );
 }

@@ -1,6 +1,7 @@
 import type { CheckRequest, RunActivities } from '../../core/job/activities.js';
 import { hash, seededRandom, shuffled } from '../../core/random.js';
 import type { RunSpec } from '../../core/settings/settings.js';
+import { assertIsQuestion } from '../../strategies/misuse.js';
 import type { Context, Question } from '../../strategies/strategy.js';
 import { type Tool, toolMethods, type UseTool } from '../../strategies/tools.js';
 import { toolActivity } from '../activities.js';
@@ -17,6 +18,7 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
   const taskHash = hash(spec.task);
   let keptOutput: (() => unknown) | undefined;
   const ask = (question: Question, onFailure: 'park' | 'null'): Promise<unknown> => {
+    assertIsQuestion(question);
     const answer = asker.ask(question, onFailure);
     if (!keptOutput) return answer;
     return answer.finally(() => {

@@ -19,6 +19,7 @@ import {
   succeeded,
 } from '../../core/job/record.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
+import { assertIsStep } from '../../strategies/misuse.js';
 import { type Registry, registryOf } from '../../strategies/registry.js';
 import { evaluate } from '../../strategies/shared/evaluate.js';
 import type { Context, Strategy } from '../../strategies/strategy.js';
@@ -119,6 +120,7 @@ class Run {
       const guidanceBefore = progress.guidance.length;
       const context = this.context();
       const step = await (progress.next === 0 ? strategy.start(context) : strategy.pass(context, progress.state));
+      if (!state.legacy) assertIsStep(strategy, step);
       assertFitsPayload(state, step.state, step.best);
       this.answers.passEnded();
       journal.passEnded(recordStep(state, journal, step));
