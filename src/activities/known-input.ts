@@ -22,6 +22,8 @@ const CALL_FIELDS: Record<keyof CallRequest, true> = {
   constrained: true,
   capped: true,
   price: true,
+  reasoningEffort: true,
+  hasFallback: true,
   outageMs: true,
 };
 

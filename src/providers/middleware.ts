@@ -44,6 +44,7 @@ function withRateLimit(model: Model, limiter: RateLimiter): Model {
       if (!permit) return stopWaiting.aborted ? { kind: 'not-sent' } : { kind: 'deferred', waitMs: limiter.coolDownMs };
       let use: PermitUse = { tokens: 0 };
       try {
+        if ((await options.maySend?.()) === false) return { kind: 'not-sent' };
         const outcome = await model.call(request, options);
         use = permitUseOf(outcome, defaultWaitMs);
         return outcome;

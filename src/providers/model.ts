@@ -13,6 +13,8 @@ export interface CallOptions {
   abort: AbortSignal;
   /** Ends the wait for the provider's rate limit. */
   stopWaiting: AbortSignal;
+  /** Asked once the rate limit lets the request go. If it gives false, nothing is sent. */
+  maySend?(): Promise<boolean>;
   /** The cool-down after a rate limit that names no wait, in milliseconds. */
   defaultWaitMs: number;
 }
@@ -30,7 +32,7 @@ export type ModelOutcome = (
   | { kind: 'blocked'; park: Park }
   /** Not sent, because the provider has asked for a longer wait than an activity should make. */
   | { kind: 'deferred'; waitMs: number }
-  /** Not sent, because `stopWaiting` aborted. */
+  /** Not sent, because `stopWaiting` aborted or `maySend` gave false. */
   | { kind: 'not-sent' }
 ) & {
   /** How long the request took, without its wait for the rate limit. `withDeadline` sets it. */

@@ -27,6 +27,10 @@ export interface CallRequest {
   /** A budget relies on `maxTokens`, so the call must not be made without it. */
   capped: boolean;
   price?: Price;
+  /** Sent to the provider as given. */
+  reasoningEffort?: string;
+  /** Another model can take the call, so an outage is reported at once and not waited out. */
+  hasFallback?: boolean;
   /** How long this call has already been failing, in milliseconds. */
   outageMs?: number;
 }
@@ -42,6 +46,8 @@ export interface CallResult {
   answer?: Answer;
   /** Why there is no answer. */
   fault?: string;
+  /** The model or its provider's filter refused the content, which another model may accept. */
+  declined?: boolean;
   /** Set where asking again cannot help. */
   obstacle?: Obstacle;
   warnings?: Warning[];
@@ -54,12 +60,14 @@ export type ParkCause = 'key' | 'credit' | 'model' | 'outage' | 'context' | 'rep
 export interface Park {
   cause: ParkCause;
   message: string;
+  /** The calls that led to it were lost in flight, so another try may cost money too. */
+  mayBeBilled?: boolean;
 }
 
 /** Why a call cannot go on as it is. An activity failure of type `OBSTACLE` has one as its detail. */
 export type Obstacle =
   | ({ action: 'park' } & Park)
-  | { action: 'fail'; message: string }
+  | { action: 'fail'; message: string; cause?: 'content' }
   /** Refused or not sent, and handed back because the run has been steered, or must wait long and stay steerable. */
   | { action: 'again'; message: string; retryInMs: number }
   /** Sent, but never answered. The provider may bill it, so only the workflow may send it again. */
@@ -67,6 +75,20 @@ export type Obstacle =
 
 /** A longer wait for a rate limit is made in the workflow, where steering can end it. */
 export const LONGEST_ACTIVITY_WAIT_MS = 300_000;
+
+/**
+ * A call is sent only within this long of being scheduled, or of a look at whether its run has been steered. So once
+ * this time has passed after a pause or guidance, no call from before it is still to be sent.
+ */
+export const SEND_WITHIN_MS = 1000;
+
+/** What a `callModel` activity's heartbeats say. A number is `outageMs`, of a call that may have been sent. */
+export type CallHeartbeat = number | { waiting: true; outageMs: number };
+
+/** Whether a call's last heartbeat proves that it was not sent. */
+export function wasWaiting(heartbeat: unknown): boolean {
+  return (heartbeat as { waiting?: unknown } | null | undefined)?.waiting === true;
+}
 
 export const OBSTACLE = 'Obstacle';
 
@@ -82,6 +104,8 @@ export interface WorkerFacts {
   routes: Record<string, Route>;
   /** Absent in histories of format 1. */
   sizing?: Sizing;
+  /** The worker keeps no run store, so clients can follow a row only by its memo. */
+  lacksStore?: boolean;
   /** Milliseconds until a parked run first tries again by itself. Absent where it waits for `resume` alone. */
   probeAfterMs?: number;
 }
