@@ -1,10 +1,11 @@
 import { missingKeyMessage, type Provider } from '../config/providers.js';
 import type { CallRequest, CallResult, Obstacle } from '../core/job/calls.js';
+import { mayBeBilled } from './billing.js';
 import { classify } from './classify.js';
 import { addressOf, explain } from './explain.js';
-import type { CallOptions, Model, ModelOutcome, Refusal } from './model.js';
+import type { CallOptions, Model, Refusal } from './model.js';
 import type { Redactor } from './redact.js';
-import { resultOfOversized, resultOfReply } from './result.js';
+import { resultOfException, resultOfObstacle, resultOfOversized, resultOfReply } from './result.js';
 
 /** A model, with the settings of the provider that serves it. */
 export interface Endpoint {
@@ -17,7 +18,7 @@ export type Attempt =
   | { kind: 'answered'; result: CallResult }
   | { kind: 'obstacle'; obstacle: Obstacle }
   | { kind: 'rate-limited'; message: string; waitMs: number }
-  /** `billable` if the request was sent and nothing refused it. */
+  /** `billable` if the model may have worked on the request. */
   | { kind: 'outage'; message: string; waitMs: number | null; billable: boolean; ms: number }
   | { kind: 'not-sent' };
 
@@ -25,7 +26,10 @@ export interface AttemptOptions extends CallOptions {
   redact: Redactor;
 }
 
-/** Calls a model, and turns its outcome into a result, a wait or an obstacle. */
+/** More than there are fields to adjust. */
+const MOST_ADJUSTMENTS = 10;
+
+/** Calls a model, and turns its outcome into a result, a wait or an obstacle. It throws only if nothing was billed. */
 export async function attemptCall(
   request: CallRequest,
   { provider, model }: Endpoint,
@@ -33,19 +37,22 @@ export async function attemptCall(
 ): Promise<Attempt> {
   if (provider.missingVariable)
     return { kind: 'obstacle', obstacle: { action: 'park', cause: 'key', message: missingKeyMessage(provider) } };
-  let outcome: ModelOutcome;
-  do outcome = await model.call(request, options);
-  while (outcome.kind === 'adjusted');
+  let outcome = await model.call(request, options);
+  for (let left = MOST_ADJUSTMENTS; outcome.kind === 'adjusted' && left > 0; left--)
+    outcome = await model.call(request, options);
 
   const { ms = 0 } = outcome;
   switch (outcome.kind) {
     case 'reply':
       return {
         kind: 'answered',
-        result: { ...resultOfReply(outcome.reply, request, provider, options.redact.reply), ms },
+        result: { ...resultOfReply(outcome.reply, request, provider, options.redact), ms },
       };
     case 'oversized':
       return { kind: 'answered', result: { ...resultOfOversized(outcome.limitBytes), ms } };
+    case 'exception':
+      return { kind: 'answered', result: { ...resultOfException(outcome.error, request, options.redact), ms } };
+    case 'adjusted':
     case 'refusal':
       return refusedAttempt(outcome.refusal, ms, request, provider, options);
     case 'network-failure': {
@@ -74,15 +81,15 @@ function refusedAttempt(
 ): Attempt {
   const decision = classify(refusal);
   const message = redact.error(`${addressOf(provider)} answered ${refusal.status}: ${refusal.message}`);
-  switch (decision.action) {
-    case 'cool-down':
-      return { kind: 'rate-limited', message, waitMs: refusal.waitMs ?? defaultWaitMs };
-    case 'back-off':
-      return { kind: 'outage', message, waitMs: refusal.waitMs, billable: false, ms };
-    case 'adjust':
-      // The model returned the refusal instead of `adjusted`, so it has nothing left to change.
-      return { kind: 'obstacle', obstacle: explain({ action: 'park', cause: 'setup' }, refusal, provider, request) };
-    default:
-      return { kind: 'obstacle', obstacle: explain(decision, refusal, provider, request) };
-  }
+  const billable = mayBeBilled(refusal, ms);
+  if (decision.action === 'cool-down' && !billable)
+    return { kind: 'rate-limited', message, waitMs: refusal.waitMs ?? defaultWaitMs };
+  if (decision.action === 'cool-down' || decision.action === 'back-off')
+    return { kind: 'outage', message, waitMs: refusal.waitMs, billable, ms };
+  // A refusal that still asks for an adjustment has nothing left to change.
+  const final = decision.action === 'adjust' ? ({ action: 'park', cause: 'setup' } as const) : decision;
+  const obstacle = explain(final, refusal, provider, request);
+  return billable
+    ? { kind: 'answered', result: { ...resultOfObstacle(obstacle), ms } }
+    : { kind: 'obstacle', obstacle };
 }

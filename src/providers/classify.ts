@@ -10,10 +10,25 @@ export type Decision =
   | { action: 'park'; cause: 'key' | 'credit' | 'model' | 'setup' }
   | { action: 'fail'; cause: 'too-large' | 'content' };
 
+const SPENT_CODES = [
+  'insufficient_quota',
+  'billing_hard_limit_reached',
+  'billing_not_active',
+  'budget_exceeded',
+  'credit_balance_exhausted',
+  'enforced_spend_limit_reached',
+];
+const FLAGGED_CODES = ['content_filter', 'content_policy_violation', 'invalid_prompt', 'data_inspection_failed'];
+
 const TOO_LARGE =
   /context[ _-]?(length|window|size)|maximum context|(prompt|input|request|message)s? (is )?too (long|large)|input token count.*exceeds|too many (input )?tokens|reduce the length|longer than the max/i;
 const SPENT =
   /spend(ing)? (limit|cap)|usage limits?|credit balance|(insufficient|out of|no|more) (credit|fund|balance)|billing hard limit|budget (has been )?exceeded|exceeded.{0,20}budget/i;
+/** Stricter than `SPENT`, since a passing rate limit often speaks of billing too. */
+const DEPLETED =
+  /credits are depleted|used all available credits|exceeded its monthly spending cap|^key limit exceeded/i;
+const FLAGGED =
+  /content.?(management.?)?policy|input was flagged|content violates|content exists risk|inappropriate content|prohibited.content/i;
 const BAD_KEY = /api[ _-]?key.{0,30}(not valid|invalid|expired)|(invalid|incorrect|valid) api[ _-]?key/i;
 const UNKNOWN_MODEL =
   /(invalid|unknown|unsupported|no such|not a valid) model|model\b.{0,120}(not found|does not exist|decommissioned|no longer)/i;
@@ -27,15 +42,16 @@ export function classify({ status, codes, field, message, waitMs, isPage }: Refu
   const coded = (...wanted: string[]): boolean => wanted.some((code) => codes.includes(code));
   const isBadRequest = status === 400 || status === 422;
 
-  if (coded('insufficient_quota', 'billing_hard_limit_reached', 'billing_not_active', 'budget_exceeded')) {
-    return { action: 'park', cause: 'credit' };
-  }
+  if (coded(...SPENT_CODES)) return { action: 'park', cause: 'credit' };
+  if ((status === 429 || status === 403) && DEPLETED.test(message)) return { action: 'park', cause: 'credit' };
   if (status === 429 && /^(\S+: )*request too large/i.test(message)) return { action: 'fail', cause: 'too-large' };
   if (status === 429 || (status === 402 && waitMs !== null)) return { action: 'cool-down' };
   if (status === 402) return { action: 'park', cause: 'credit' };
   if (status === 413 || coded('context_length_exceeded')) return { action: 'fail', cause: 'too-large' };
   // An HTML page with 401, 404 or 405 means a wrong key or address. Any other is a proxy's temporary fault.
   if (isPage && ![401, 404, 405].includes(status)) return { action: 'back-off' };
+  if (!isBadRequest && (coded(...FLAGGED_CODES) || (status === 403 && FLAGGED.test(message))))
+    return { action: 'fail', cause: 'content' };
   if (status === 401 || status === 403 || coded('invalid_api_key', 'api_key_invalid'))
     return { action: 'park', cause: 'key' };
   if (status === 404 || coded('model_not_found')) return { action: 'park', cause: 'model' };
@@ -51,8 +67,7 @@ export function classify({ status, codes, field, message, waitMs, isPage }: Refu
     if (TOO_LARGE.test(message)) return { action: 'fail', cause: 'too-large' };
     if (field) return { action: 'adjust' };
     if (UNKNOWN_MODEL.test(message)) return { action: 'park', cause: 'model' };
-    if (coded('content_filter', 'content_policy_violation', 'invalid_prompt'))
-      return { action: 'fail', cause: 'content' };
+    if (coded(...FLAGGED_CODES) || FLAGGED.test(message)) return { action: 'fail', cause: 'content' };
   }
   return { action: 'park', cause: 'setup' };
 }

@@ -22,7 +22,8 @@ export function explain(
     content: `The prompt of ${request.step} was refused for its content. ${said}. Reword the task, or name another model.`,
   };
   const message = messages[decision.cause];
-  return decision.action === 'park' ? { action: 'park', cause: decision.cause, message } : { action: 'fail', message };
+  if (decision.action === 'park') return { action: 'park', cause: decision.cause, message };
+  return { action: 'fail', message, ...(decision.cause === 'content' && { cause: 'content' }) };
 }
 
 export function explainTruncation(request: CallRequest, usage: CallUsage): Obstacle {

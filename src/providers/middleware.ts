@@ -10,7 +10,7 @@ export function withLimits(model: Model, provider: Provider, limiter: RateLimite
   return withRateLimit(withDeadline(model, provider.callTimeoutMs), limiter);
 }
 
-/** Aborts each request after `timeoutMs`, and records how long it took. */
+/** Aborts each request after `timeoutMs`, and records how long it took. An exception becomes an outcome. */
 function withDeadline(model: Model, timeoutMs: number): Model {
   return {
     async call(request, options) {
@@ -25,7 +25,9 @@ function withDeadline(model: Model, timeoutMs: number): Model {
       );
       const startedAt = performance.now();
       try {
-        const outcome = await model.call(request, { ...options, abort: controller.signal });
+        const outcome = await model
+          .call(request, { ...options, abort: controller.signal })
+          .catch((error: unknown): ModelOutcome => ({ kind: 'exception', error }));
         return { ...outcome, ms: Math.round(performance.now() - startedAt) };
       } finally {
         clearTimeout(timer);

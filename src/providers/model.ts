@@ -26,8 +26,10 @@ export type ModelOutcome = (
   /** The response passed `limitBytes`, and was not read to its end. */
   | { kind: 'oversized'; limitBytes: number }
   | NetworkFailure
-  /** Refused for a field that the model will now send differently, so the call can be made again at once. */
-  | { kind: 'adjusted' }
+  /** The model threw, perhaps after sending. `withDeadline` makes this of it. */
+  | { kind: 'exception'; error: unknown }
+  /** Refused unbilled, for a field that the model will now send differently, so it can be sent again at once. */
+  | { kind: 'adjusted'; refusal: Refusal }
   /** Not sent, and cannot be until a person fixes the cause. */
   | { kind: 'blocked'; park: Park }
   /** Not sent, because the provider has asked for a longer wait than an activity should make. */
@@ -54,7 +56,7 @@ export interface Reply {
   thinking?: string;
   /** The model's explanation, if it declined to answer. */
   declined?: string;
-  /** `length`, `content_filter`, `error`, `abort` and `none` mark an unfinished reply. Any other is a normal end. */
+  /** In lower case. `length`, `content_filter`, `error`, `abort` and `none` always mark an unfinished reply. */
   finishReason: string;
   usage: CallUsage | null;
   /** A script wrote it. */
@@ -77,4 +79,6 @@ export interface Refusal {
   waitMs: number | null;
   /** An HTML page, which comes from a proxy and not from the provider's API. */
   isPage: boolean;
+  /** The model had begun to write, or the response claims success, so the request may be billed. */
+  afterWork?: boolean;
 }

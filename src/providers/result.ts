@@ -1,23 +1,20 @@
 import type { Provider } from '../config/providers.js';
 import { costOf } from '../core/budget/usage.js';
-import type { CallRequest, CallResult } from '../core/job/calls.js';
+import { messageOf } from '../core/errors.js';
+import type { CallRequest, CallResult, Obstacle } from '../core/job/calls.js';
 import type { Warning } from '../core/job/warnings.js';
-import { byteLength, kilobytes, MAX_REPLY_BYTES } from '../core/limits.js';
+import { byteLength, kilobytes, MAX_PAYLOAD_BYTES, MAX_REPLY_BYTES, payloadBytes } from '../core/limits.js';
 import { readReply } from '../core/replies/forms.js';
 import { splitThinking } from '../core/replies/thinking.js';
+import { excerpt } from '../core/text/quoting.js';
 import { explainTruncation } from './explain.js';
+import { faultOfFinish, isFiltered } from './finish.js';
 import type { Reply } from './model.js';
+import type { Redactor } from './redact.js';
 import { wasTruncated } from './truncation.js';
 
-type Content = Pick<CallResult, 'reply' | 'thinking' | 'answer' | 'fault' | 'obstacle'>;
-
-const UNFINISHED: Record<string, string> = {
-  length: 'it was cut off at the token cap',
-  content_filter: "the provider's content filter stopped it",
-  error: 'the provider broke it off with an error',
-  abort: 'the provider aborted it',
-  none: 'it has no finish reason, so it may be cut off',
-};
+type Content = Pick<CallResult, 'reply' | 'thinking' | 'answer' | 'fault' | 'declined' | 'obstacle'>;
+type Result = Omit<CallResult, 'ms'>;
 
 const SIMULATED: Warning = {
   code: 'simulated',
@@ -29,44 +26,77 @@ const USAGE_UNKNOWN: Warning = {
     'The provider reported no usage, so tokens are estimated and cost is unknown. A budget charges such a call its reserve.',
 };
 
-/** Redacts, prices and parses a reply. An unusable one gets a fault instead of an answer. */
-export function resultOfReply(
-  reply: Reply,
-  request: CallRequest,
-  provider: Provider,
-  redact: (text: string) => string,
-): Omit<CallResult, 'ms'> {
+/** Redacts, prices and parses a reply. It never throws: an unusable reply is paid for, and gets a fault. */
+export function resultOfReply(reply: Reply, request: CallRequest, provider: Provider, redact: Redactor): Result {
   const { finishReason, usage, simulated, warnings = [] } = reply;
-  const result = {
+  const charge = {
     finishReason,
     usage,
     cost: usage && costOf(usage, request.price),
     warnings: [...(simulated ? [SIMULATED] : []), ...(usage ? [] : [USAGE_UNKNOWN]), ...warnings],
-    ...contentOf(reply, request, redact),
   };
-  if (provider.detectTruncation && usage && wasTruncated(request.prompt, usage, provider.constrained))
-    return { ...result, answer: undefined, fault: 'the prompt was cut', obstacle: explainTruncation(request, usage) };
-  return result;
+  try {
+    const content = withinPayload(contentOf(reply, request, redact.reply));
+    if (!provider.detectTruncation || !usage || !wasTruncated(request.prompt, usage, provider.constrained))
+      return { ...charge, ...content };
+    const obstacle = explainTruncation(request, usage);
+    return { ...charge, ...content, answer: undefined, fault: 'the prompt was cut', obstacle };
+  } catch (error) {
+    return { ...charge, ...unreadable(error, request, redact) };
+  }
 }
 
-/** The result of a response that was too large to read, so that its usage is unknown. */
-export function resultOfOversized(limitBytes: number): Omit<CallResult, 'ms'> {
-  return { finishReason: 'none', usage: null, cost: null, ...tooLarge('', `over ${limitBytes / 1e6} MB`) };
+/** The result of a response that was too large to read. */
+export function resultOfOversized(limitBytes: number): Result {
+  return withUnknownUsage(tooLarge('', `over ${limitBytes / 1e6} MB`));
+}
+
+/** The result of a request whose handling threw after it may have been sent. */
+export function resultOfException(error: unknown, request: CallRequest, redact: Redactor): Result {
+  return withUnknownUsage(unreadable(error, request, redact));
+}
+
+/** The result of a request that met an obstacle after the model had begun to write. */
+export function resultOfObstacle(obstacle: Obstacle): Result {
+  const declined = obstacle.action === 'fail' && obstacle.cause === 'content';
+  return withUnknownUsage({
+    reply: '',
+    fault: faultOfFinish('error', '', 'text'),
+    obstacle,
+    ...(declined && { declined }),
+  });
+}
+
+function withUnknownUsage(content: Content): Result {
+  return { finishReason: 'none', usage: null, cost: null, ...content };
 }
 
 function contentOf(reply: Reply, { form }: CallRequest, redact: (text: string) => string): Content {
   const { answer: text, thinking: inline } = splitThinking(redact(reply.text));
-  if (byteLength(text) > MAX_REPLY_BYTES) return tooLarge(text.slice(0, 2000), kilobytes(byteLength(text)));
+  if (byteLength(text) > MAX_REPLY_BYTES) return tooLarge(text, kilobytes(byteLength(text)));
   const thinking = redact(reply.thinking ?? '') || inline;
   const kept = { reply: text, ...(thinking && { thinking: thinking.slice(0, MAX_REPLY_BYTES / 3) }) };
-  if (reply.declined) return { ...kept, reply: redact(reply.declined).slice(0, 2000), fault: 'it was a refusal' };
-  const fault = UNFINISHED[reply.finishReason] ?? (text === '' ? 'it was empty' : undefined);
-  if (fault) return { ...kept, fault };
-  const reading = readReply(text, form);
-  return 'value' in reading ? { ...kept, answer: reading.value } : { ...kept, fault: reading.fault };
+  if (reply.declined)
+    return { ...kept, reply: redact(reply.declined).slice(0, 2000), fault: 'it was a refusal', declined: true };
+  const fault = faultOfFinish(reply.finishReason, text, form.name) ?? (text === '' ? 'it was empty' : undefined);
+  const reading = fault ? { fault } : readReply(text, form);
+  if ('value' in reading) return { ...kept, answer: reading.value };
+  return { ...kept, fault: reading.fault, ...(isFiltered(reply.finishReason) && { declined: true }) };
 }
 
-function tooLarge(start: string, size: string): Content {
-  const message = `A reply of ${size} is past the limit of ${kilobytes(MAX_REPLY_BYTES)}. Lower --max-tokens, or ask for a shorter document.`;
-  return { reply: start, fault: 'it was too large to keep', obstacle: { action: 'fail', message } };
+/** Escapes can make a text six times as large, and a result holds it twice. */
+function withinPayload(content: Content): Content {
+  const bytes = payloadBytes(content);
+  if (bytes <= MAX_PAYLOAD_BYTES) return content;
+  return tooLarge(content.reply, `${kilobytes(bytes)} as JSON`, MAX_PAYLOAD_BYTES);
+}
+
+function tooLarge(text: string, size: string, limitBytes = MAX_REPLY_BYTES): Content {
+  const message = `A reply of ${size} is past the limit of ${kilobytes(limitBytes)}. Lower --max-tokens, or ask for a shorter document.`;
+  return { reply: text.slice(0, 2000), fault: 'it was too large to keep', obstacle: { action: 'fail', message } };
+}
+
+function unreadable(error: unknown, { model, step }: CallRequest, redact: Redactor): Content {
+  const message = `The reply of ${model} to ${step} could not be read (${excerpt(redact.error(messageOf(error)), 300)}). The call is charged. Resume to ask again, or name another model.`;
+  return { reply: '', fault: 'it could not be read', obstacle: { action: 'fail', message } };
 }

@@ -1,5 +1,5 @@
-const error = (status, body, headers) => ({ status, headers, body: { error: body } });
-const gemini = (code, status, message, ...details) => ({
+export const error = (status, body, headers) => ({ status, headers, body: { error: body } });
+export const gemini = (code, status, message, ...details) => ({
   status: code,
   body: [{ error: { code, status, message, details } }],
 });
@@ -46,15 +46,20 @@ export const COOL_DOWN = [
   ['429 inside a 200', error(200, { code: 429, message: 'Upstream is limited.' }), null],
 ];
 
+/** A success that holds neither a reply nor an error. */
+export const EMPTY_SUCCESS = [
+  ['an empty 200', { status: 200, body: '' }],
+  ['no choices', { status: 200, body: { id: 'x', choices: [] } }],
+  ['no message', { status: 200, body: { choices: [{ finish_reason: 'stop' }] } }],
+];
+
 export const BACK_OFF = [
   ...[408, 409, 500, 502, 503, 529].map((status) => [
     String(status),
     error(status, { message: 'Invalid API key? No: overloaded, 401 times.' }),
   ]),
   ...[200, 403, 502].map((status) => [`a page with ${status}`, page(status)]),
-  ['an empty 200', { status: 200, body: '' }],
-  ['no choices', { status: 200, body: { id: 'x', choices: [] } }],
-  ['no message', { status: 200, body: { choices: [{ finish_reason: 'stop' }] } }],
+  ...EMPTY_SUCCESS,
   ['502 inside a 200', error(200, { code: 502, message: 'Upstream failed.' })],
 ];
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { latch, useLab } from '../support/lab.js';
-import { BACK_OFF, PARK, TOO_LARGE, UNUSABLE } from './faults.js';
+import { BACK_OFF, EMPTY_SUCCESS, PARK, TOO_LARGE, UNUSABLE } from './faults.js';
 
 const lab = useLab();
 lab.workerOptions = { config: { providers: { openai: { parkAfter: '4s', callTimeout: '3s' } } } };
@@ -11,12 +11,21 @@ const first =
     index === 0 ? reply : undefined;
 const refuses = (message, param) => ({ status: 400, body: { error: { message, param } } });
 
-test('every passing fault is waited out, and only a cut call is charged', async () => {
-  const faults = [...BACK_OFF.map(([, answer]) => answer), { cut: 'before' }, { cut: 'midway' }];
+test('every passing fault is waited out, and only a call that may be billed is charged', async () => {
+  // Whether these are charged depends on how soon they come.
+  const isTimed = (name) => /408|502|page with 200/.test(name);
+  const billable = [
+    ...EMPTY_SUCCESS.map(([, answer]) => answer),
+    { status: 504 },
+    { cut: 'before' },
+    { cut: 'midway' },
+  ];
+  const free = BACK_OFF.flatMap(([name, answer]) => (isTimed(name) || billable.includes(answer) ? [] : answer));
+  const faults = [...free, ...billable];
   const runs = await Promise.all(faults.map((fault) => lab.run(single, first(fault))));
   expect(
     runs.map(({ result, calls }) => [result.status, result.usage.calls, calls.length, result.usage.lost?.calls]),
-  ).toEqual(faults.map((fault) => ['completed', 1, 2, fault.cut && 1]));
+  ).toEqual(faults.map((fault) => ['completed', 1, 2, billable.includes(fault) ? 1 : undefined]));
 });
 
 test('a rate limit is waited out for as long as it asks, and never parks', async () => {

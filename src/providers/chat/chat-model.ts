@@ -1,9 +1,10 @@
 import type { CallRequest } from '../../core/job/calls.js';
+import { parseJson } from '../../core/replies/json.js';
 import { classify } from '../classify.js';
-import type { CallOptions, Model, ModelOutcome } from '../model.js';
+import type { CallOptions, Model, ModelOutcome, Reply } from '../model.js';
 import type { ChatClient } from './client.js';
-import { isPartialCompletion, readCompletion } from './completion.js';
-import { readError } from './error.js';
+import { isPartialCompletion, isReply, readCompletion } from './completion.js';
+import { readError, replyBehind } from './error.js';
 import type { RequestBuilder } from './request.js';
 
 /** A model behind OpenAI's Chat Completions API, or an API compatible with it. */
@@ -26,14 +27,19 @@ export class ChatModel implements Model {
     if (outcome.kind !== 'response') return outcome;
 
     const { response } = outcome;
-    if (response.status < 300) {
-      const reply = readCompletion(response.body);
-      if (reply) return { kind: 'reply', reply: { ...reply, warnings: this.requests.warnings } };
-      if (isPartialCompletion(response.body))
-        return { kind: 'network-failure', sent: true, description: 'broke off its answer' };
-    }
+    const completion = response.status < 300 ? readCompletion(parseJson(response.body)) : null;
+    if (completion && isReply(completion)) return this.replied(completion, request);
+    if (response.status < 300 && isPartialCompletion(response.body))
+      return { kind: 'network-failure', sent: true, description: 'broke off its answer' };
     const refusal = readError(response, this.redactError);
-    const adjusted = classify(refusal).action === 'adjust' && this.requests.adjust(refusal, chat);
-    return adjusted ? { kind: 'adjusted' } : { kind: 'refusal', refusal };
+    if (completion?.text || completion?.thinking) refusal.afterWork = true;
+    const reply = replyBehind(refusal);
+    if (reply) return this.replied(reply, request);
+    const adjusted = !refusal.afterWork && classify(refusal).action === 'adjust' && this.requests.adjust(refusal, chat);
+    return { kind: adjusted ? 'adjusted' : 'refusal', refusal };
+  }
+
+  private replied(reply: Reply, request: CallRequest): ModelOutcome {
+    return { kind: 'reply', reply: { ...reply, warnings: this.requests.warningsFor(request) } };
   }
 }

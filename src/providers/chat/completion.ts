@@ -1,67 +1,61 @@
 import { z } from 'zod';
-import type { CallUsage } from '../../core/budget/usage.js';
-import { parseJson } from '../../core/replies/json.js';
+import { isFiltered } from '../finish.js';
 import type { Reply } from '../model.js';
+import { readUsage } from './usage.js';
 
-const tokens = z.number().nonnegative().optional().catch(undefined);
 const optionalText = z.string().optional().catch(undefined);
+
+const messageSchema = z.object({
+  content: z.union([z.string(), z.array(z.object({ type: optionalText, text: optionalText }))]).nullish(),
+  refusal: optionalText,
+  reasoning: optionalText,
+  reasoning_content: optionalText,
+});
+
+const choiceSchema = z.object({
+  finish_reason: optionalText,
+  native_finish_reason: optionalText,
+  error: z.unknown().optional(),
+  message: messageSchema.optional().catch(undefined),
+});
 
 const completionSchema = z.object({
   system_fingerprint: optionalText,
-  choices: z.tuple(
-    [
-      z.object({
-        finish_reason: z.string().nullish(),
-        error: z.unknown().optional(),
-        message: z.object({
-          content: z.union([z.string(), z.array(z.object({ type: optionalText, text: optionalText }))]).nullish(),
-          refusal: optionalText,
-          reasoning: optionalText,
-          reasoning_content: optionalText,
-        }),
-      }),
-    ],
-    z.unknown(),
-  ),
-  usage: z
-    .object({
-      prompt_tokens: z.number().nonnegative(),
-      completion_tokens: tokens,
-      total_tokens: tokens,
-      cost: tokens,
-      prompt_cache_hit_tokens: tokens,
-      prompt_tokens_details: z.object({ cached_tokens: tokens }).optional().catch(undefined),
-      completion_tokens_details: z.object({ reasoning_tokens: tokens }).optional().catch(undefined),
-    })
-    .optional()
-    .catch(undefined),
+  choices: z.tuple([choiceSchema], z.unknown()).optional().catch(undefined),
+  error: z.unknown().optional(),
+  usage: z.unknown().optional(),
 });
 
-type Completion = z.infer<typeof completionSchema>;
+/** What a completion holds. Any part may be missing. */
+export interface Completion extends Reply {
+  hasMessage: boolean;
+  hasError: boolean;
+}
 
-/** Finish reasons that some providers spell differently. */
-const FINISH_ALIASES: Record<string, string> = {
-  max_tokens: 'length',
-  model_length: 'length',
-  safety: 'content_filter',
-};
-
-/** The reply in a completion. Null if the body is something else, such as an error sent with status 200. */
-export function readCompletion(body: string): Reply | null {
-  const completion = completionSchema.safeParse(parseJson(body)).data;
-  if (!completion || (completion.choices[0].error && !completion.usage)) return null;
-  const [{ message, finish_reason }] = completion.choices;
-  const finishReason = finish_reason?.toLowerCase() || 'none';
+/** Null if the value is no JSON object. */
+export function readCompletion(json: unknown): Completion | null {
+  const completion = completionSchema.safeParse(json).data;
+  if (!completion) return null;
+  const [choice] = completion.choices ?? [];
+  const { content, reasoning, reasoning_content, refusal } = choice?.message ?? {};
+  const hasError = Boolean(choice?.error ?? completion.error);
   return {
-    text: Array.isArray(message.content)
-      ? message.content.map((part) => (part.type === 'text' ? (part.text ?? '') : '')).join('')
-      : (message.content ?? ''),
-    thinking: message.reasoning_content ?? message.reasoning,
-    declined: message.refusal,
-    finishReason: FINISH_ALIASES[finishReason] ?? finishReason,
-    usage: usageOf(completion),
+    text: Array.isArray(content)
+      ? content.map((part) => (part.type === 'text' ? (part.text ?? '') : '')).join('')
+      : (content ?? ''),
+    thinking: reasoning_content ?? reasoning,
+    declined: refusal,
+    finishReason: hasError ? 'error' : finishReasonOf(choice),
+    usage: readUsage(completion.usage),
     simulated: completion.system_fingerprint === 'simulated',
+    hasMessage: choice?.message !== undefined,
+    hasError,
   };
+}
+
+/** Whether a completion is a reply, even an empty one, and not an error sent with status 200. */
+export function isReply({ usage, hasError, hasMessage, finishReason }: Completion): boolean {
+  return usage !== null || (!hasError && (hasMessage || finishReason === 'length' || isFiltered(finishReason)));
 }
 
 /** Whether a body is the start of a completion, ended early by a closed connection. */
@@ -69,17 +63,12 @@ export function isPartialCompletion(body: string): boolean {
   return /^\s*\{[\s\S]{0,2000}"content"/.test(body) && !body.trimEnd().endsWith('}');
 }
 
-function usageOf({ usage }: Completion): CallUsage | null {
-  // Some servers report 0 prompt tokens when they did not count.
-  if (!usage?.prompt_tokens || (usage.completion_tokens ?? usage.total_tokens) === undefined) return null;
-  const cachedTokens = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens;
-  const reasoningTokens = usage.completion_tokens_details?.reasoning_tokens;
-  return {
-    inputTokens: usage.prompt_tokens,
-    // OpenAI counts reasoning in the completion. Gemini bills it as output, but shows it only in the total.
-    outputTokens: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - usage.prompt_tokens),
-    ...(cachedTokens && { cachedTokens }),
-    ...(reasoningTokens && { reasoningTokens }),
-    ...(usage.cost !== undefined && { cost: usage.cost }),
-  };
+function finishReasonOf(choice: z.infer<typeof choiceSchema> | undefined): string {
+  const [stated, native] = [choice?.finish_reason, choice?.native_finish_reason].map((reason) =>
+    reason?.slice(0, 60).toLowerCase(),
+  );
+  // OpenRouter reports some of its upstreams' filters as a normal end.
+  const reason = (stated === 'stop' && native && isFiltered(native) ? native : stated) || 'none';
+  if (/^(content_filter|safety)/.test(reason)) return 'content_filter';
+  return /^(max_(output_)?tokens|model_length|token_limit)$/.test(reason) ? 'length' : reason;
 }

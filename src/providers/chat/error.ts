@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { parseJson } from '../../core/replies/json.js';
 import { excerpt } from '../../core/text/quoting.js';
+import { isTimeOut } from '../billing.js';
 import type { HttpResponse } from '../http.js';
-import type { Refusal } from '../model.js';
+import type { Refusal, Reply } from '../model.js';
 import { waitHint } from '../wait-hint.js';
 import { fieldNamedIn } from './request.js';
 
 const label = z.union([z.string(), z.number()]).optional().catch(undefined);
+const detailSchema = z.object({ reason: label, error_code: label });
 const errorSchema = z.object({
   message: z.string().optional().catch(undefined),
   detail: z.unknown().optional(),
@@ -14,38 +16,89 @@ const errorSchema = z.object({
   type: label,
   code: label,
   status: label,
-  details: z.array(z.object({ reason: label })).catch([]),
+  // Gemini has a list of details, and Anthropic one.
+  details: z.union([z.array(detailSchema), detailSchema.transform((detail) => [detail])]).catch([]),
   // LiteLLM puts the status in `code`, and the provider's own code here.
   provider_specific_fields: z.object({ code: label }).optional().catch(undefined),
+  // OpenRouter's: why its moderation or a guardrail flagged the input, or else its upstream's own error.
+  metadata: z
+    .object({ reasons: z.unknown(), patterns: z.unknown(), raw: z.unknown(), error_type: label })
+    .partial()
+    .catch({}),
 });
+
+type ApiError = z.infer<typeof errorSchema>;
+
+const CUT_OFF =
+  /could not finish|\b(was|been|is) (reached|hit|exhausted)|\b(reached|hit) (the |its )?max|ran out|truncated/i;
 
 /** Reads a response that holds no completion, in any of the shapes that compatible servers use. */
 export function readError({ status, headers, body }: HttpResponse, redact: (text: string) => string): Refusal {
-  const error = errorSchema.safeParse(unwrapped(parseJson(body))).data;
-  const reasons = error?.details.map(({ reason }) => reason) ?? [];
-  const labels = [error?.code, error?.status, error?.type, error?.provider_specific_fields?.code, ...reasons];
-  const stated = labels.map(Number).find((code) => Number.isInteger(code) && code >= 400 && code < 600);
+  const outer = errorIn(parseJson(body));
+  const nested = upstreamErrorOf(outer);
   const isPage =
-    /^\s*<(!doctype|html|head|body|\?xml|h1)/i.test(body) || (!error && /html/.test(headers['content-type'] ?? ''));
-  const detail = typeof error?.detail === 'string' ? error.detail : undefined;
+    /^\s*<(!doctype|html|head|body|\?xml|h1)/i.test(body) || (!outer && /html/.test(headers['content-type'] ?? ''));
   const pageTitle = isPage ? `an HTML page: ${/<title>([^<]*)/i.exec(body)?.[1] ?? 'no title'}` : undefined;
   // The message is redacted first, because shortening it could leave half a key.
-  const message = excerpt(redact(pageTitle ?? error?.message ?? detail ?? body), 600) || 'an empty body';
+  const message = excerpt(redact(pageTitle ?? textOf(nested) ?? textOf(outer) ?? body), 600) || 'an empty body';
+  const codes = [...codesOf(nested), ...codesOf(outer)];
+  const own = status < 300 ? (statusIn(outer) ?? status) : status;
   return {
-    status: status < 300 ? (stated ?? status) : status,
-    codes: labels.flatMap((code) => (code === undefined ? [] : String(code).toLowerCase())),
-    field: fieldNamedIn(error?.param ?? '') ?? fieldNamedIn(message),
+    status: isTimeOut(own) ? own : (statusIn(nested) ?? own),
+    codes,
+    field: fieldNamedIn((nested ?? outer)?.param ?? '') ?? fieldNamedIn(message),
     message,
     waitMs: waitHint(headers, body, Date.now()),
     isPage,
+    // A success that states no error may be a reply that was lost on the way.
+    afterWork: status < 300 && !isPage && codes.length === 0 && textOf(outer) === undefined,
   };
 }
 
+/** The unusable reply that some errors stand for. The model has run, so they are billed. */
+export function replyBehind({ status, field, codes, message }: Refusal): Reply | undefined {
+  if (status !== 400 && status !== 422) return undefined;
+  // A reasoning model has used its whole cap before its first word.
+  if (field?.startsWith('max_') && CUT_OFF.test(message)) return { text: '', finishReason: 'length', usage: null };
+  // Groq checks a reply against its schema once it is written.
+  return codes.includes('json_validate_failed') ? { text: '', finishReason: 'error', usage: null } : undefined;
+}
+
 /** Gemini wraps its error in an array, vLLM's is flat, Ollama's may be a string, and a router's may be in the choice. */
-function unwrapped(json: unknown): unknown {
+function errorIn(json: unknown): ApiError | undefined {
   const outer = (Array.isArray(json) ? json[0] : json) as
     | { error?: unknown; choices?: { error?: unknown }[] }
     | undefined;
   const error = outer?.error ?? outer?.choices?.[0]?.error ?? outer;
-  return typeof error === 'string' ? { ...(typeof outer === 'object' && outer), message: error } : error;
+  const flat = typeof error === 'string' ? { ...(typeof outer === 'object' && outer), message: error } : error;
+  return errorSchema.safeParse(flat).data;
+}
+
+function upstreamErrorOf(error: ApiError | undefined): ApiError | undefined {
+  const raw = error?.metadata.raw;
+  return raw ? errorIn(typeof raw === 'string' ? (parseJson(raw) ?? raw) : raw) : undefined;
+}
+
+function textOf(error: ApiError | undefined): string | undefined {
+  return error?.message ?? (typeof error?.detail === 'string' ? error.detail : undefined);
+}
+
+function codesOf(error: ApiError | undefined): string[] {
+  if (!error) return [];
+  const { code, status, type, details, metadata } = error;
+  return [
+    code,
+    status,
+    type,
+    error.provider_specific_fields?.code,
+    ...details.flatMap(({ reason, error_code }) => [reason, error_code]),
+    metadata.error_type,
+    metadata.reasons || metadata.patterns ? 'content_policy_violation' : undefined,
+  ].flatMap((value) => (value === undefined ? [] : String(value).toLowerCase()));
+}
+
+function statusIn(error: ApiError | undefined): number | undefined {
+  return codesOf(error)
+    .map(Number)
+    .find((code) => Number.isInteger(code) && code >= 400 && code < 600);
 }

@@ -6,14 +6,15 @@ import type { Refusal } from '../model.js';
 
 export type ChatRequest = ChatCompletionCreateParamsNonStreaming;
 
-type AdjustableField = 'max_completion_tokens' | 'max_tokens' | 'temperature' | 'response_format';
+type AdjustableField = 'max_completion_tokens' | 'max_tokens' | 'temperature' | 'response_format' | 'reasoning_effort';
 
 /** Builds the requests for one model, without the fields that it has refused before. */
 export class RequestBuilder {
   private readonly refused = new Set<AdjustableField>();
   private highestCap = Number.POSITIVE_INFINITY;
-  /** One for each change to the requests. They go with every reply, and a run keeps the first of each code. */
-  readonly warnings: Warning[] = [];
+  /** What the model said of each reasoning effort that it refused. It may well take another. */
+  private readonly refusedEfforts = new Map<string, string>();
+  private readonly warnings: Warning[] = [];
 
   constructor(
     /** The model as the user named it, for warnings. */
@@ -26,15 +27,26 @@ export class RequestBuilder {
     return !this.refused.has('max_tokens') || !this.refused.has('max_completion_tokens');
   }
 
+  /** One for each change to a request. They go with every reply, and a run keeps one of each code. */
+  warningsFor({ reasoningEffort = '' }: CallRequest): Warning[] {
+    const said = this.refusedEfforts.get(reasoningEffort);
+    if (said === undefined) return this.warnings;
+    const message = `${this.reference} does not take the reasoning effort "${reasoningEffort}", so it is left out: "${said}"`;
+    return [...this.warnings, { code: 'unsupported-reasoning-effort', message }];
+  }
+
   build(request: CallRequest, model: string): ChatRequest {
     // `max_tokens` comes first, because Ollama silently ignores the newer name.
     const capField = this.refused.has('max_tokens') ? 'max_completion_tokens' : 'max_tokens';
     const schema = request.constrained ? responseSchemaFor(request.form, this.tightSchema) : undefined;
+    const effort = request.reasoningEffort;
     const chat: ChatRequest = {
       model,
       messages: [{ role: 'user', content: request.prompt }],
       temperature: request.temperature,
       [capField]: Math.min(request.maxTokens, this.highestCap),
+      ...(effort &&
+        !this.refusedEfforts.has(effort) && { reasoning_effort: effort as ChatRequest['reasoning_effort'] }),
       ...(schema && {
         response_format: {
           type: 'json_schema',
@@ -54,6 +66,10 @@ export class RequestBuilder {
     const isCap = named.startsWith('max_');
     const field = isCap ? (sent.max_tokens ? 'max_tokens' : 'max_completion_tokens') : named;
     if (sent[field] === undefined) return false;
+    if (field === 'reasoning_effort') {
+      this.refusedEfforts.set(String(sent[field]), refusal.message);
+      return true;
+    }
     const ceiling = isCap && sentCap ? ceilingIn(refusal.message, sentCap) : undefined;
     if (ceiling) {
       this.highestCap = Math.min(this.highestCap, ceiling);
@@ -75,9 +91,10 @@ export class RequestBuilder {
 
 /** The first adjustable field that an error names, since "use X instead" comes after the field at fault. */
 export function fieldNamedIn(text: string): AdjustableField | undefined {
-  const named = /max_completion_tokens|max_tokens|temperature|response_format|json_schema/i
+  const named = /max_completion_tokens|max_tokens|temperature|response_format|json_schema|reasoning.?effort/i
     .exec(text)?.[0]
     .toLowerCase();
+  if (named?.startsWith('reasoning')) return 'reasoning_effort';
   return named === 'json_schema' ? 'response_format' : (named as AdjustableField | undefined);
 }
 
