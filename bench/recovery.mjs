@@ -27,8 +27,8 @@ for (const killsServer of [false, true]) {
     report(
       `first call after killing the worker${killsServer ? ' and the server' : ''}`,
       figure,
-      'within 15 s',
-      status === 0 && seconds <= 15,
+      'within 5 s',
+      status === 0 && seconds <= 5,
     );
   });
   await model.close();

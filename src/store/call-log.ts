@@ -12,8 +12,8 @@ export function appendCall(folder: string, call: CallRecord): void {
   appendFileSync(join(folder, FILE), `\n${JSON.stringify(call)}`);
 }
 
-/** The calls with these numbers. The log may hold others, whose answers came but never reached Temporal. */
-export function readCalls(folder: string, numbers: number[]): CallRecord[] {
+/** The calls by number. The log may hold some that no checkpoint lists, whose answers never reached Temporal. */
+export function readCalls(folder: string): Map<number, CallRecord> {
   const log = existsSync(join(folder, FILE)) ? readFileSync(join(folder, FILE)) : Buffer.alloc(0);
   const byNumber = new Map<number, CallRecord>();
   for (let start = 0, end = 0; start < log.length; start = end + 1) {
@@ -22,5 +22,5 @@ export function readCalls(folder: string, numbers: number[]): CallRecord[] {
     const call = parseJson(log.toString('utf8', start, end)) as CallRecord | undefined;
     if (call) byNumber.set(call.request.number, call);
   }
-  return numbers.flatMap((number) => byNumber.get(number) ?? []);
+  return byNumber;
 }

@@ -101,11 +101,13 @@ export class RunStore {
     appendCall(this.folderOf(id), call);
   }
 
+  loggedCalls(id: string): Map<number, CallRecord> {
+    return readCalls(this.folderOf(id));
+  }
+
   calls(id: string, checkpoints: Checkpoint[]): CallRecord[] {
-    return readCalls(
-      this.folderOf(id),
-      checkpoints.flatMap(({ calls }) => calls),
-    );
+    const logged = this.loggedCalls(id);
+    return checkpoints.flatMap(({ calls }) => calls).flatMap((number) => logged.get(number) ?? []);
   }
 
   /** Temporal deletes in the background, so this leaves a tombstone that tells Temporal's copy from a new job. */

@@ -4,12 +4,11 @@ import type { CallRequest, CallResult } from '../../core/job/calls.js';
 import type { RunInput } from '../../core/job/contract.js';
 import type { CallRecord } from '../../core/job/record.js';
 import type { AnyCheckpoint, RunStore } from '../../store/store.js';
+import { inParallel } from '../../temporal/in-parallel.js';
 import { isNotFound } from '../../temporal/not-found.js';
 import { firstPayload } from '../../temporal/payloads.js';
 import type { LazyConnection } from './connection.js';
 import { type Execution, latestExecution } from './executions.js';
-
-const FETCHES_AT_ONCE = 8;
 
 /** Brings the store up to date with Temporal, which on a cluster holds the only record. */
 export async function syncJob(connection: LazyConnection, store: RunStore, id: string): Promise<Header | null> {
@@ -23,14 +22,10 @@ export async function syncJob(connection: LazyConnection, store: RunStore, id: s
 /** Stores the record of each of these runs whose workflow has closed. */
 export async function syncClosedRuns(connection: LazyConnection, store: RunStore, ids: string[]): Promise<void> {
   const { client } = await connection.open();
-  const waiting = [...ids];
-  const fetchEach = async (): Promise<void> => {
-    for (let id = waiting.pop(); id !== undefined; id = waiting.pop()) {
-      const execution = await latestExecution(client, id);
-      if (execution && !execution.isOpen) await fillStore(store, client, execution);
-    }
-  };
-  await Promise.all(Array.from({ length: FETCHES_AT_ONCE }, fetchEach));
+  await inParallel(ids, async (id) => {
+    const execution = await latestExecution(client, id);
+    if (execution && !execution.isOpen) await fillStore(store, client, execution);
+  });
 }
 
 export async function fillStore(store: RunStore, client: Client, { header, description }: Execution): Promise<void> {

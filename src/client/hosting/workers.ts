@@ -2,6 +2,7 @@ import { SetupError, WorkerTooOldError } from '../../core/errors.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { acquireLock } from '../../files/lock.js';
 import type { RunStore } from '../../store/store.js';
+import { deploymentOf } from '../../temporal/deployment.js';
 import type { RunningWorker } from '../../worker/serve.js';
 import type { Setup } from '../setup.js';
 import type { LazyConnection } from './connection.js';
@@ -62,6 +63,11 @@ export class Workers {
       import('./worker-settings.js').then(({ workerSettings }) => workerSettings(this.setup, this.store, job)),
     ]);
     if (!settings.workflowsPath) await this.assertKnown(job);
+    // On a cluster the lock proves nothing: another machine may be running this job's worker.
+    if (deploymentOf(env).kind === 'embedded') {
+      const { endOrphanedActivities } = await import('./orphans.js');
+      await endOrphanedActivities(cluster.client, this.store, job);
+    }
     installRuntime(env);
     return serve(cluster, {
       ...options,

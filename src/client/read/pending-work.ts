@@ -1,8 +1,6 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
-import type { History } from '@temporalio/common/lib/proto-utils';
+import { latestEvents } from '../../temporal/history.js';
 import { firstPayload } from '../../temporal/payloads.js';
-
-type HistoryEvent = NonNullable<History['events']>[number];
 
 export interface PendingCall {
   /** Such as "pass 3 · judge 2 · attempt 1". */
@@ -11,30 +9,10 @@ export interface PendingCall {
   waiting?: string;
 }
 
-/** What is pending is at the end of a history, and an event may hold a whole prompt. */
-const EVENTS_IN_A_PAGE = 4;
-
 /** Temporal's `WorkflowTaskFailedCause` for a history that the code does not match. */
 const NON_DETERMINISTIC = 24;
 const CODE_CHANGED =
   "The strategy's steps have changed since the run began. Put its earlier code back and resume, or start a new run from the best draft, which show gives.";
-
-async function* latestEvents(
-  client: Client,
-  { workflowId, runId }: WorkflowExecutionDescription,
-): AsyncGenerator<HistoryEvent> {
-  let nextPageToken: Uint8Array | undefined;
-  do {
-    const page = await client.workflowService.getWorkflowExecutionHistoryReverse({
-      namespace: client.options.namespace,
-      execution: { workflowId, runId },
-      maximumPageSize: EVENTS_IN_A_PAGE,
-      nextPageToken,
-    });
-    yield* page.history?.events ?? [];
-    nextPageToken = page.nextPageToken;
-  } while (nextPageToken?.length);
-}
 
 /** Names a run's calls under way, and any other activity that is being retried. Temporal describes only their ids, so each one's summary is read from history once. */
 export class PendingCalls {

@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ActivityNotFoundError, type Client, type WorkflowExecutionDescription } from '@temporalio/client';
+import { ApplicationFailure } from '@temporalio/common';
+import { obstacleFailure } from '../../activities/heartbeat.js';
+import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import { MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
+import type { RunStore } from '../../store/store.js';
+import { latestEvents } from '../../temporal/history.js';
+import { inParallel } from '../../temporal/in-parallel.js';
+import { firstPayload } from '../../temporal/payloads.js';
+import { describeIfAny } from './executions.js';
+
+type PendingActivity = NonNullable<WorkflowExecutionDescription['raw']['pendingActivities']>[number];
+
+/** Temporal's `PendingActivityState`s in which a worker holds the activity: started, and asked to cancel. */
+const HELD_BY_A_WORKER = [2, 3];
+
+/**
+ * Ends the activities that a dead worker left started, in a job and in its rows, so that none waits for its heartbeat
+ * to time out. The caller must hold the job's worker lock, and must not be polling yet.
+ */
+export async function endOrphanedActivities(client: Client, store: RunStore, id: string): Promise<void> {
+  const description = await describeIfAny(client, id);
+  if (description?.status.name !== 'RUNNING') return;
+  const { workflowId, runId, raw } = description;
+  const orphans = (raw.pendingActivities ?? []).filter(({ state }) => HELD_BY_A_WORKER.includes(state ?? 0));
+  const answers = await loggedAnswers(client, store, description, orphans.filter(isCall));
+  await inParallel(orphans, async (orphan) => {
+    const activity = { workflowId, runId, activityId: orphan.activityId ?? '' };
+    const answer = answers.get(activity.activityId);
+    try {
+      if (answer) await client.activity.complete(activity, answer);
+      else await client.activity.fail(activity, await failureOf(client, orphan));
+    } catch (error) {
+      // The activity has timed out meanwhile.
+      if (!(error instanceof ActivityNotFoundError)) throw error;
+    }
+  });
+  await inParallel(raw.pendingChildren ?? [], (row) => endOrphanedActivities(client, store, row.workflowId ?? ''));
+}
+
+function isCall({ activityType }: PendingActivity): boolean {
+  return activityType?.name === 'callModel';
+}
+
+/** By activity id, the answers that the worker logged for exactly these requests but did not live to report. */
+async function loggedAnswers(
+  client: Client,
+  store: RunStore,
+  description: WorkflowExecutionDescription,
+  calls: PendingActivity[],
+): Promise<Map<string, CallResult>> {
+  const answers = new Map<string, CallResult>();
+  const logged = calls.length > 0 ? store.loggedCalls(description.workflowId) : undefined;
+  if (!logged?.size) return answers;
+  const unread = new Set(calls.map(({ activityId }) => activityId));
+  for await (const { activityTaskScheduledEventAttributes: scheduled } of latestEvents(client, description)) {
+    if (!scheduled?.activityId || !unread.delete(scheduled.activityId)) continue;
+    const request = await firstPayload<CallRequest>(client, scheduled.input);
+    const call = logged.get(request.number);
+    if (call && isDeepStrictEqual(call.request, request) && payloadBytes(call.result) <= MAX_PAYLOAD_BYTES)
+      answers.set(scheduled.activityId, call.result);
+    if (unread.size === 0) break;
+  }
+  return answers;
+}
+
+async function failureOf(client: Client, orphan: PendingActivity): Promise<ApplicationFailure> {
+  const message = 'its worker died';
+  if (!isCall(orphan)) return ApplicationFailure.create({ type: 'WorkerDied', message, nextRetryDelay: 1 });
+  const details = await firstPayload<{ waiting?: boolean } | null | undefined>(client, orphan.heartbeatDetails);
+  return obstacleFailure(
+    details?.waiting === true
+      ? { action: 'again', message: 'The worker died before the call was sent.', retryInMs: 0 }
+      : { action: 'lost', message, retryInMs: 0, outageMs: 0 },
+  );
+}
