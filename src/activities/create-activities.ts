@@ -1,9 +1,11 @@
+import { Context } from '@temporalio/activity';
 import { type Command, resolveCommands } from '../config/commands.js';
 import { type Config, type ConfigFile, loadConfig } from '../config/config.js';
 import { type Limits, locateModel, resolveProviders } from '../config/providers.js';
 import { SIZING } from '../core/budget/sizing.js';
 import { InputError, SetupError } from '../core/errors.js';
 import type { RunActivities } from '../core/job/activities.js';
+import { isFinished } from '../core/job/record.js';
 import type { Environment } from '../files/folders.js';
 import { Endpoints } from '../providers/endpoints.js';
 import { RunStore } from '../store/store.js';
@@ -16,6 +18,7 @@ import { Project, type ProjectSettings } from '../tools/project/project.js';
 import { type VerifierOptions, verifiersOf } from '../tools/verifiers/registry.js';
 import { callModel } from './call-model.js';
 import { runTool } from './heartbeat.js';
+import { EndWatcher } from './job-ends.js';
 import { assertKnownCall, assertKnownChecks } from './known-input.js';
 import { dropPages, readPage } from './pages.js';
 
@@ -71,6 +74,7 @@ export function openActivities(
   const providers = resolveProviders(config.providers ?? {}, env, options.limits);
   const endpoints = new Endpoints(providers, { env, log });
   const store = home === undefined ? undefined : new RunStore(home);
+  const ends = store && new EndWatcher(store);
   const checkers = {
     commands: { ...resolveCommands(config.commands, config.folder), ...serving.commands },
     functions: options.checks ?? {},
@@ -120,7 +124,9 @@ export function openActivities(
         return { ...outcome, evidence: endpoints.redact.reply(outcome.evidence) };
       }),
     async saveCheckpoint(checkpoint, spec) {
-      await store?.save(checkpoint, spec ?? undefined);
+      const { id, status } = checkpoint.header;
+      await store?.saveUncommitted(checkpoint, spec ?? undefined);
+      if (isFinished(status)) void ends?.watch(Context.current().client, id);
       return checkpoint;
     },
     recordValue: async (value) => value,
@@ -129,5 +135,8 @@ export function openActivities(
   };
   const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
   if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);
-  return { activities: { ...Object.fromEntries(tools), ...activities }, close: () => endpoints.stopLocalModel() };
+  const close = async (): Promise<void> => {
+    await Promise.all([ends?.close(), endpoints.stopLocalModel()]);
+  };
+  return { activities: { ...Object.fromEntries(tools), ...activities }, close };
 }

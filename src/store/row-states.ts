@@ -55,6 +55,11 @@ export class RowStates {
       .map((key) => rowRunId(this.batch.id, key));
   }
 
+  /** The run ids of those among these rows whose end Temporal has yet to confirm. */
+  unconfirmed(keys: number[]): string[] {
+    return keys.map((key) => rowRunId(this.batch.id, key)).filter((id) => this.store.hasUnconfirmedEnd(id));
+  }
+
   private hasEndedSinceQueued(key: number): boolean {
     const header = this.stored(key);
     return header !== null && isFinished(header.status) && header.sequence > (this.queued.get(key)?.after ?? -1);

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../core/errors.js';
 import type { BatchCheckpoint, Header } from '../core/job/batch.js';
 import { jobIdOf } from '../core/job/ids.js';
-import { type CallRecord, type Checkpoint, FORMAT } from '../core/job/record.js';
+import { type CallRecord, type Checkpoint, FORMAT, isFinished } from '../core/job/record.js';
 import { hash } from '../core/random.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
@@ -12,10 +12,13 @@ import { appendCall, readCalls } from './call-log.js';
 
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
 
+const ENDING = 'ending.json';
+
 /**
  * The record of every job, in a folder that outlasts Temporal's retention and needs no server to read:
  *
  *     jobs/ID/job.json        the latest header
+ *     jobs/ID/ending.json     a finished header, until Temporal confirms that the workflow has closed
  *     jobs/ID/spec.json       the input
  *     jobs/ID/N.json          checkpoint N
  *     jobs/ID/calls.jsonl     every answered call, by the number that a checkpoint lists
@@ -29,17 +32,67 @@ export class RunStore {
     return join(this.home, 'jobs', fileName(job), ...(row.length > 0 ? ['rows', fileName(row.join('/'))] : []));
   }
 
-  /** Writing a checkpoint again is harmless. The header goes last, so whatever it points to exists. */
+  /** For a checkpoint that is in history. Saving it again is harmless. The header goes last, so all it names exists. */
   async save(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
+    await this.saveBody(checkpoint, spec);
+    await this.saveHeader(checkpoint.header);
+    this.dropEnd(checkpoint.header);
+  }
+
+  /**
+   * For a checkpoint whose workflow task is not yet committed. An unfinished header follows from events that history
+   * has already. A finished one does not, so it is kept aside until `confirmEnd`.
+   */
+  async saveUncommitted(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
+    const { header } = checkpoint;
+    await this.saveBody(checkpoint, spec);
+    if (isFinished(header.status)) return writeJsonFile(this.endingOf(header.id), header);
+    // A workflow task that failed after its last checkpoint may be tried again, and then go on instead of ending.
+    rmSync(this.endingOf(header.id), { force: true });
+    await this.saveHeader(header);
+  }
+
+  private async saveBody(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
     const { id, sequence, kind } = checkpoint.header;
     // A batch reports its counts thousands of times, and the header holds all of such a report.
     const isProgressReport = kind === 'batch' && !checkpoint.saved;
-    const folder = this.folderOf(id);
     await Promise.all([
-      isProgressReport || writeJsonFile(join(folder, `${sequence}.json`), checkpoint),
+      isProgressReport || writeJsonFile(join(this.folderOf(id), `${sequence}.json`), checkpoint),
       spec && this.saveSpec(id, spec),
     ]);
-    await this.saveHeader(checkpoint.header);
+  }
+
+  hasUnconfirmedEnd(id: string): boolean {
+    return existsSync(this.endingOf(id));
+  }
+
+  unconfirmedEnd(id: string): Header | null {
+    return this.hasUnconfirmedEnd(id) ? readJsonFile(this.endingOf(id)) : null;
+  }
+
+  /** The ids of the jobs that have an unconfirmed end, without the rows of batches. */
+  jobsWithUnconfirmedEnd(): string[] {
+    return idsWithEnding(join(this.home, 'jobs'));
+  }
+
+  rowsWithUnconfirmedEnd(batchId: string): string[] {
+    return idsWithEnding(join(this.folderOf(batchId), 'rows'));
+  }
+
+  /** Makes the unconfirmed end the job's header, if it is this one. */
+  confirmEnd({ id, sequence }: Header): void {
+    if (this.unconfirmedEnd(id)?.sequence !== sequence) return;
+    try {
+      renameSync(this.endingOf(id), join(this.folderOf(id), 'job.json'));
+    } catch (error) {
+      // Another process has confirmed it.
+      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+    }
+  }
+
+  /** Forgets the unconfirmed end, if it is this one. */
+  dropEnd({ id, sequence }: Header): void {
+    if (this.unconfirmedEnd(id)?.sequence === sequence) rmSync(this.endingOf(id), { force: true });
   }
 
   /** Records a job that has just been started, unless a worker has been quicker. */
@@ -127,6 +180,10 @@ export class RunStore {
     return this.prunedStart(id) === startedAt || (batchStart !== null && !this.header(jobIdOf(id)));
   }
 
+  private endingOf(id: string): string {
+    return join(this.folderOf(id), ENDING);
+  }
+
   private tombstoneOf(id: string): string {
     return join(this.home, 'pruned', fileName(id));
   }
@@ -148,6 +205,13 @@ function readHeader(folder: string): Header | null {
     );
   }
   return header;
+}
+
+function idsWithEnding(folder: string): string[] {
+  return namesIn(folder)
+    .map((name) => join(folder, name, ENDING))
+    .filter((path) => existsSync(path))
+    .flatMap((path) => readJsonFile<Header>(path)?.id ?? []);
 }
 
 /** A team's own workflow may give a run any id at all. */

@@ -85,7 +85,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   };
   const runs = workers.map((worker) => worker.run().finally(drain));
   const done = Promise.allSettled(runs).then(async () => {
-    await Promise.all([connection.close(), close()]);
+    await close().finally(() => connection.close());
     await Promise.all(runs);
   });
   // `stop` and `done` rethrow the error.

@@ -3,7 +3,7 @@ import { endOrphanedActivities } from '../../src/client/hosting/orphans.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
 
 const lab = useLab();
-const answer = (text) => ({ reply: text, answer: text, finishReason: 'stop', usage: null, cost: null, ms: 1 });
+const answer = (text) => ({ reply: text, answer: { text }, finishReason: 'stop', usage: null, cost: null, ms: 1 });
 
 /** Starts a job whose worker runs no activity, so that the test can take them as a worker that then dies. */
 async function withoutActivities(id, start) {
@@ -17,7 +17,9 @@ async function withoutActivities(id, start) {
   workers.start = serve;
   const taskQueue = { name: `autoreason-job-${id}` };
   const take = async () => {
-    const task = await temporal.workflowService.pollActivityTaskQueue({ namespace, taskQueue });
+    const task = await temporal.withDeadline(Date.now() + 60_000, () =>
+      temporal.workflowService.pollActivityTaskQueue({ namespace, taskQueue }),
+    );
     return { ...task, input: JSON.parse(Buffer.from(task.input.payloads[0].data).toString()) };
   };
   const resume = async () => {

@@ -75,7 +75,10 @@ export abstract class Job<Kind extends Header, Result> {
 
   /** Ends the job now, with its best draft. */
   async stop(): Promise<void> {
-    if (!isFinished((await this.header()).status)) await this.send('stop', []);
+    const header = await this.header();
+    if (isFinished(header.status)) return;
+    const { stopJob } = await import('../steer/stop.js');
+    await stopJob(this.session, header);
   }
 
   /** The text reaches every later call, and the count toward convergence starts again. */
@@ -100,13 +103,13 @@ export abstract class Job<Kind extends Header, Result> {
   /** @internal Applies the continuation, starts the job again if it has finished, and gives it a worker. */
   abstract continueWith(header: Kind, continuation: Continuation, detach?: boolean): Promise<void>;
 
-  private async send<Name extends 'pause' | 'stop' | 'guide'>(name: Name, args: Steering[Name]): Promise<void> {
+  private async send<Name extends 'pause' | 'guide'>(name: Name, args: Steering[Name]): Promise<void> {
     const { signalAndWait } = await import('../steer/signals.js');
     const header = await this.header();
     if (name === 'pause' && jobIdOf(this.id) !== this.id) {
       throw new InputError(`${this.id} is a row, and would hold its slot. Pause its batch, ${jobIdOf(this.id)}.`);
     }
-    if ((await signalAndWait(this.session, header, name, args)) || name === 'stop') return;
+    if (await signalAndWait(this.session, header, name, args)) return;
     const remedy =
       name === 'guide'
         ? `Use "autoreason extend ${this.id} --guide TEXT" to go on with guidance.`

@@ -1,12 +1,13 @@
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { runningServer } from '../../local/server/record.js';
+import type { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import type { LazyConnection } from './connection.js';
 import type { Hosting } from './hosting.js';
 import { ownQueue, withLiveness } from './own-queue.js';
 import type { Workers } from './workers.js';
 
-/** On the embedded server, workers write to this client's store, so there is nothing to fetch. */
+/** On the embedded server, workers write to this client's store, so only an unconfirmed end needs Temporal. */
 export class EmbeddedHosting implements Hosting {
   readonly name = 'embedded server';
   readonly hasSharedWorkers = false;
@@ -24,6 +25,7 @@ export class EmbeddedHosting implements Hosting {
   }
 
   async find(id: string): Promise<Header | null> {
+    if (this.store.hasUnconfirmedEnd(id)) await this.settleEnds([id]);
     let header = this.store.header(id);
     // A running server may have a job that no worker has recorded yet. A look-up never starts the server.
     if (!header && runningServer(this.home)) {
@@ -34,17 +36,28 @@ export class EmbeddedHosting implements Hosting {
   }
 
   async remoteHeaders(): Promise<Header[]> {
+    await this.settleEnds(this.store.jobsWithUnconfirmedEnd());
     return [];
   }
 
-  async syncRows(): Promise<void> {}
+  syncRows(states: RowStates, keys: number[]): Promise<void> {
+    return this.settleEnds(states.unconfirmed(keys));
+  }
 
   async syncBatch(header: BatchHeader): Promise<BatchHeader> {
+    await this.settleEnds(this.store.rowsWithUnconfirmedEnd(header.id));
     return header;
   }
 
   /** Only one process at a time runs a job's worker, so that process is the writer. */
   writesOutput(id: string): boolean {
     return this.workers.of(id) !== undefined;
+  }
+
+  /** With no server running the store stays behind, and the job reads as interrupted until it is resumed. */
+  private async settleEnds(ids: string[]): Promise<void> {
+    if (ids.length === 0 || this.connection.closed.aborted || !runningServer(this.home)) return;
+    const { syncEnds } = await import('./sync.js');
+    await syncEnds(this.connection, this.store, ids);
   }
 }

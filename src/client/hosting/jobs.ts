@@ -31,8 +31,10 @@ export class Jobs {
 
   /** Runs and batches, newest first, without the batches' rows. */
   async list(): Promise<Header[]> {
+    // First, because it may bring the store up to date.
+    const remote = await this.hosting.remoteHeaders();
     const stored = this.store.headers((error) => this.log(messageOf(error)));
-    const byId = new Map([...stored, ...(await this.hosting.remoteHeaders())].map((header) => [header.id, header]));
+    const byId = new Map([...stored, ...remote].map((header) => [header.id, header]));
     return [...byId.values()]
       .map((header) => withLiveness(this.store, header))
       .sort((a, b) => (a.startedAt < b.startedAt ? 1 : -1));

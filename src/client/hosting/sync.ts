@@ -1,8 +1,9 @@
 import type { Client } from '@temporalio/client';
+import { settleEnd, settleEnds } from '../../activities/job-ends.js';
 import type { BatchInput, Header } from '../../core/job/batch.js';
 import type { CallRequest, CallResult } from '../../core/job/calls.js';
 import type { RunInput } from '../../core/job/contract.js';
-import type { CallRecord } from '../../core/job/record.js';
+import { type CallRecord, isFinished } from '../../core/job/record.js';
 import type { AnyCheckpoint, RunStore } from '../../store/store.js';
 import { inParallel } from '../../temporal/in-parallel.js';
 import { isNotFound } from '../../temporal/not-found.js';
@@ -28,7 +29,12 @@ export async function syncClosedRuns(connection: LazyConnection, store: RunStore
   });
 }
 
+export async function syncEnds(connection: LazyConnection, store: RunStore, ids: string[]): Promise<void> {
+  await settleEnds((await connection.open()).client, store, ids);
+}
+
 export async function fillStore(store: RunStore, client: Client, { header, description }: Execution): Promise<void> {
+  await settleEnd(client, store, header.id);
   let stored = store.header(header.id);
   if (stored && stored.startedAt !== header.startedAt) {
     // The id has been used again since that record was fetched. The old one is set aside, never lost.
@@ -41,6 +47,9 @@ export async function fillStore(store: RunStore, client: Client, { header, descr
   // A run that has no checkpoint yet, or that was terminated, has a header that no checkpoint holds.
   if (!now || (now.sequence === header.sequence && now.status !== header.status)) {
     await store.saveHeader(header);
+  } else if (description.status.name === 'TERMINATED' && !isFinished(now.status)) {
+    // The memo may be older than the last checkpoint.
+    await store.saveHeader({ ...now, status: header.status, parked: undefined, error: header.error });
   }
 }
 

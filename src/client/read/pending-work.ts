@@ -1,6 +1,8 @@
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
+import { rowRunId } from '../../core/job/ids.js';
 import { latestEvents } from '../../temporal/history.js';
 import { firstPayload } from '../../temporal/payloads.js';
+import { describeIfAny, type Execution } from '../hosting/executions.js';
 
 export interface PendingCall {
   /** Such as "pass 3 · judge 2 · attempt 1". */
@@ -46,11 +48,16 @@ export class PendingCalls {
   }
 }
 
+/** Why a job's workflow task keeps failing, if it does. A batch waits on its rows, so its oldest row is looked at too. */
+export async function obstacleOf(client: Client, { header, description }: Execution): Promise<string | undefined> {
+  const own = await blockedBy(client, description);
+  if (own || header.kind === 'run' || header.active[0] === undefined) return own;
+  const row = await describeIfAny(client, rowRunId(header.id, header.active[0]));
+  return row ? blockedBy(client, row) : undefined;
+}
+
 /** What the worker said that last failed to take the workflow further, if no worker has done so since. */
-export async function blockedBy(
-  client: Client,
-  description: WorkflowExecutionDescription,
-): Promise<string | undefined> {
+async function blockedBy(client: Client, description: WorkflowExecutionDescription): Promise<string | undefined> {
   if ((description.raw.pendingWorkflowTask?.attempt ?? 1) === 1) return undefined;
   for await (const event of latestEvents(client, description)) {
     if (event.workflowTaskCompletedEventAttributes) break;

@@ -3,14 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, ServiceError } from '@temporalio/client';
 import { SetupError } from '../../core/errors.js';
 import type { Header } from '../../core/job/batch.js';
-import { jobIdOf, rowRunId } from '../../core/job/ids.js';
+import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
-import { describeIfAny, type Execution, latestExecution } from '../hosting/executions.js';
+import { latestExecution } from '../hosting/executions.js';
 import { lacksWorker, ownQueue, withLiveness } from '../hosting/own-queue.js';
 import { fillStore } from '../hosting/sync.js';
 import type { Session } from '../session.js';
 import type { Setup } from '../setup.js';
-import { blockedBy, type PendingCall, PendingCalls } from './pending-work.js';
+import { obstacleOf, type PendingCall, PendingCalls } from './pending-work.js';
 
 export interface JobUpdate<Kind extends Header = Header> {
   header: Kind;
@@ -88,14 +88,6 @@ function ignoreTransient(closed: AbortSignal): (error: unknown) => undefined {
     if (closed.aborted || (isGrpcServiceError(cause) && TRANSIENT_CODES.includes(cause.code))) return undefined;
     throw error;
   };
-}
-
-/** A batch waits on its rows, so its oldest row is looked at too. */
-async function obstacleOf(client: Client, { header, description }: Execution): Promise<string | undefined> {
-  const own = await blockedBy(client, description);
-  if (own || header.kind === 'run' || header.active[0] === undefined) return own;
-  const row = await describeIfAny(client, rowRunId(header.id, header.active[0]));
-  return row ? blockedBy(client, row) : undefined;
 }
 
 async function warnOfNoWorker(setup: Setup, client: Client, name: string): Promise<void> {

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { InputError, SetupError } from '../../core/errors.js';
+import type { Header } from '../../core/job/batch.js';
+import { jobIdOf } from '../../core/job/ids.js';
+import { latestExecution } from '../hosting/executions.js';
+import { lacksWorker } from '../hosting/own-queue.js';
+import { syncJob } from '../hosting/sync.js';
+import { obstacleOf } from '../read/pending-work.js';
+import type { Session } from '../session.js';
+import { signal } from './signals.js';
+
+/** Longer than a killed worker's workflow task takes to time out. */
+const END_WITHIN_MS = 20_000;
+/** On a fleet, this gives another worker the time to take a workflow task that one has failed. */
+const STUCK_AFTER_MS = 10_000;
+
+type Parts = Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>;
+
+/** Ends a job. One whose workflow cannot take the signal is terminated. */
+export async function stopJob(session: Parts, header: Header): Promise<void> {
+  const { setup, store, connection } = session;
+  const { id } = header;
+  const { client } = await connection.open();
+  const obstacle = (await signal(client, id, 'stop', [])) ? await deliver(session, client, header) : undefined;
+  if (obstacle !== undefined) {
+    setup.log(`${id} is ended by force, because no worker can take it further: ${obstacle}`);
+    await terminate(client, id, obstacle);
+  }
+  await syncJob(connection, store, id);
+}
+
+/** Waits for the job to end, with a worker that calls no model if it has none. Gives what keeps it from ending. */
+async function deliver({ setup, store, workers }: Parts, client: Client, header: Header): Promise<string | undefined> {
+  const { id } = header;
+  const isIdle = lacksWorker(store, header);
+  try {
+    if (isIdle) await workers.start(id, { workflowsOnly: true });
+  } catch (error) {
+    if (error instanceof SetupError || error instanceof InputError) return error.message;
+    throw error;
+  }
+  try {
+    const deadline = Date.now() + END_WITHIN_MS;
+    for (let soundAt = Date.now(); soundAt < deadline; await sleep(100)) {
+      const execution = await latestExecution(client, id);
+      if (!execution?.isOpen) return undefined;
+      const obstacle = await obstacleOf(client, execution);
+      if (obstacle === undefined) soundAt = Date.now();
+      else if (Date.now() - soundAt >= STUCK_AFTER_MS) return obstacle;
+    }
+    setup.log('No worker has taken the stop yet. It is in history, and applies as soon as one does.');
+    return undefined;
+  } finally {
+    if (isIdle) await workers.of(jobIdOf(id))?.stop();
+  }
+}
+
+async function terminate(client: Client, id: string, reason: string): Promise<void> {
+  try {
+    await client.workflow.getHandle(id).terminate(`Stopped. ${reason}`);
+  } catch (error) {
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
+  }
+}
