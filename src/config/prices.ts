@@ -28,24 +28,46 @@ async function listedPrice(model: string, baseUrl: string, providerName: string)
     findProvider({ providerApiUrl: baseUrl }) ??
     (providerName === DEFAULT_PROVIDER ? undefined : findProvider({ providerId: providerName }));
   // An unknown address is taken for a proxy, which passes on the price of the model's maker.
-  const listed = calcPrice({ input_tokens: 1 }, model, host && { providerId: host.id })?.model_price;
-  if (!listed?.input_mtok && !listed?.output_mtok)
-    return listed && Object.keys(listed).length === 0 && host ? { input: 0, output: 0 } : undefined;
-  const starts = [listed.input_mtok, listed.output_mtok].flatMap((rate) =>
-    typeof rate === 'object' ? rate.tiers : [],
-  );
-  const tiers = [...new Set(starts.map(({ start }) => start))]
-    .sort((a, b) => a - b)
-    .map((above) => ({ above, ...ratesAbove(listed, above) }));
-  return { ...ratesAbove(listed, -1), ...(tiers.length > 0 && { tiers }) };
+  const listedAt = (timestamp: Date) =>
+    calcPrice({ input_tokens: 1 }, model, { ...(host && { providerId: host.id }), timestamp });
+  const now = listedAt(new Date());
+  if (!now) return undefined;
+  if (!now.model_price.input_mtok && !now.model_price.output_mtok)
+    return Object.keys(now.model_price).length === 0 && host ? { input: 0, output: 0 } : undefined;
+  // A price is frozen for the whole job, so one that varies by the hour is taken at its dearest.
+  const hours = Array.isArray(now.model.prices) ? halfHoursOfNextDay() : [];
+  return dearestOf([now, ...hours.map(listedAt)].map((listed) => (listed ?? now).model_price));
 }
 
-function ratesAbove(listed: ModelPrice, tokens: number): Price {
-  const rate = (key: string): number | undefined => {
-    const value = listed[key];
-    return typeof value === 'object'
-      ? (value.tiers.findLast(({ start }) => start <= tokens)?.price ?? value.base)
-      : value;
+function halfHoursOfNextDay(): Date[] {
+  return Array.from({ length: 48 }, (_, index) => new Date(Date.now() + index * 30 * 60_000));
+}
+
+function dearestOf(listings: ModelPrice[]): Price {
+  const rate = (key: string, tokens: number): number | undefined => {
+    const rates = listings.flatMap(({ [key]: value }) =>
+      typeof value === 'object'
+        ? (value.tiers.findLast(({ start }) => start <= tokens)?.price ?? value.base)
+        : (value ?? []),
+    );
+    return rates.length > 0 ? Math.max(...rates) : undefined;
   };
-  return { input: rate('input_mtok') ?? 0, output: rate('output_mtok') ?? 0, cachedInput: rate('cache_read_mtok') };
+  const ratesAbove = (tokens: number): Price => ({
+    input: rate('input_mtok', tokens) ?? 0,
+    output: rate('output_mtok', tokens) ?? 0,
+    cachedInput: rate('cache_read_mtok', tokens),
+    cacheWrite: rate('cache_write_mtok', tokens),
+  });
+  const starts = listings
+    .flatMap((listed) => [listed.input_mtok, listed.output_mtok])
+    .flatMap((value) => (typeof value === 'object' ? value.tiers : []));
+  const tiers = [...new Set(starts.map(({ start }) => start))]
+    .sort((a, b) => a - b)
+    .map((above) => ({ above, ...ratesAbove(above) }));
+  const perThousandRequests = rate('requests_kcount', -1);
+  return {
+    ...ratesAbove(-1),
+    ...(perThousandRequests && { request: perThousandRequests / 1000 }),
+    ...(tiers.length > 0 && { tiers }),
+  };
 }

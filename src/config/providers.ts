@@ -23,7 +23,7 @@ export type Limits = z.infer<typeof limitsSchema>;
 
 export const providerSchema = z
   .strictObject({
-    baseUrl: z.url({ protocol: /^https?$/ }).describe('The address before /chat/completions.'),
+    baseUrl: z.url({ protocol: /^https?$/ }).describe('The address before /chat/completions. Its query is kept.'),
     apiKeyEnv: variable.describe('The environment variable that holds the key. Leave it out for a keyless server.'),
     headers: z.record(z.string(), z.string()).describe('Further headers, for this provider alone.'),
     headersEnv: z.record(z.string(), variable).describe('Secret headers, each from an environment variable.'),
@@ -32,7 +32,9 @@ export const providerSchema = z
       .boolean()
       .describe('Hold ballots and feedback to a grammar from the first attempt. For small models.'),
     callTimeout: duration.describe('The deadline of one call. Default: 30m.'),
-    parkAfter: duration.describe('How long an outage may last before the run parks. Default: 30m.'),
+    parkAfter: duration.describe(
+      'How long an outage, or a rate limit that lets nothing through, may last before the run parks. Default: 30m.',
+    ),
     detectTruncation: z
       .boolean()
       .describe('Park if far fewer prompt tokens are reported than were sent. Default: true.'),
@@ -54,6 +56,9 @@ const PRESETS: Record<string, ProviderSettings> = {
   local: { baseUrl: 'http://127.0.0.1', constrained: true, maxConcurrent: 1 },
 };
 
+/** Another address for one of these is a proxy in front of it. For `openai` it may be any server. */
+const HOSTED_PRESETS = ['openrouter', 'anthropic', 'gemini'];
+
 /** A provider as a worker calls it. It holds secrets, so it never leaves the worker. */
 export interface Provider extends Limits {
   name: string;
@@ -64,6 +69,8 @@ export interface Provider extends Limits {
   headers: Record<string, string>;
   secrets: string[];
   constrained: boolean;
+  /** A public service, and not a server of the user's own. */
+  hosted: boolean;
   callTimeoutMs: number;
   parkAfterMs: number;
   detectTruncation: boolean;
@@ -103,6 +110,7 @@ function resolveProvider(name: string, own: ProviderSettings, env: Environment):
   ];
   const secretHeaders = Object.entries(headersEnv).map(([header, variable]) => [header, read(variable) ?? ''] as const);
   const account = name === DEFAULT_PROVIDER && isPresetAddress ? openAiAccount(env) : {};
+  const hosted = HOSTED_PRESETS.includes(name) || (new URL(baseUrl).protocol === 'https:' && !isLoopback(baseUrl));
   return {
     name,
     baseUrl,
@@ -121,10 +129,15 @@ function resolveProvider(name: string, own: ProviderSettings, env: Environment):
     tokensPerMinute: settings.tokensPerMinute,
     maxConcurrent: settings.maxConcurrent,
     constrained: settings.constrained ?? false,
+    hosted,
     callTimeoutMs: parseDuration(settings.callTimeout ?? '30m') ?? 0,
     parkAfterMs: parseDuration(settings.parkAfter ?? '30m') ?? 0,
     detectTruncation: settings.detectTruncation ?? true,
   };
+}
+
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 }
 
 function openAiAccount({ OPENAI_ORG_ID, OPENAI_PROJECT_ID }: Environment): Record<string, string> {

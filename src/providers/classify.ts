@@ -1,7 +1,7 @@
 import type { Refusal } from './model.js';
 
 export type Decision =
-  /** Wait, and make the provider's other calls wait too. It never ends a run. */
+  /** Wait, and make the provider's other calls wait too. Park only if nothing gets through for long. */
   | { action: 'cool-down' }
   /** Wait longer each time, and park if it does not clear. */
   | { action: 'back-off' }

@@ -14,7 +14,7 @@ export class Endpoints {
   readonly redact: Redactor;
   private readonly limiters = new Map<string, RateLimiter>();
   private readonly clients = new Map<string, ChatClient>();
-  private readonly builders = new Map<string, RequestBuilder>();
+  private readonly endpoints = new Map<string, Endpoint>();
   private local?: Promise<LocalModel>;
 
   constructor(
@@ -29,10 +29,16 @@ export class Endpoints {
     // The local model's address is known only once it has started, and changes when it starts again.
     const { baseUrl, model } =
       provider.name === LOCAL_PROVIDER ? await this.localModel() : { baseUrl: provider.baseUrl, model: name };
-    const client = cached(this.clients, `${provider.name} ${baseUrl}`, () => new ChatClient(baseUrl, provider.headers));
-    const builder = cached(this.builders, reference, () => new RequestBuilder(reference, provider.constrained));
-    const limiter = cached(this.limiters, provider.name, () => new RateLimiter(provider));
-    return { provider, model: withLimits(new ChatModel(model, client, builder, this.redact.error), provider, limiter) };
+    return cached(this.endpoints, `${baseUrl} ${reference}`, () => {
+      const client = cached(
+        this.clients,
+        `${provider.name} ${baseUrl}`,
+        () => new ChatClient(baseUrl, provider.headers),
+      );
+      const limiter = cached(this.limiters, provider.name, () => new RateLimiter(provider));
+      const chat = new ChatModel(model, client, new RequestBuilder(reference, provider.constrained), this.redact.error);
+      return { provider, model: withLimits(chat, provider, limiter) };
+    });
   }
 
   /** The local model is started again by the next call that needs it. */

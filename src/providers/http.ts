@@ -1,5 +1,6 @@
 import { ReadableStream } from 'node:stream/web';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, errors, request } from 'undici';
+import { isLoopback } from '../config/providers.js';
 import { SetupError } from '../core/errors.js';
 import type { ModelOutcome, NetworkFailure } from './model.js';
 
@@ -22,8 +23,7 @@ const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_
 
 /** A connection pool for one address. It uses the environment's proxy, except for loopback. */
 export function agentFor(baseUrl: string): Dispatcher {
-  const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(baseUrl).hostname);
-  if (isLoopback) return new Agent(AGENT_OPTIONS);
+  if (isLoopback(baseUrl)) return new Agent(AGENT_OPTIONS);
   try {
     return new EnvHttpProxyAgent(AGENT_OPTIONS);
   } catch {

@@ -4,10 +4,11 @@ import { formatDuration } from '../core/text/duration.js';
 import { classify } from './classify.js';
 import type { Model, ModelOutcome } from './model.js';
 import type { PermitUse, RateLimiter } from './rate-limiter.js';
+import { withStarvationLimit } from './starvation.js';
 
 /** Holds a model to its provider's limits. The deadline starts only once the rate limiter lets the request go. */
 export function withLimits(model: Model, provider: Provider, limiter: RateLimiter): Model {
-  return withRateLimit(withDeadline(model, provider.callTimeoutMs), limiter);
+  return withStarvationLimit(withRateLimit(withDeadline(model, provider.callTimeoutMs), limiter), provider);
 }
 
 /** Aborts each request after `timeoutMs`, and records how long it took. An exception becomes an outcome. */

@@ -30,7 +30,7 @@ export type ModelOutcome = (
   | { kind: 'exception'; error: unknown }
   /** Refused unbilled, for a field that the model will now send differently, so it can be sent again at once. */
   | { kind: 'adjusted'; refusal: Refusal }
-  /** Not sent, and cannot be until a person fixes the cause. */
+  /** Not billed, and cannot go through until a person fixes the cause. */
   | { kind: 'blocked'; park: Park }
   /** Not sent, because the provider has asked for a longer wait than an activity should make. */
   | { kind: 'deferred'; waitMs: number }

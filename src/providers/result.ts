@@ -1,5 +1,5 @@
 import type { Provider } from '../config/providers.js';
-import { costOf } from '../core/budget/usage.js';
+import { type CallUsage, costOf } from '../core/budget/usage.js';
 import { messageOf } from '../core/errors.js';
 import type { CallRequest, CallResult, Obstacle } from '../core/job/calls.js';
 import type { Warning } from '../core/job/warnings.js';
@@ -33,11 +33,11 @@ export function resultOfReply(reply: Reply, request: CallRequest, provider: Prov
     finishReason,
     usage,
     cost: usage && costOf(usage, request.price),
-    warnings: [...(simulated ? [SIMULATED] : []), ...(usage ? [] : [USAGE_UNKNOWN]), ...warnings],
+    warnings: [...(simulated ? [SIMULATED] : []), ...usageWarnings(usage, request), ...warnings],
   };
   try {
     const content = withinPayload(contentOf(reply, request, redact.reply));
-    if (!provider.detectTruncation || !usage || !wasTruncated(request.prompt, usage, provider.constrained))
+    if (!provider.detectTruncation || !usage || !wasTruncated(request.prompt, usage, provider))
       return { ...charge, ...content };
     const obstacle = explainTruncation(request, usage);
     return { ...charge, ...content, answer: undefined, fault: 'the prompt was cut', obstacle };
@@ -65,6 +65,13 @@ export function resultOfObstacle(obstacle: Obstacle): Result {
     obstacle,
     ...(declined && { declined }),
   });
+}
+
+function usageWarnings(usage: CallUsage | null, { model, price }: CallRequest): Warning[] {
+  if (!usage) return [USAGE_UNKNOWN];
+  if (!usage.cacheWriteTokens || usage.cost !== undefined || !price || price.cacheWrite !== undefined) return [];
+  const message = `${model} writes to a cache, which may cost more than the input price that is charged for it here. Set cacheWrite under "prices" in the config.`;
+  return [{ code: 'cache-write-unpriced', message }];
 }
 
 function withUnknownUsage(content: Content): Result {

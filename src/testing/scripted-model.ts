@@ -48,7 +48,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
   let received = 0;
   const server = createServer(async (request, response) => {
     try {
-      if (!request.url?.endsWith('/chat/completions'))
+      if (!request.url?.split('?')[0]?.endsWith('/chat/completions'))
         return send(response, 404, { error: { message: 'No such path.' } });
       const call = readCall(received++, (await json(request)) as Record<string, unknown>, request.headers);
       if (record) calls.push(call);

@@ -97,5 +97,8 @@ test('any answer gets a decision, and words never turn an outage or a rate limit
 test('a count that exactly fills a window is a cut on a local server, and chance on a hosted one', () => {
   const dense = '12345,'.repeat(5000);
   const usage = { inputTokens: 8192, outputTokens: 1 };
-  expect([wasTruncated(dense, usage, true), wasTruncated(dense, usage, false)]).toEqual([true, false]);
+  expect([true, false].map((local) => wasTruncated(dense, usage, { constrained: local, hosted: !local }))).toEqual([
+    true,
+    false,
+  ]);
 });

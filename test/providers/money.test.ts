@@ -1,23 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { resolveProviders } from '../../src/config/providers.js';
-import { mayBeBilled } from '../../src/providers/billing.js';
-import { Endpoints } from '../../src/providers/endpoints.js';
 import { withLimits } from '../../src/providers/middleware.js';
 import { RateLimiter } from '../../src/providers/rate-limiter.js';
-import { startScriptedModel } from '../../src/testing/index.js';
 import { useLab } from '../support/lab.js';
 import { error } from './faults.js';
-import { attempt } from './support.js';
+import { attempt, scriptedEndpoint } from './support.js';
 
 const lab = useLab();
 const once = { strategy: 'single', maxCalls: 1 };
-
-async function endpointOf(script) {
-  const { baseUrl, calls, close } = await startScriptedModel({ script });
-  onTestFinished(close);
-  return { calls, endpoint: await new Endpoints(resolveProviders({ own: { baseUrl } }, {}), { env: {} }).of('own:m') };
-}
 
 test('a reply of 200,000 control characters, over 2 MB as JSON, is charged once and fails clearly', async () => {
   const { result, calls } = await lab.run(once, () => '\u0001'.repeat(200_000));
@@ -31,7 +21,7 @@ test('a reply of 200,000 control characters, over 2 MB as JSON, is charged once 
 });
 
 test('an exception while parsing a reply is a result, charged what the provider reported', async () => {
-  const { endpoint } = await endpointOf(() => ({ usage: { prompt_tokens: 7, completion_tokens: 3, cost: 0.5 } }));
+  const { endpoint } = await scriptedEndpoint(() => ({ usage: { prompt_tokens: 7, completion_tokens: 3, cost: 0.5 } }));
   expect((await attempt(endpoint, { form: { name: 'feedback', criteria: null } })).result).toMatchObject({
     cost: 0.5,
     obstacle: { action: 'fail', message: expect.stringContaining('could not be read') },
@@ -52,23 +42,6 @@ test('absurd usage is unknown usage, and the call is made once', async () => {
   expect([result.status, calls.length, result.usage.inputTokens]).toEqual(['completed', 1, null]);
 });
 
-test.each([
-  ['504', () => ({ status: 504 })],
-  ['524', () => ({ status: 524, headers: { 'content-type': 'text/html' }, body: '<html></html>' })],
-  ['504 inside a 200', () => error(200, { code: 504, message: 'Upstream timed out.' })],
-  ['408 after more than a second', () => sleep(1100, { status: 408 })],
-  ['502 after more than a second', () => sleep(1100, { status: 502 })],
-  ['an empty 200', () => ({ status: 200 })],
-])('%s is booked as lost, so one request goes under --max-calls 1', async (_, script) => {
-  const { result, calls } = await lab.run(once, script);
-  expect([result.stopReason, calls.length, result.usage.lost.calls]).toEqual(['budget', 1, 1]);
-});
-
-test('a 408 or 502 that comes at once is free, and so is any 429, 500 or 503', () => {
-  const billed = (ms) => [408, 429, 500, 502, 503, 504].filter((status) => mayBeBilled({ status }, ms));
-  expect([billed(1000), billed(1001)]).toEqual([[504], [408, 502, 504]]);
-});
-
 const wrote = (failure) => ({ status: 200, body: { choices: [{ message: { content: 'Half' }, error: failure }] } });
 
 test.each([
@@ -76,21 +49,21 @@ test.each([
   ['spent credit, after some text', wrote({ code: 402, message: 'Insufficient credits.' })],
   ['a reply that fails its schema', error(400, { message: 'It breaks json_schema.', code: 'json_validate_failed' })],
 ])('%s is charged, and not sent again within the attempt', async (_, answer) => {
-  const { endpoint, calls } = await endpointOf(() => answer);
+  const { endpoint, calls } = await scriptedEndpoint(() => answer);
   const form = { name: 'ballot', labels: ['X', 'Y'] };
   const { kind, result } = await attempt(endpoint, { form, constrained: true });
   expect([kind, result.answer, calls.length]).toEqual(['answered', undefined, 1]);
 });
 
 test('a server that lowers its reply cap at every request is not asked without end', async () => {
-  const { endpoint, calls } = await endpointOf(({ body }) =>
+  const { endpoint, calls } = await scriptedEndpoint(({ body }) =>
     error(400, { message: `max_tokens must be at most ${body.max_tokens - 1}` }),
   );
   expect([(await attempt(endpoint, { maxTokens: 4096 })).obstacle.cause, calls.length]).toEqual(['setup', 11]);
 });
 
 test('the reasoning effort is sent as given, and only a level that is refused is left out, with a warning', async () => {
-  const { endpoint, calls } = await endpointOf(({ body }) =>
+  const { endpoint, calls } = await scriptedEndpoint(({ body }) =>
     body.reasoning_effort === 'max'
       ? error(400, { message: 'Use low or high.', param: 'reasoning_effort' })
       : undefined,
@@ -113,7 +86,7 @@ test('a filtered or refused reply is marked as declined, and flagged input has t
     error(400, { message: 'Filtered.', code: 'content_filter' }),
     error(400, { message: 'Too much.', code: 'context_length_exceeded' }),
   ];
-  const { endpoint } = await endpointOf(({ index }) => replies[index]);
+  const { endpoint } = await scriptedEndpoint(({ index }) => replies[index]);
   const marks = [];
   for (const _ of replies) {
     const { result, obstacle } = await attempt(endpoint);

@@ -28,13 +28,13 @@ test('every passing fault is waited out, and only a call that may be billed is c
   ).toEqual(faults.map((fault) => ['completed', 1, 2, billable.includes(fault) ? 1 : undefined]));
 });
 
-test('a rate limit is waited out for as long as it asks, and never parks', async () => {
+test('a rate limit is waited out for as long as it asks', async () => {
   const arrivals = [];
   const { result } = await lab.run(single, () =>
-    arrivals.push(performance.now()) < 4 ? { status: 429, headers: { 'retry-after': '1.5' } } : undefined,
+    arrivals.push(performance.now()) < 3 ? { status: 429, headers: { 'retry-after': '2.5' } } : undefined,
   );
   expect(result.status).toBe('completed');
-  expect(arrivals[3] - arrivals[0]).toBeGreaterThanOrEqual(4500);
+  expect(arrivals[2] - arrivals[0]).toBeGreaterThanOrEqual(5000);
 });
 
 test('an outage that does not clear parks, as does a server that never answers', async () => {

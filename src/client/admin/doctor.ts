@@ -5,7 +5,7 @@ import { messageOf } from '../../core/errors.js';
 import { namedModels } from '../../core/settings/models.js';
 import { Endpoints } from '../../providers/endpoints.js';
 import { addressOf } from '../../providers/explain.js';
-import { probeModel } from '../../providers/probe.js';
+import { type Probe, probeModel } from '../../providers/probe.js';
 import { requireSandbox } from '../../sandbox/run.js';
 import type { LazyConnection } from '../hosting/connection.js';
 import type { Hosting } from '../hosting/hosting.js';
@@ -65,9 +65,14 @@ export async function examine(
   return findings;
 }
 
-async function finding(subject: string, onFault: Finding['status'], look: () => Promise<string>): Promise<Finding> {
+async function finding(
+  subject: string,
+  onFault: Finding['status'],
+  look: () => Promise<string | Probe>,
+): Promise<Finding> {
   try {
-    return { subject, status: 'ok', message: await look() };
+    const seen = await look();
+    return typeof seen === 'string' ? { subject, status: 'ok', message: seen } : { subject, ...seen };
   } catch (error) {
     return { subject, status: onFault, message: messageOf(error) };
   }

@@ -1,3 +1,4 @@
+import { capWarnings } from '../../config/cap-warnings.js';
 import { lookUpPrices } from '../../config/prices.js';
 import { resolveProviders } from '../../config/providers.js';
 import { scopeWarnings } from '../../core/advice/scope-warnings.js';
@@ -8,7 +9,7 @@ import { SETTINGS } from '../../core/settings/table.js';
 import { validate } from '../../core/settings/validate.js';
 import { chooseStrategy } from '../../strategies/choose.js';
 import { needsOf } from '../../strategies/needs.js';
-import { specOf } from '../../strategies/spec.js';
+import { modelsInPlay, specOf } from '../../strategies/spec.js';
 import type { Strategy } from '../../strategies/strategy.js';
 import type { Setup } from '../setup.js';
 
@@ -26,16 +27,14 @@ export async function prepare(setup: Setup, given: RunRequest): Promise<Prepared
   const request = mergeSettings(config.settings, checked);
   const { name, advice } = chooseStrategy(request, config.tiers);
   const warnings = advice ? [advice] : [];
-  const prices = await lookUpPrices(
-    namedModels(request),
-    config.prices,
-    resolveProviders(config.providers ?? {}, setup.env),
-  );
+  const providers = resolveProviders(config.providers ?? {}, setup.env);
+  const prices = await lookUpPrices(namedModels(request), config.prices, providers);
   const spec = specOf({ ...request, strategy: name }, registry, (model) => new Map(Object.entries(prices)).get(model));
   const strategy = registry.named(name);
   strategy.assertRunnable?.(spec);
   if (spec.checks.jsonSchema)
     (await import('../../core/checks/json-schema.js')).assertValidSchema(spec.checks.jsonSchema);
+  warnings.push(...capWarnings(modelsInPlay(spec, strategy), spec, providers));
   if (strategy.needsScope) warnings.push(...scopeWarnings(request));
   if (spec.tests && ignoresTests(strategy, spec)) {
     warnings.push({

@@ -33,13 +33,15 @@ export const SIZING: Sizing = {
   bytesPerEstimatedToken: 4,
 };
 
-/** The most that a call can use: no tokenizer makes more tokens than the prompt has bytes. */
+/** The most that a call can use: no tokenizer makes more tokens than the prompt has bytes, and all may be written to a cache. */
 export function reserveFor(sizing: Sizing, call: { prompt: string; maxTokens: number; price?: Price }): Amount {
   const inputTokens = byteLength(call.prompt) + sizing.framingTokens;
+  const costWith = (cacheWriteTokens: number): number =>
+    costOf({ inputTokens, cacheWriteTokens, outputTokens: call.maxTokens }, call.price) ?? 0;
   return {
     calls: 1,
     tokens: inputTokens + call.maxTokens,
-    cost: costOf({ inputTokens, outputTokens: call.maxTokens }, call.price) ?? 0,
+    cost: Math.max(costWith(0), costWith(inputTokens)),
   };
 }
 

@@ -7,6 +7,8 @@ export interface CallUsage {
   outputTokens: number;
   /** The part of the input that came from the provider's cache. */
   cachedTokens?: number;
+  /** The part of the input that was written to that cache. */
+  cacheWriteTokens?: number;
   reasoningTokens?: number;
   /** US dollars, from providers that state it. */
   cost?: number;
@@ -51,8 +53,12 @@ export function costOf(usage: CallUsage, price: Price | undefined): number | nul
   if (!price) return null;
   const rate = price.tiers?.findLast((tier) => usage.inputTokens > tier.above) ?? price;
   const cached = Math.min(usage.cachedTokens ?? 0, usage.inputTokens);
-  const input = (usage.inputTokens - cached) * rate.input + cached * (rate.cachedInput ?? rate.input);
-  return (input + usage.outputTokens * rate.output) / 1e6;
+  const written = rate.cacheWrite === undefined ? 0 : Math.min(usage.cacheWriteTokens ?? 0, usage.inputTokens - cached);
+  const input =
+    (usage.inputTokens - cached - written) * rate.input +
+    cached * (rate.cachedInput ?? rate.input) +
+    written * (rate.cacheWrite ?? 0);
+  return (input + usage.outputTokens * rate.output) / 1e6 + (price.request ?? 0);
 }
 
 /** The reported count, or else the estimate. */

@@ -12,10 +12,14 @@ const rates = {
   input: perMillion.describe('US dollars for a million input tokens.'),
   output: perMillion.describe('US dollars for a million output tokens, reasoning tokens included.'),
   cachedInput: perMillion.optional().describe('US dollars for a million cached input tokens. Default: as `input`.'),
+  cacheWrite: perMillion
+    .optional()
+    .describe('US dollars for a million input tokens written to the cache. Default: as `input`.'),
 };
 
 export const priceSchema = z.strictObject({
   ...rates,
+  request: z.number().nonnegative().optional().describe('US dollars for each request, on top of its tokens.'),
   tiers: z
     .array(z.strictObject({ above: count(0), ...rates }))
     .optional()

@@ -8,9 +8,12 @@ export class ChatClient extends OpenAI {
   private readonly agent: Dispatcher;
   private readonly providerHeaders: Record<string, string>;
 
-  constructor(baseURL: string, headers: Record<string, string>) {
+  constructor(baseUrl: string, headers: Record<string, string>) {
+    const { origin, pathname, searchParams } = new URL(baseUrl);
     super({
-      baseURL,
+      // The library appends its path to the whole address, so a query such as Azure's api-version goes apart.
+      baseURL: origin + pathname.replace(/\/chat\/completions\/?$/, ''),
+      defaultQuery: Object.fromEntries(searchParams),
       // The library requires a key. `prepareRequest` replaces it with the provider's own, or with none.
       apiKey: 'unused',
       maxRetries: 0,
@@ -19,7 +22,7 @@ export class ChatClient extends OpenAI {
       logLevel: 'off',
       fetch: plainFetch as unknown as ClientOptions['fetch'],
     });
-    this.agent = agentFor(baseURL);
+    this.agent = agentFor(baseUrl);
     this.providerHeaders = {
       'content-type': 'application/json',
       accept: 'application/json',

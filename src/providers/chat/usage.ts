@@ -32,6 +32,7 @@ export function readUsage(json: unknown): CallUsage | null {
   if (!usage?.prompt_tokens || (usage.completion_tokens ?? usage.total_tokens) === undefined) return null;
   const { prompt_tokens: inputTokens, completion_tokens: completion = 0, total_tokens: total = 0 } = usage;
   const cachedTokens = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens;
+  const cacheWriteTokens = usage.prompt_tokens_details?.cache_write_tokens;
   const reasoningTokens = usage.completion_tokens_details?.reasoning_tokens ?? 0;
   const cost = statedCost(usage);
   return {
@@ -39,6 +40,7 @@ export function readUsage(json: unknown): CallUsage | null {
     // OpenAI counts reasoning in the completion. Gemini and xAI bill it as output, but leave it out of that count.
     outputTokens: Math.max(completion + (reasoningTokens > completion ? reasoningTokens : 0), total - inputTokens),
     ...(cachedTokens && { cachedTokens }),
+    ...(cacheWriteTokens && { cacheWriteTokens }),
     ...(reasoningTokens && { reasoningTokens }),
     ...(cost !== undefined && { cost }),
   };
