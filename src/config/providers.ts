@@ -31,6 +31,11 @@ export const providerSchema = z
     constrained: z
       .boolean()
       .describe('Hold ballots and feedback to a grammar from the first attempt. For small models.'),
+    stream: z
+      .boolean()
+      .describe(
+        'Ask for replies as streams, so that no gateway cuts a silent connection. Default: true for hosted providers.',
+      ),
     callTimeout: duration.describe('The deadline of one call. Default: 30m.'),
     parkAfter: duration.describe(
       'How long an outage, or a rate limit that lets nothing through, may last before the run parks. Default: 30m.',
@@ -71,6 +76,7 @@ export interface Provider extends Limits {
   constrained: boolean;
   /** A public service, and not a server of the user's own. */
   hosted: boolean;
+  stream: boolean;
   callTimeoutMs: number;
   parkAfterMs: number;
   detectTruncation: boolean;
@@ -130,6 +136,7 @@ function resolveProvider(name: string, own: ProviderSettings, env: Environment):
     maxConcurrent: settings.maxConcurrent,
     constrained: settings.constrained ?? false,
     hosted,
+    stream: settings.stream ?? hosted,
     callTimeoutMs: parseDuration(settings.callTimeout ?? '30m') ?? 0,
     parkAfterMs: parseDuration(settings.parkAfter ?? '30m') ?? 0,
     detectTruncation: settings.detectTruncation ?? true,

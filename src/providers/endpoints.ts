@@ -5,6 +5,7 @@ import type { Endpoint } from './attempt.js';
 import { ChatModel } from './chat/chat-model.js';
 import { ChatClient } from './chat/client.js';
 import { RequestBuilder } from './chat/request.js';
+import { StreamingChatModel } from './chat/streaming-chat-model.js';
 import { withLimits } from './middleware.js';
 import { RateLimiter } from './rate-limiter.js';
 import { type Redactor, redactor } from './redact.js';
@@ -36,7 +37,8 @@ export class Endpoints {
         () => new ChatClient(baseUrl, provider.headers),
       );
       const limiter = cached(this.limiters, provider.name, () => new RateLimiter(provider));
-      const chat = new ChatModel(model, client, new RequestBuilder(reference, provider.constrained), this.redact.error);
+      const Chat = provider.stream ? StreamingChatModel : ChatModel;
+      const chat = new Chat(model, client, new RequestBuilder(reference, provider.constrained), this.redact.error);
       return { provider, model: withLimits(chat, provider, limiter) };
     });
   }

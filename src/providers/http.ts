@@ -14,12 +14,14 @@ export type HttpOutcome =
   { kind: 'response'; response: HttpResponse } | Extract<ModelOutcome, { kind: 'oversized' }> | NetworkFailure;
 
 /** No reply that a run can keep is this large, so reading stops here. */
-const MAX_BODY_BYTES = 16_000_000;
+export const MAX_BODY_BYTES = 16_000_000;
+/** A stream wraps each token in hundreds of bytes, and its reader keeps only the text. */
+export const MAX_STREAM_BYTES = 256_000_000;
 
 const BODILESS = [204, 205, 304];
 
 // By default undici gives up on a silent server after 300 s, and a long reply can take three times that.
-const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_BODY_BYTES };
+const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0 };
 
 /** A connection pool for one address. It uses the environment's proxy, except for loopback. */
 export function agentFor(baseUrl: string): Dispatcher {
@@ -57,9 +59,21 @@ export class Exchange {
   /** The response's status and headers. Of a repeated header it has the first value. */
   head: Omit<HttpResponse, 'body'> = { status: 0, headers: {} };
   private sent = false;
+  private receivedBytes = 0;
   private error?: unknown;
 
-  constructor(private readonly agent: Dispatcher) {}
+  constructor(
+    private readonly agent: Dispatcher,
+    private readonly maxStreamBytes = MAX_BODY_BYTES,
+  ) {}
+
+  get isEventStream(): boolean {
+    return this.head.status === 200 && /^text\/event-stream/i.test(this.head.headers['content-type'] ?? '');
+  }
+
+  private get maxBytes(): number {
+    return this.isEventStream ? this.maxStreamBytes : MAX_BODY_BYTES;
+  }
 
   /** An event stream can be read as it arrives. Any other body is read whole first. */
   async fetch(url: string, options: Omit<FetchOptions, 'exchange'>): Promise<Response> {
@@ -70,8 +84,7 @@ export class Exchange {
       const { statusCode: status, headers: received, body } = await request(url, { ...options, dispatcher });
       const headers = firstValues(received);
       this.head = { status, headers };
-      const isEventStream = status === 200 && /^text\/event-stream/i.test(headers['content-type'] ?? '');
-      const content = isEventStream ? ReadableStream.from(body) : await body.text();
+      const content = this.isEventStream ? ReadableStream.from(body) : await body.text();
       // `Response` takes no body with some statuses, and no status over 599, which some proxies send.
       return new Response(BODILESS.includes(status) ? null : content, { status: Math.min(status, 599), headers });
     } catch (error) {
@@ -83,7 +96,7 @@ export class Exchange {
   /** The outcome of a request that ended in `thrown`. */
   outcomeOfFailure(thrown: unknown, signal: AbortSignal): HttpOutcome {
     const error = this.error ?? thrown;
-    if (error instanceof errors.ResponseExceededMaxSizeError) return { kind: 'oversized', limitBytes: MAX_BODY_BYTES };
+    if (error instanceof errors.ResponseExceededMaxSizeError) return { kind: 'oversized', limitBytes: this.maxBytes };
     const reason = reasonOf(signal.aborted ? signal.reason : error);
     const description = `${this.sent ? 'gave no answer' : 'cannot be reached'} (${reason})`;
     return { kind: 'network-failure', sent: this.sent, description };
@@ -97,7 +110,11 @@ export class Exchange {
         handler.onRequestStart?.(controller, context);
       },
       onResponseStart: (...start) => handler.onResponseStart?.(...start),
-      onResponseData: (controller, chunk) => handler.onResponseData?.(controller, chunk),
+      onResponseData: (controller, chunk) => {
+        this.receivedBytes += chunk.length;
+        if (this.receivedBytes > this.maxBytes) controller.abort(new errors.ResponseExceededMaxSizeError());
+        else handler.onResponseData?.(controller, chunk);
+      },
       onResponseEnd: (controller, trailers) => handler.onResponseEnd?.(controller, trailers),
       onResponseError: (controller, error) => handler.onResponseError?.(controller, error),
     };

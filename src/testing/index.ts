@@ -2,6 +2,6 @@ export type { ScriptedCall } from './scripted-call.js';
 export {
   type ScriptedModel,
   type ScriptedModelOptions,
-  type ScriptedReply,
   startScriptedModel,
 } from './scripted-model.js';
+export type { ScriptedReply } from './scripted-reply.js';

@@ -1,23 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { estimateTokens } from '../core/limits.js';
 import { defaultReply } from './default-script.js';
 import { readCall, type ScriptedCall } from './scripted-call.js';
-
-export type ScriptedReply =
-  /** The default reply. */
-  | undefined
-  /** The message's content. */
-  | string
-  /** A completion with some parts changed. `usage: null` leaves the usage out. */
-  | { content?: string | null; finishReason?: string | null; usage?: object | null; message?: object }
-  /** Any HTTP answer. A body that is no string is sent as JSON. */
-  | { status: number; headers?: Record<string, string>; body?: unknown }
-  /** A broken connection: before any answer, or halfway through it. */
-  | { cut: 'before' | 'midway' };
+import { answer, type ScriptedReply, send } from './scripted-reply.js';
 
 export interface ScriptedModelOptions {
   /** Decides each reply, and may be async. `usual` is the default reply. */
@@ -41,7 +29,10 @@ export interface ScriptedModel {
   close(): Promise<void>;
 }
 
-/** An OpenAI-compatible server for tests. Its replies are marked as simulated, and every run that uses it says so. */
+/**
+ * An OpenAI-compatible server for tests, which streams when asked to. Its replies are marked as simulated, and every
+ * run that uses it says so.
+ */
 export async function startScriptedModel(options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
   const { script, latencyMs = 0, peak = 2, documentBytes = 0, record = true } = options;
   const calls: ScriptedCall[] = [];
@@ -70,49 +61,4 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
       await new Promise((resolve) => server.close(resolve));
     },
   };
-}
-
-function answer(
-  response: ServerResponse,
-  call: ScriptedCall,
-  reply: Extract<ScriptedReply, object>,
-  usual: string,
-): void {
-  if ('status' in reply) {
-    send(response, reply.status, reply.body ?? '', reply.headers);
-  } else if (!('cut' in reply)) {
-    send(response, 200, completion(call, reply, usual));
-  } else if (reply.cut === 'before') {
-    response.destroy();
-  } else {
-    const body = JSON.stringify(completion(call, {}, usual));
-    response
-      .writeHead(200, { 'content-length': Buffer.byteLength(body) })
-      .write(body.slice(0, body.length / 2), () => response.destroy());
-  }
-}
-
-function completion(
-  call: ScriptedCall,
-  reply: Exclude<Extract<ScriptedReply, object>, { status: number } | { cut: string }>,
-  usual: string,
-): object {
-  const { content = usual, finishReason = 'stop', message } = reply;
-  const [input, output] = [estimateTokens(call.prompt), estimateTokens(content ?? '')];
-  const { usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output } } = reply;
-  return {
-    id: `simulated-${call.index}`,
-    object: 'chat.completion',
-    created: Math.floor(Date.now() / 1000),
-    model: call.model,
-    system_fingerprint: 'simulated',
-    choices: [{ index: 0, finish_reason: finishReason, message: { role: 'assistant', content, ...message } }],
-    ...(usage && { usage }),
-  };
-}
-
-function send(response: ServerResponse, status: number, body: unknown, headers: Record<string, string> = {}): void {
-  response
-    .writeHead(status, { 'content-type': 'application/json', ...headers })
-    .end(typeof body === 'string' ? body : JSON.stringify(body));
 }

@@ -1,19 +1,20 @@
 import type { CallRequest } from '../../core/job/calls.js';
 import { parseJson } from '../../core/replies/json.js';
 import { classify } from '../classify.js';
+import type { HttpResponse } from '../http.js';
 import type { CallOptions, Model, ModelOutcome, Reply } from '../model.js';
 import type { ChatClient } from './client.js';
 import { isPartialCompletion, isReply, readCompletion } from './completion.js';
 import { readError, replyBehind } from './error.js';
-import type { RequestBuilder } from './request.js';
+import type { ChatRequest, RequestBuilder } from './request.js';
 
 /** A model behind OpenAI's Chat Completions API, or an API compatible with it. */
 export class ChatModel implements Model {
   constructor(
     /** The provider's own name for the model. */
     private readonly name: string,
-    private readonly client: ChatClient,
-    private readonly requests: RequestBuilder,
+    protected readonly client: ChatClient,
+    protected readonly requests: RequestBuilder,
     private readonly redactError: (text: string) => string,
   ) {}
 
@@ -22,24 +23,33 @@ export class ChatModel implements Model {
       const message = `${request.model} takes no cap on its reply, so the budget cannot be held. Name another model.`;
       return { kind: 'blocked', park: { cause: 'setup', message } };
     }
-    const chat = this.requests.build(request, this.name);
-    const outcome = await this.client.send(chat, abort);
-    if (outcome.kind !== 'response') return outcome;
+    return this.send(this.requests.build(request, this.name), request, abort);
+  }
 
-    const { response } = outcome;
-    const completion = response.status < 300 ? readCompletion(parseJson(response.body)) : null;
+  protected async send(chat: ChatRequest, request: CallRequest, abort: AbortSignal): Promise<ModelOutcome> {
+    const outcome = await this.client.send(chat, abort);
+    return outcome.kind === 'response' ? this.read(outcome.response, chat, request) : outcome;
+  }
+
+  protected read(response: HttpResponse, sent: ChatRequest, request: CallRequest): ModelOutcome {
+    if (response.status >= 300) return this.refused(response, sent, request, false);
+    const completion = readCompletion(parseJson(response.body));
     if (completion && isReply(completion)) return this.replied(completion, request);
-    if (response.status < 300 && isPartialCompletion(response.body))
+    if (isPartialCompletion(response.body))
       return { kind: 'network-failure', sent: true, description: 'broke off its answer' };
+    return this.refused(response, sent, request, Boolean(completion?.text || completion?.thinking));
+  }
+
+  protected refused(response: HttpResponse, sent: ChatRequest, request: CallRequest, afterWork: boolean): ModelOutcome {
     const refusal = readError(response, this.redactError);
-    if (completion?.text || completion?.thinking) refusal.afterWork = true;
+    refusal.afterWork ||= afterWork;
     const reply = replyBehind(refusal);
     if (reply) return this.replied(reply, request);
-    const adjusted = !refusal.afterWork && classify(refusal).action === 'adjust' && this.requests.adjust(refusal, chat);
+    const adjusted = !refusal.afterWork && classify(refusal).action === 'adjust' && this.requests.adjust(refusal, sent);
     return { kind: adjusted ? 'adjusted' : 'refusal', refusal };
   }
 
-  private replied(reply: Reply, request: CallRequest): ModelOutcome {
+  protected replied(reply: Reply, request: CallRequest): ModelOutcome {
     return { kind: 'reply', reply: { ...reply, warnings: this.requests.warningsFor(request) } };
   }
 }

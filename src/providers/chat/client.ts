@@ -1,7 +1,7 @@
 import OpenAI, { APIError, type ClientOptions } from 'openai';
+import type { ChatCompletionCreateParams } from 'openai/resources/chat/completions';
 import type { Dispatcher } from 'undici';
-import { agentFor, Exchange, type HttpOutcome, plainFetch } from '../http.js';
-import type { ChatRequest } from './request.js';
+import { agentFor, Exchange, type HttpOutcome, MAX_STREAM_BYTES, plainFetch } from '../http.js';
 
 /** The `openai` client for one provider. It sends that provider's headers alone, and keeps error bodies whole. */
 export class ChatClient extends OpenAI {
@@ -32,14 +32,22 @@ export class ChatClient extends OpenAI {
     };
   }
 
-  /** Sends one request, with no retry. `signal` bounds all of it, including the reading of the body. */
-  async send(chat: ChatRequest, signal: AbortSignal): Promise<HttpOutcome> {
-    const exchange = new Exchange(this.agent);
+  /**
+   * Sends one request, with no retry. `signal` bounds all of it, including the reading of the body. `readEvents` takes
+   * the body if it is an event stream. The library's own reader ends quietly when aborted, and has no bound.
+   */
+  async send<End = never>(
+    chat: ChatCompletionCreateParams,
+    signal: AbortSignal,
+    readEvents?: (body: AsyncIterable<Uint8Array>) => Promise<End>,
+  ): Promise<HttpOutcome | End> {
+    const exchange = new Exchange(this.agent, readEvents && MAX_STREAM_BYTES);
     try {
-      // The body is read as text, because a 200 may hold an error, a proxy's page or half a completion.
       const response = await this.chat.completions
         .create(chat, { signal, fetchOptions: { exchange } as object })
         .asResponse();
+      if (readEvents && exchange.isEventStream && response.body) return await readEvents(response.body);
+      // The body is read as text, because a 200 may hold an error, a proxy's page or half a completion.
       const body = await response.text();
       return { kind: 'response', response: { ...exchange.head, body } };
     } catch (error) {

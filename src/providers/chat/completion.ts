@@ -26,7 +26,13 @@ const completionSchema = z.object({
   usage: z.unknown().optional(),
 });
 
-/** What a completion holds. Any part may be missing. */
+const chunkSchema = completionSchema.extend({
+  object: optionalText,
+  choices: z.array(choiceSchema.extend({ delta: messageSchema.nullish(), usage: z.unknown().optional() })).nullish(),
+  x_groq: z.object({ usage: z.unknown(), error: z.unknown() }).partial().nullish(),
+});
+
+/** What a completion, or a chunk of one, holds. Any part may be missing. */
 export interface Completion extends Reply {
   hasMessage: boolean;
   hasError: boolean;
@@ -35,7 +41,24 @@ export interface Completion extends Reply {
 /** Null if the value is no JSON object. */
 export function readCompletion(json: unknown): Completion | null {
   const completion = completionSchema.safeParse(json).data;
-  if (!completion) return null;
+  return completion ? partsOf(completion) : null;
+}
+
+/** One chunk of a streamed completion. Null if it is malformed. */
+export function readChunk(json: unknown): Completion | null {
+  const chunk = chunkSchema.safeParse(json).data;
+  if (!chunk) return null;
+  const [choice] = chunk.choices ?? [];
+  return partsOf({
+    ...chunk,
+    choices: choice && [{ ...choice, message: choice.delta ?? undefined }],
+    // Moonshot has its usage in the choice, and Groq in a field of its own.
+    usage: chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage,
+    error: chunk.error ?? chunk.x_groq?.error ?? (chunk.object === 'error' || undefined),
+  });
+}
+
+function partsOf(completion: z.infer<typeof completionSchema>): Completion {
   const [choice] = completion.choices ?? [];
   const { content, reasoning, reasoning_content, refusal } = choice?.message ?? {};
   const hasError = Boolean(choice?.error ?? completion.error);

@@ -42,11 +42,13 @@ export function readError({ status, headers, body }: HttpResponse, redact: (text
   // The message is redacted first, because shortening it could leave half a key.
   const message = excerpt(redact(pageTitle ?? textOf(nested) ?? textOf(outer) ?? body), 600) || 'an empty body';
   const codes = [...codesOf(nested), ...codesOf(outer)];
-  const own = status < 300 ? (statusIn(outer) ?? status) : status;
+  // Inside a stream, OpenAI's errors state a type and no status.
+  const implied = codes.includes('invalid_request_error') ? 400 : status;
+  const own = status < 300 ? (statusIn(outer) ?? implied) : status;
   return {
     status: isTimeOut(own) ? own : (statusIn(nested) ?? own),
     codes,
-    field: fieldNamedIn((nested ?? outer)?.param ?? '') ?? fieldNamedIn(message),
+    field: fieldAtFault((nested ?? outer)?.param ?? '') ?? fieldAtFault(message),
     message,
     waitMs: waitHint(headers, body, Date.now()),
     isPage,
@@ -72,6 +74,11 @@ function errorIn(json: unknown): ApiError | undefined {
   const error = outer?.error ?? outer?.choices?.[0]?.error ?? outer;
   const flat = typeof error === 'string' ? { ...(typeof outer === 'object' && outer), message: error } : error;
   return errorSchema.safeParse(flat).data;
+}
+
+/** Streaming comes last, since an error about another field may mention it. */
+function fieldAtFault(text: string): string | undefined {
+  return fieldNamedIn(text) ?? (/\bstream(s|ing|_?options)?\b|include_usage/i.test(text) ? 'stream' : undefined);
 }
 
 function upstreamErrorOf(error: ApiError | undefined): ApiError | undefined {

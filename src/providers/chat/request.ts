@@ -82,7 +82,7 @@ export class RequestBuilder {
     return true;
   }
 
-  private warn(what: string, message: string): void {
+  warn(what: string, message: string): void {
     const code = `unsupported-${what}`;
     if (!this.warnings.some((old) => old.code === code))
       this.warnings.push({ code, message: `${this.reference} ${message}` });
