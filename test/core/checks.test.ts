@@ -1,11 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: placeholders are what these tests are about.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { assertValidSchema, checkJsonSchema } from '../../src/core/checks/json-schema.js';
+import { assertValidSchema, schemaCheck } from '../../src/core/checks/json-schema.js';
 import { checksSchema } from '../../src/core/checks/schema.js';
 import { checkText } from '../../src/core/checks/text-checks.js';
 import { InputError } from '../../src/core/errors.js';
 
+const checkJsonSchema = (text, schema) => schemaCheck(schema)(text);
 const check = (text, checks, input = '') => checkText(text, checksSchema.parse(checks), { input, facts: input });
 const lost = (kind, input, text) =>
   check(text, { preserve: [kind] }, input).map(({ message }) => /"(.*)"/s.exec(message)[1]);

@@ -136,3 +136,22 @@ test.each([
   expect([done.status, existsSync(join(lab.home, 'jobs/refused'))]).toEqual([2, false]);
   expect(done.stderr).toContain(message);
 });
+
+test('a tool that keeps throwing is tried four times, and then its error is shown', async () => {
+  const path = project('spoiled', PYTHON);
+  const model = await lab.model(({ index }) => {
+    if (index === 0) return FIX.replace(/len\(values\)\n```/, '7\n```');
+    lab.write('home/jobs/spoiled/snapshot/stats.py', 'print("another file")\n');
+    return step('read', 'stats.py');
+  });
+  const args = ['debug', '--path', path, '--test', 'python3 -m unittest', '--id', 'spoiled'];
+  const { status, stderr } = await lab.cli(args, model.env);
+  expect([status, model.calls.length, stderr]).toEqual([
+    1,
+    2,
+    expect.stringContaining('Failed: The tool actOnProject keeps failing: The snapshot of stats.py has been changed'),
+  ]);
+  const { client } = await lab.client().session.cluster();
+  const { events } = await client.workflow.getHandle('spoiled').fetchHistory();
+  expect(events.flatMap((event) => event.activityTaskStartedEventAttributes?.attempt ?? []).at(-1)).toBe(4);
+});

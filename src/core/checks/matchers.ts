@@ -1,26 +1,27 @@
 import { inflections } from './inflections.js';
+import type { PatternRunner } from './patterns.js';
 import { findPhrase, plain } from './phrases.js';
 import { type CheckFailure, compilePattern, type Matcher } from './schema.js';
 
-export function missingText(text: string, matchers: Matcher[]): CheckFailure[] {
+export function missingText(text: string, matchers: Matcher[], run: PatternRunner): CheckFailure[] {
   const plainText = plain(text);
   return matchers
-    .filter((matcher) => find(text, plainText, matcher) === undefined)
+    .filter((matcher) => find(plainText, matcher, (pattern) => run('required', pattern, text)) === undefined)
     .map((matcher) => ({ check: 'required', message: `The text must contain ${describe(matcher)}. Add it.` }));
 }
 
-export function forbiddenText(text: string, matchers: Matcher[]): CheckFailure[] {
+export function forbiddenText(text: string, matchers: Matcher[], run: PatternRunner): CheckFailure[] {
   const plainText = plain(text);
   return matchers.flatMap((matcher) => {
-    const quote = find(text, plainText, matcher)?.slice(0, 200);
+    const quote = find(plainText, matcher, (pattern) => run('forbidden', pattern, text))?.slice(0, 200);
     const message = `The text must not contain ${describe(matcher)}. Remove or reword every use.`;
     return quote === undefined ? [] : [{ check: 'forbidden', message, quote }];
   });
 }
 
-function find(text: string, plainText: string, matcher: Matcher): string | undefined {
+function find(plainText: string, matcher: Matcher, match: (pattern: RegExp) => string | undefined): string | undefined {
   if (typeof matcher === 'string') return findPhrase(plainText, matcher);
-  if ('pattern' in matcher) return compilePattern(matcher).exec(text)?.[0];
+  if ('pattern' in matcher) return match(compilePattern(matcher));
   return findWord(plainText, matcher.word);
 }
 

@@ -1,6 +1,7 @@
 import { countWords } from '../text/words.js';
 import { newFigures } from './figures.js';
 import { forbiddenText, missingText } from './matchers.js';
+import { firstMatch, type PatternRunner } from './patterns.js';
 import { lostItems } from './preserve.js';
 import type { CheckFailure, Checks } from './schema.js';
 import { missingSections } from './sections.js';
@@ -14,12 +15,17 @@ const ORDERED_COUNT =
  * Every check that needs only the text. `input` is what must be preserved: the user's draft, or else the task.
  * `facts` is all that the user supplied.
  */
-export function checkText(text: string, checks: Checks, given: { input: string; facts: string }): CheckFailure[] {
+export function checkText(
+  text: string,
+  checks: Checks,
+  given: { input: string; facts: string },
+  run: PatternRunner = firstMatch,
+): CheckFailure[] {
   return [
     wrongLength(text, checks),
     missingSections(text, checks.sections ?? []),
-    missingText(text, checks.required ?? []),
-    forbiddenText(text, checks.forbidden ?? []),
+    missingText(text, checks.required ?? [], run),
+    forbiddenText(text, checks.forbidden ?? [], run),
     ...(checks.preserve ?? []).map((kind) =>
       lostItems(text, kind === 'numbers' ? withoutInstructions(given.input, checks) : given.input, kind),
     ),

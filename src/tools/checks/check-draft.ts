@@ -1,4 +1,3 @@
-import { runInNewContext } from 'node:vm';
 import type { Command } from '../../config/commands.js';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { checkText } from '../../core/checks/text-checks.js';
@@ -23,18 +22,16 @@ export interface Checkers extends CommandOptions {
   redact(text: string): string;
 }
 
-/** A user's pattern can backtrack for ever, and would block the worker's heartbeats. */
-const PATTERN_TIMEOUT_MS = 5000;
+/** Within both of these, the built-in checks take a few milliseconds. */
+const LIGHT = { characters: 20_000, matchers: 100 };
 /** A text can break a check thousands of times, and every failure goes into a prompt. */
 const MAX_FAILURES = 40;
 
-export async function checkDraft({ text, checks, given }: CheckRequest, checkers: Checkers): Promise<CheckFailure[]> {
-  const failures = withPatternTimeout(() => checkText(text, checks, given));
-  const { jsonSchema } = checks;
-  if (jsonSchema) {
-    const { checkJsonSchema } = await import('../../core/checks/json-schema.js');
-    failures.push(...withPatternTimeout(() => checkJsonSchema(text, jsonSchema)));
-  }
+export async function checkDraft(request: CheckRequest, checkers: Checkers): Promise<CheckFailure[]> {
+  const { text, checks, given } = request;
+  const failures = isLight(request)
+    ? checkText(text, checks, given)
+    : await (await import('./bounded-checks.js')).checkOffLoop(request, checkers.signal);
   for (const name of checks.commands ?? []) {
     const fault = await commandFault(declared(checkers.commands, 'command', name), text, checkers);
     if (fault) failures.push({ check: 'commands', message: `The check "${name}" failed: ${checkers.redact(fault)}` });
@@ -66,16 +63,13 @@ async function commandFault(command: Command, text: string, options: CommandOpti
   return capEvidence((status === 'FAILED' && outputOf(result).trim()) || evidence);
 }
 
-function withPatternTimeout(check: () => CheckFailure[]): CheckFailure[] {
-  try {
-    return runInNewContext('check()', { check }, { timeout: PATTERN_TIMEOUT_MS });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    return [
-      {
-        check: 'pattern',
-        message: `A pattern took over ${PATTERN_TIMEOUT_MS / 1000} s on this text, so it is not known to pass.`,
-      },
-    ];
-  }
+/** Whether the checks may run on the event loop, where a slow one would hold up every job's heartbeats. */
+function isLight({ text, checks, given }: CheckRequest): boolean {
+  const matchers = [...(checks.required ?? []), ...(checks.forbidden ?? [])];
+  return (
+    !checks.jsonSchema &&
+    !matchers.some((matcher) => typeof matcher === 'object' && 'pattern' in matcher) &&
+    matchers.length <= LIGHT.matchers &&
+    text.length + given.input.length + given.facts.length <= LIGHT.characters
+  );
 }
