@@ -9,9 +9,10 @@ export type { Warning } from '../core/job/warnings.js';
 export type { Answer, Form, FormName } from '../core/replies/forms.js';
 export type { Role } from '../core/settings/models.js';
 export type { RunRequest, RunSpec } from '../core/settings/settings.js';
-export { resolveSpec, type SpecOptions } from '../strategies/spec.js';
+export type { SpecOptions } from '../strategies/spec.js';
 export type { Context, Question, Step, Strategy } from '../strategies/strategy.js';
 export { autoreasonBatch, autoreasonBatchPage } from './batch/batch.js';
+export { resolveSpec } from './resolve-spec.js';
 export { createRunWorkflow, type RunWorkflow };
 
 /** One refinement. Its input is `{ spec: resolveSpec(request) }`. */

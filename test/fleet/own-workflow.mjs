@@ -1,0 +1,5 @@
+import { resolveSpec } from '../../dist/workflows/index.js';
+
+export async function strategyOf(request) {
+  return resolveSpec(request).strategy;
+}
