@@ -1,6 +1,7 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { InputError } from '../core/errors.js';
+import { type Bytes, firstChunk } from './bytes.js';
 
 export interface TextOptions {
   /** The encoding of a file that has no BOM and is not UTF-8. Default: the detector's guess. */
@@ -50,35 +51,75 @@ const require = createRequire(import.meta.url);
 const iconv = (): typeof import('iconv-lite') => require('iconv-lite');
 const jschardet = (): typeof import('jschardet') => require('jschardet');
 
-/** The text as UTF-8 with no BOM. Bytes that are UTF-8 already are not copied. `name` is for messages. */
-export function toUtf8(bytes: Uint8Array, name: string, options: TextOptions = {}): Buffer {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const document = byPrefix(buffer, DOCUMENTS);
+/** The text as UTF-8 with no BOM. All of it is checked first, a chunk at a time. `name` is for messages. */
+export function asUtf8(bytes: Bytes, name: string, options: TextOptions = {}): Bytes {
+  const head = firstChunk(bytes);
+  const document = byPrefix(head, DOCUMENTS);
   if (document) throw new NotTextError(`${name} is ${document}, not text. Save it as plain text or Markdown.`);
   const given = options.encoding;
   if (given !== undefined && !iconv().encodingExists(given)) {
     throw new InputError(`The encoding "${given}" is unknown. Use a name such as utf-8, windows-1252 or shift_jis.`);
   }
+  if (isPlainUtf8(bytes)) return () => withoutBoms(bytes());
 
-  // UTF-16 of ASCII letters is valid UTF-8 too, but has NUL bytes.
-  const certain = byPrefix(buffer, BOMS) ?? (isUtf8(buffer) && !buffer.includes(0) ? 'utf-8' : undefined);
-  const encoding = certain ?? given ?? detect(buffer, name, options);
-  let utf8 = encoding === 'utf-8' && isUtf8(buffer) ? buffer : Buffer.from(iconv().decode(buffer, encoding));
-
-  if (utf8.includes(0)) {
-    // A small image may pass for UTF-16, and a given encoding skips the detector's test for binary files.
-    throw !certain && (given || WIDE.test(encoding)) ? notText(name, options) : strayNul(utf8, name);
-  }
-  if (utf8 !== buffer && !WIDE.test(encoding) && utf8.includes('\uFFFD')) {
-    const remedy = remedyOf(certain ? { noFlag: true } : options);
-    throw new InputError(`${name} has bytes that are not valid ${encoding}. To read it, ${remedy}.`);
+  const certain = byPrefix(head, BOMS);
+  const encoding = certain ?? given ?? detect(sampleOf(bytes), name, options);
+  let line = 1;
+  for (const chunk of decoded(bytes, encoding)) {
+    const nul = chunk.indexOf(0);
+    line += chunk.toString('latin1', 0, nul === -1 ? chunk.length : nul).split('\n').length - 1;
+    if (nul !== -1) {
+      // A small image may pass for UTF-16, and a given encoding skips the detector's test for binary files.
+      if (!certain && (given || WIDE.test(encoding))) throw notText(name, options);
+      throw new InputError(`${name}, line ${line}: a NUL character stands in the text. Remove it.`);
+    }
+    if (!WIDE.test(encoding) && chunk.includes('\uFFFD')) {
+      const remedy = remedyOf(certain ? { noFlag: true } : options);
+      throw new InputError(`${name} has bytes that are not valid ${encoding}. To read it, ${remedy}.`);
+    }
   }
   if (!certain && !given) {
     if (options.guesses) options.guesses.push({ name, encoding });
     else warnOfGuesses([{ name, encoding }], options);
   }
-  while (utf8.toString('hex', 0, 3) === 'efbbbf') utf8 = utf8.subarray(3);
-  return utf8;
+  return () => withoutBoms(decoded(bytes, encoding));
+}
+
+/** UTF-16 of ASCII letters is valid UTF-8 too, but has NUL bytes. */
+function isPlainUtf8(bytes: Bytes): boolean {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  try {
+    for (const chunk of bytes()) {
+      if (chunk.includes(0)) return false;
+      decoder.decode(chunk, { stream: true });
+    }
+    decoder.decode();
+    return true;
+  } catch (error) {
+    if (error instanceof TypeError) return false;
+    throw error;
+  }
+}
+
+function* decoded(bytes: Bytes, encoding: string): Generator<Buffer> {
+  const decoder = iconv().getDecoder(encoding as Parameters<ReturnType<typeof iconv>['getDecoder']>[0]);
+  let held = '';
+  for (const chunk of bytes()) {
+    const text = held + decoder.write(chunk);
+    // A chunk may end between the two halves of a surrogate pair.
+    held = /[\uD800-\uDBFF]/.test(text.slice(-1)) ? text.slice(-1) : '';
+    if (text.length > held.length) yield Buffer.from(text.slice(0, text.length - held.length));
+  }
+  yield Buffer.from(held + (decoder.end() ?? ''));
+}
+
+function* withoutBoms(chunks: Iterable<Buffer>): Generator<Buffer> {
+  let isStart = true;
+  for (let chunk of chunks) {
+    while (isStart && chunk.toString('hex', 0, 3) === 'efbbbf') chunk = chunk.subarray(3);
+    isStart = false;
+    yield chunk;
+  }
 }
 
 /** Gives one warning for each encoding, however many files were read in it. */
@@ -91,11 +132,21 @@ export function warnOfGuesses(guesses: Guess[], options: TextOptions): void {
   }
 }
 
-function detect(bytes: Buffer, name: string, options: TextOptions): string {
-  // The detector scores only the first 16 KB, so the sample starts near the first byte that is not ASCII.
+/** The detector scores only the first 16 KB, so its sample starts near the first byte that is not ASCII. */
+function sampleOf(bytes: Bytes): Buffer {
+  let near: Buffer[] = [];
+  for (const chunk of bytes()) {
+    const isFound = near.some((earlier) => !isAscii(earlier));
+    near = [...near.slice(isFound ? 0 : -1), chunk];
+    if (isFound) break;
+  }
+  const window = Buffer.concat(near);
   // A multiple of 1024 keeps UTF-16 and UTF-32 aligned.
-  const start = Math.max(0, Math.floor(bytes.findIndex((byte) => byte > 0x7f) / 1024) - 1) * 1024;
-  const sample = bytes.subarray(start, start + SAMPLE_BYTES);
+  const start = Math.max(0, Math.floor(window.findIndex((byte) => byte > 0x7f) / 1024) - 1) * 1024;
+  return isAscii(window) ? firstChunk(bytes) : window.subarray(start, start + SAMPLE_BYTES);
+}
+
+function detect(sample: Buffer, name: string, options: TextOptions): string {
   // The detector takes any text that starts with "BM" or "MZ" for an image or a program. Those always have NUL bytes.
   const padded = sample.includes(0) ? sample : Buffer.concat([Buffer.from('~'), sample]);
   const ranked = jschardet().detectAll(padded, { detectEncodings: CANDIDATES, minimumThreshold: 0 });
@@ -126,9 +177,4 @@ function remedyOf({ noFlag }: TextOptions): string {
 /** A few letters of UTF-16 with no BOM look binary too, so the message also says how to read text. */
 function notText(name: string, options: TextOptions): InputError {
   return new NotTextError(`${name} is a binary file, not text. If it is text after all, ${remedyOf(options)}.`);
-}
-
-function strayNul(utf8: Buffer, name: string): InputError {
-  const line = utf8.toString('latin1', 0, utf8.indexOf(0)).split('\n').length;
-  return new InputError(`${name}, line ${line}: a NUL character stands in the text. Remove it.`);
 }

@@ -1,9 +1,19 @@
-import { readdirSync, statSync } from 'node:fs';
+import { opendirSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { InputError } from '../../core/errors.js';
-import { type Guess, NotTextError, warnOfGuesses } from '../encoding.js';
-import { decodeText, readBytes, tooLarge, unreadable } from '../text.js';
-import { buildTable, hasText, MAX_TABLE_BYTES, type Table, type TableOptions } from './table.js';
+import { joined, openBytes, tooLarge, unreadable } from '../bytes.js';
+import { asUtf8, type Guess, NotTextError, warnOfGuesses } from '../encoding.js';
+import { withLineFeeds } from '../text.js';
+import {
+  buildTable,
+  hasText,
+  MAX_ROW_BYTES,
+  MAX_ROWS,
+  MAX_TABLE_BYTES,
+  type Table,
+  type TableOptions,
+  tooManyRows,
+} from './table.js';
 
 /** Dot files, editors' locks and backups, and what Windows leaves behind. */
 const HIDDEN = /^\.|^~\$|~$|^(thumbs\.db|desktop\.ini|__macosx)$/i;
@@ -15,7 +25,9 @@ export function readFolder(folder: string, options: TableOptions): Table {
   const documents = listFiles(folder, skipped).flatMap((file) => {
     const place = join(folder, file);
     try {
-      const text = decodeText(readBytes(place, MAX_TABLE_BYTES), place, { ...options, guesses });
+      const utf8 = joined(asUtf8(openBytes(place, MAX_TABLE_BYTES), place, { ...options, guesses }), MAX_ROW_BYTES);
+      if (!utf8) throw tooLarge(place, MAX_ROW_BYTES);
+      const text = withLineFeeds(utf8.toString());
       if (hasText(text)) return [{ place, file, text, stem: parse(file).name }];
       skipped.push(`${place} is empty.`);
     } catch (error) {
@@ -44,9 +56,10 @@ export function readFolder(folder: string, options: TableOptions): Table {
 /** In natural order: 2 comes before 10. */
 function listFiles(folder: string, skipped: string[]): string[] {
   const files: string[] = [];
+  const names = namesIn(folder);
   let bytes = 0;
   try {
-    for (const name of readdirSync(folder).filter((entry) => !HIDDEN.test(entry))) {
+    for (const name of names) {
       const stats = statSync(join(folder, name), { throwIfNoEntry: false });
       if (stats?.isFile()) {
         files.push(name);
@@ -59,5 +72,20 @@ function listFiles(folder: string, skipped: string[]): string[] {
     throw unreadable(folder, error);
   }
   if (bytes > MAX_TABLE_BYTES) throw tooLarge(folder, MAX_TABLE_BYTES);
-  return files.sort().sort(new Intl.Collator('en', { numeric: true }).compare);
+  return files.sort(new Intl.Collator('en', { numeric: true }).compare);
+}
+
+function namesIn(folder: string): string[] {
+  const names: string[] = [];
+  try {
+    const entries = opendirSync(folder);
+    for (let entry = entries.readSync(); entry && names.length <= MAX_ROWS; entry = entries.readSync()) {
+      if (!HIDDEN.test(entry.name)) names.push(entry.name);
+    }
+    entries.closeSync();
+  } catch (error) {
+    throw unreadable(folder, error);
+  }
+  if (names.length > MAX_ROWS) throw tooManyRows(folder);
+  return names.sort();
 }

@@ -1,9 +1,15 @@
 import { InputError } from '../../core/errors.js';
 import { columnKey } from '../../core/text/template.js';
-import { buildTable, hasText, holdsAll, missingColumns, type RawRow, type Table, type TableOptions } from './table.js';
-
-/** How far down a header may stand. */
-export const HEADER_SEARCH_ROWS = 100;
+import {
+  buildTable,
+  HEADER_SEARCH_ROWS,
+  hasText,
+  holdsAll,
+  missingColumns,
+  type RawRow,
+  type Table,
+  type TableOptions,
+} from './table.js';
 
 export function width(row: RawRow | undefined): number {
   return row?.values.filter(hasText).length ?? 0;

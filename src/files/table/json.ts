@@ -1,72 +1,119 @@
 import { InputError, messageOf } from '../../core/errors.js';
 import { columnKey } from '../../core/text/template.js';
-import { buildTable, hasText, MAX_COLUMNS, type Table, type TableOptions, tooManyColumns } from './table.js';
+import { type Bytes, firstChunk, joined } from '../bytes.js';
+import { LONG_INTEGER, visitLists } from './json-lists.js';
+import {
+  buildTable,
+  hasText,
+  MAX_COLUMNS,
+  MAX_ROW_BYTES,
+  MAX_ROWS,
+  type RawRow,
+  rowTooLarge,
+  type Table,
+  type TableOptions,
+  tooManyColumns,
+  tooManyRows,
+} from './table.js';
 
-type Item = { place: string; value: unknown };
+/** Turns values into rows as they are read, and learns the columns from their fields. */
+class Rows {
+  private readonly positions = new Map<string, number>();
+  private readonly headers: string[] = [];
+  private readonly rows: RawRow[] = [];
 
-/** JSON or JSON Lines, told apart by content, because either is often saved under the other's extension. */
-export function readJson(utf8: Buffer, name: string, options: TableOptions): Table {
-  const items = isOneValueALine(utf8) ? lineItems(utf8, name) : listItems(utf8, name, options.wanted);
-  const positions = new Map<string, number>();
-  const headers: string[] = [];
-  const rows = items.map(({ place, value }) => {
+  constructor(
+    private readonly name: string,
+    private readonly options: TableOptions,
+  ) {}
+
+  add(value: unknown, place: string): void {
+    if (this.rows.length === MAX_ROWS) throw tooManyRows(this.name);
     const values: string[] = [];
-    for (const [field, cell] of fieldsOf(value, place, options.wanted)) {
+    for (const [field, cell] of fieldsOf(value, place, this.options.wanted)) {
       const key = columnKey(field);
-      const position = positions.get(key) ?? headers.push(field) - 1;
-      if (position >= MAX_COLUMNS) throw tooManyColumns(name);
+      const position = this.positions.get(key) ?? this.headers.push(field) - 1;
+      if (position >= MAX_COLUMNS) throw tooManyColumns(this.name);
       if (position in values) throw new InputError(`${place}: two fields are named "${key}". Rename one.`);
-      positions.set(key, position);
+      this.positions.set(key, position);
       values[position] = cellText(cell);
     }
-    return { place, values };
-  });
-  return buildTable(name, headers, rows, options);
-}
+    this.rows.push({ place, values });
+  }
 
-function* lines(utf8: Buffer): Generator<{ number: number; text: string }> {
-  const lineEnd = utf8.includes('\n') ? '\n' : '\r';
-  for (let start = 0, number = 1; start < utf8.length; number++) {
-    const found = utf8.indexOf(lineEnd, start);
-    const end = found === -1 ? utf8.length : found;
-    const text = utf8.toString('utf8', start, end).trim();
-    if (hasText(text)) yield { number, text };
-    start = end + 1;
+  table(): Table {
+    return buildTable(this.name, this.headers, this.rows, this.options);
   }
 }
 
-function isOneValueALine(utf8: Buffer): boolean {
-  if (/^\s*\[/.test(utf8.toString('utf8', 0, 1024))) return false;
+/** JSON or JSON Lines, told apart by content, because either is often saved under the other's extension. */
+export function readJson(utf8: Bytes, name: string, options: TableOptions): Table {
+  const rows = new Rows(name, options);
+  if (/^\s*\[/.test(firstChunk(utf8).toString())) {
+    visitLists(utf8, name, true, { item: (value, index) => rows.add(value, `${name}, item ${index + 1}`), key() {} });
+  } else if (isOneValueALine(utf8)) {
+    for (const { number, text } of lines(utf8)) {
+      const place = `${name}, line ${number}`;
+      rows.add(parseRow(text, place), place);
+    }
+  } else {
+    const key = wrappedList(utf8, name, options.wanted);
+    if (key === undefined) rows.add(parseRow(joined(utf8, MAX_ROW_BYTES)?.toString(), name), `${name}, item 1`);
+    else {
+      const item = (value: unknown, index: number, list?: string): void => {
+        if (list === key) rows.add(value, `${name}, item ${index + 1}`);
+      };
+      visitLists(utf8, name, false, { item, key() {} });
+    }
+  }
+  return rows.table();
+}
+
+/** The key of the one list of objects in a wrapper such as { "data": [...] }. Undefined if the root is itself a row. */
+function wrappedList(utf8: Bytes, name: string, wanted: string[]): string | undefined {
+  const lists = new Set<string>();
+  let isRow = false;
+  visitLists(utf8, name, false, {
+    item: (value, index, key = '') => index === 0 && isObject(value) && lists.add(key),
+    key(key) {
+      isRow ||= wanted.map(columnKey).includes(columnKey(key));
+    },
+  });
+  if (isRow) return undefined;
+  if (lists.size > 1) throw new InputError(`${name} holds several lists (${[...lists].join(', ')}). Keep one.`);
+  return [...lists][0];
+}
+
+/** The lines that hold text. They end at one that is too long for a row, which is given without its text. */
+function* lines(utf8: Bytes): Generator<{ number: number; text?: string }> {
+  const head = firstChunk(utf8);
+  const lineEnd = head.includes('\r') && !head.includes('\n') ? '\r' : '\n';
+  const decoder = new TextDecoder();
+  let [number, unfinished, bytesSinceText] = [0, '', 0];
+  for (const chunk of utf8()) {
+    if (bytesSinceText > MAX_ROW_BYTES) return yield { number: number + 1 };
+    bytesSinceText += chunk.length;
+    const parts = decoder.decode(chunk, { stream: true }).split(lineEnd);
+    parts[0] = unfinished + parts[0];
+    unfinished = parts.pop() ?? '';
+    for (const part of parts) {
+      number++;
+      if (!hasText(part)) continue;
+      bytesSinceText = 0;
+      yield { number, text: part.trim() };
+    }
+  }
+  if (hasText(unfinished)) yield { number: number + 1, text: unfinished.trim() };
+}
+
+function isOneValueALine(utf8: Bytes): boolean {
   const [first, second] = lines(utf8);
   if (first === undefined) return true;
-  return second !== undefined && (/^".*"$|\}$/s.test(first.text) || /^\{.*\}$/s.test(second.text));
+  return second !== undefined && (/^".*"$|\}$/s.test(first.text ?? '') || /^\{.*\}$/s.test(second.text ?? ''));
 }
 
-function lineItems(utf8: Buffer, name: string): Item[] {
-  return Array.from(lines(utf8), ({ number, text }) => {
-    const place = `${name}, line ${number}`;
-    return { place, value: parseJson(text, () => place) };
-  });
-}
-
-function listItems(utf8: Buffer, name: string, wanted: string[]): Item[] {
-  const text = utf8.toString();
-  const root = parseJson(text, (offset) =>
-    offset === undefined ? name : `${name}, line ${text.slice(0, offset).split('\n').length}`,
-  );
-  return listIn(root, name, wanted).map((value, index) => ({ place: `${name}, item ${index + 1}`, value }));
-}
-
-/** The rows are the root, or the one list of objects in a wrapper such as { "data": [...] }. */
-function listIn(root: unknown, name: string, wanted: string[]): unknown[] {
-  if (Array.isArray(root)) return root;
-  if (!isObject(root) || Object.keys(root).some((key) => wanted.map(columnKey).includes(columnKey(key)))) return [root];
-  const lists = Object.keys(root).filter((key) => Array.isArray(root[key]) && isObject(root[key][0]));
-  if (lists.length > 1) throw new InputError(`${name} holds several lists (${lists.join(', ')}). Keep one.`);
-  return lists[0] === undefined ? [root] : (root[lists[0]] as unknown[]);
-}
-
-function parseJson(text: string, placeAt: (offset?: number) => string): unknown {
+function parseRow(text: string | undefined, place: string): unknown {
+  if (text === undefined) throw rowTooLarge(place);
   try {
     let rounded = false;
     const value = JSON.parse(text, (_key, item) => {
@@ -75,16 +122,13 @@ function parseJson(text: string, placeAt: (offset?: number) => string): unknown 
     });
     return rounded ? JSON.parse(quoteLongNumbers(text)) : value;
   } catch (error) {
-    const cause = messageOf(error).replace(/\s+/g, ' ');
-    const offset = /position (\d+)/.exec(cause)?.[1];
-    throw new InputError(`${placeAt(offset ? Number(offset) : undefined)}: not valid JSON (${cause}). Correct it.`);
+    throw new InputError(`${place}: not valid JSON (${messageOf(error).replace(/\s+/g, ' ')}). Correct it.`);
   }
 }
 
-/** A long id would lose its last digits as a number. */
 function quoteLongNumbers(json: string): string {
   const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-  return json.replace(stringOrNumber, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token));
+  return json.replace(stringOrNumber, (token) => (LONG_INTEGER.test(token) ? `"${token}"` : token));
 }
 
 function fieldsOf(value: unknown, place: string, wanted: string[]): [string, unknown][] {

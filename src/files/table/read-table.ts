@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { InputError } from '../../core/errors.js';
-import { toUtf8 } from '../encoding.js';
-import { readBytes, unreadable } from '../text.js';
+import { type Bytes, firstChunk, openBytes, unreadable } from '../bytes.js';
+import { asUtf8 } from '../encoding.js';
 import { readDelimited } from './delimited.js';
 import { readFolder } from './folder.js';
 import { readJson } from './json.js';
@@ -14,20 +14,22 @@ export async function readTable(path: string, options: TableOptions): Promise<Ta
   });
   if (stats.isDirectory()) return readFolder(path, options);
 
-  const bytes = readBytes(path, MAX_TABLE_BYTES);
-  const signature = bytes.toString('hex', 0, 4);
+  const bytes = openBytes(path, MAX_TABLE_BYTES);
+  const signature = firstChunk(bytes).toString('hex', 0, 4);
   if (signature === '504b0304') {
     const { readXlsx } = await import('./workbook.js');
-    return readXlsx(bytes, path, options);
+    return readXlsx(Buffer.concat([...bytes()]), path, options);
   }
   if (signature === 'd0cf11e0') {
     throw new InputError(`${path} is an old or password-protected Office file. Save it as plain .xlsx or CSV.`);
   }
-  const utf8 = toUtf8(bytes, path, options);
+  const utf8 = asUtf8(bytes, path, options);
   return isJson(path, utf8) ? readJson(utf8, path, options) : readDelimited(utf8, path, options);
 }
 
 /** A pipe has no extension, so its first characters decide. */
-function isJson(path: string, utf8: Buffer): boolean {
-  return /\.(json|jsonl|ndjson)$/i.test(path) || /^\s*(\{\s*"|\[\s*[{"])/.test(utf8.toString('utf8', 0, 1024));
+function isJson(path: string, utf8: Bytes): boolean {
+  return (
+    /\.(json|jsonl|ndjson)$/i.test(path) || /^\s*(\{\s*"|\[\s*[{"])/.test(firstChunk(utf8).toString('utf8', 0, 1024))
+  );
 }

@@ -1,11 +1,23 @@
 import { InputError } from '../../core/errors.js';
 import { columnKey } from '../../core/text/template.js';
+import { MEGABYTE } from '../bytes.js';
 import type { TextOptions } from '../encoding.js';
+import { withLineFeeds } from '../text.js';
 
 /** The most input, as a file, a folder or an unpacked workbook: room for 20,000 documents of 12 KB. */
-export const MAX_TABLE_BYTES = 256 * 2 ** 20;
+export const MAX_TABLE_BYTES = 256 * MEGABYTE;
 export const MAX_ROWS = 100_000;
 export const MAX_COLUMNS = 500;
+/** Several times what a run can take, to leave room for escapes and for columns that are not used. */
+export const MAX_ROW_BYTES = 4 * MEGABYTE;
+/** Empty cells count, because they take as long to read. */
+export const MAX_CELLS = MAX_ROWS * MAX_COLUMNS;
+/** How far down a header may stand. */
+export const HEADER_SEARCH_ROWS = 100;
+/** Rows that hold text, with titles and the header. */
+export const MAX_GRID_ROWS = MAX_ROWS + HEADER_SEARCH_ROWS;
+/** Excel's size, to which an export may be padded with empty cells. */
+export const SPREADSHEET = { rows: 1_048_576, columns: 16_384 };
 
 export type TableOptions = TextOptions & {
   /** Columns that must exist. They also tell the header from a title above it. */
@@ -33,7 +45,7 @@ export type Table = {
   /** The same columns as the file spells them. */
   headers: string[];
   rows: Row[];
-  /** For a folder: what was left out and why, a line each. Show these to the user. */
+  /** The files or sheets that were left out and why, a line each. Show these to the user. */
   skipped: string[];
 };
 
@@ -82,6 +94,18 @@ export function tooManyColumns(name: string): InputError {
   return new InputError(`${name} has more than the limit of ${MAX_COLUMNS} columns. Remove those that are not used.`);
 }
 
+export function tooManyCells(name: string): InputError {
+  return new InputError(
+    `${name} spans more than the limit of ${MAX_CELLS} cells. Delete the rows and columns outside the table.`,
+  );
+}
+
+export function rowTooLarge(place: string): InputError {
+  return new InputError(
+    `${place}: a row is larger than the limit of ${MAX_ROW_BYTES / MEGABYTE} MB. Split it, or look for a quote or bracket that is not closed.`,
+  );
+}
+
 /** A row with nothing in any wanted column is a total, a note or an oversight, and only its owner knows which. */
 function assertNoStrayRow(rows: Row[], wanted: string[]): void {
   const keys = wanted.map(columnKey);
@@ -112,6 +136,6 @@ function keysOf(name: string, headers: string[], { wanted, optional = [] }: Tabl
 
 /** Padding goes, but the first line of a longer text keeps its indent, which may be code. */
 function tidy(cell: string): string {
-  const text = cell.replace(/\r+\n|\r/g, '\n').trimEnd();
+  const text = withLineFeeds(cell).trimEnd();
   return text.includes('\n') ? text.replace(/^\s*\n/, '') : text.trimStart();
 }

@@ -1,36 +1,57 @@
-import readWorkbook from 'read-excel-file/node';
+import readWorkbook, { readSheet, type SheetData } from 'read-excel-file/node';
 import { InputError, messageOf } from '../../core/errors.js';
-import { tooLarge } from '../text.js';
+import { tooLarge } from '../bytes.js';
 import { findHeader, tableFromGrid } from './grid.js';
 import { hasText, MAX_TABLE_BYTES, type RawRow, type Table, type TableOptions } from './table.js';
+import { type SheetSurvey, surveySheets } from './workbook-limits.js';
 
 type Sheet = { title: string; grid: RawRow[] };
 
 export async function readXlsx(bytes: Buffer, name: string, options: TableOptions): Promise<Table> {
-  if (unpackedSize(bytes) > MAX_TABLE_BYTES) throw tooLarge(`${name}, once unpacked,`, MAX_TABLE_BYTES);
-  const workbook = await readWorkbook(bytes, { trim: false }).catch((error) => {
+  const unreadable = (error: unknown): never => {
+    if (error instanceof InputError) throw error;
     throw new InputError(`${name} is not a readable workbook (${messageOf(error)}). Save it as .xlsx or CSV.`);
-  });
-  const sheets = workbook.map(({ sheet, data }) => ({
-    title: sheet,
-    grid: data
-      .map((cells, index) => ({ place: `${name}, sheet "${sheet}", row ${index + 1}`, values: cells.map(cellText) }))
-      .filter(({ values }) => values.some(hasText)),
-  }));
-  return tableFromGrid(name, chooseSheet(sheets, name, options)?.grid ?? [], options);
+  };
+  const all = await surveySheets(bytes, name).catch(unreadable);
+  const candidates = options.sheet === undefined ? all : [sheetNamed(all, name, options.sheet)];
+  const refusals = candidates.flatMap(({ refusal }) => refusal ?? []);
+  const titles = candidates.flatMap(({ title, refusal }) => (refusal ? [] : title));
+  const sheets = await readSheets(bytes, name, titles, titles.length === all.length).catch(unreadable);
+
+  const fitting = sheets.filter(({ grid }) => findHeader(grid, options.wanted));
+  if (fitting.length > 1) throw new InputError(`${name} has rows in the sheets ${titlesOf(fitting)}. Give --sheet.`);
+  if (fitting.length === 0 && refusals[0]) throw refusals[0];
+  const chosen = fitting[0] ?? sheets.toSorted((a, b) => b.grid.length - a.grid.length)[0];
+  const grid = chosen?.grid ?? [];
+  // Any number of cells can share one stored text.
+  const characters = grid.reduce((sum, { values }) => values.reduce((inRow, { length }) => inRow + length, sum), 0);
+  if (characters > MAX_TABLE_BYTES) throw tooLarge(`${name}, once unpacked,`, MAX_TABLE_BYTES);
+  return { ...tableFromGrid(name, grid, options), skipped: refusals.map(({ message }) => message) };
 }
 
-function chooseSheet(sheets: Sheet[], name: string, { sheet, wanted }: TableOptions): Sheet | undefined {
-  const titles = (list: Sheet[]): string => list.map(({ title }) => `"${title}"`).join(', ');
-  if (sheet !== undefined) {
-    const named = sheets.find(({ title }) => title.trim().toLowerCase() === String(sheet).trim().toLowerCase());
-    const found = named ?? sheets[Number(sheet) - 1];
-    if (found) return found;
-    throw new InputError(`${name} has no sheet "${sheet}". Give --sheet one of ${titles(sheets)}.`);
-  }
-  const fitting = sheets.filter(({ grid }) => findHeader(grid, wanted));
-  if (fitting.length > 1) throw new InputError(`${name} has rows in the sheets ${titles(fitting)}. Give --sheet.`);
-  return fitting[0] ?? sheets.toSorted((a, b) => b.grid.length - a.grid.length)[0];
+async function readSheets(bytes: Buffer, name: string, titles: string[], areAll: boolean): Promise<Sheet[]> {
+  const sheetOf = (title: string, data: SheetData): Sheet => ({
+    title,
+    grid: data.flatMap((cells, index) => {
+      const values = cells.some((cell) => cell !== null) ? cells.map(cellText) : [];
+      return values.some(hasText) ? { place: `${name}, sheet "${title}", row ${index + 1}`, values } : [];
+    }),
+  });
+  if (areAll) return (await readWorkbook(bytes, { trim: false })).map(({ sheet, data }) => sheetOf(sheet, data));
+  const sheets: Sheet[] = [];
+  for (const title of titles) sheets.push(sheetOf(title, await readSheet(bytes, title, { trim: false })));
+  return sheets;
+}
+
+function sheetNamed(sheets: SheetSurvey[], name: string, wanted: string | number): SheetSurvey {
+  const named = sheets.find(({ title }) => title.trim().toLowerCase() === String(wanted).trim().toLowerCase());
+  const found = named ?? sheets[Number(wanted) - 1];
+  if (found) return found;
+  throw new InputError(`${name} has no sheet "${wanted}". Give --sheet one of ${titlesOf(sheets)}.`);
+}
+
+function titlesOf(sheets: { title: string }[]): string {
+  return sheets.map(({ title }) => `"${title}"`).join(', ');
 }
 
 function cellText(cell: unknown): string {
@@ -48,19 +69,4 @@ function dateText(date: Date): string {
   const time = clock.slice(0, 8).replace(/:00$/, '');
   if (day < '1900') return time;
   return time === '00:00' ? day : `${day} ${time}`;
-}
-
-/** The sum of the sizes in the zip's directory, so that a small file of huge sheets is refused unopened. */
-function unpackedSize(zip: Buffer): number {
-  const end = zip.lastIndexOf('PK\x05\x06');
-  if (end === -1 || end + 20 > zip.length) return 0;
-  let total = 0;
-  let entry = zip.readUInt32LE(end + 16);
-  while (entry + 46 <= end) {
-    const size = zip.readUInt32LE(entry + 24);
-    // Zip64 writers put this mark in place of even a small size.
-    if (size !== 0xffffffff) total += size;
-    entry += 46 + zip.readUInt16LE(entry + 28) + zip.readUInt16LE(entry + 30) + zip.readUInt16LE(entry + 32);
-  }
-  return total;
 }
