@@ -5,6 +5,7 @@ import { ExecaError, execa } from 'execa';
 import { messageOf } from '../core/errors.js';
 import { writeAtomically } from '../files/atomic.js';
 import type { Environment } from '../files/folders.js';
+import { unpack } from './archive.js';
 import { download } from './download.js';
 import type { Program } from './program-table.js';
 
@@ -62,8 +63,7 @@ function sourcesOf({ program: { conda, release }, micromamba, env, log }: Instal
         const line = (await readFile(sums, 'utf8')).split('\n').find((each) => each.trim().endsWith(name));
         if (!line) throw new Error(`the release lists no checksum for ${name}`);
         await download(release.archive, archive, { env, log, sha256: line.slice(0, 64) });
-        // Every supported system has a tar, and that of Windows reads zip files.
-        await execa('tar', ['-xf', name, '--no-same-owner'], { cwd: target });
+        await unpack(archive, target);
         await rm(archive);
       },
     });

@@ -7,6 +7,8 @@ export interface Program {
   setting: string;
   /** What is installed when the user has no copy. It also names the folder in the cache. */
   version: string;
+  /** The versions, as a semver range, at which a copy on PATH is used. Default: any. */
+  works?: string;
   /** The conda-forge package, where this system has one. */
   conda?: string;
   /** The makers' own archive for this system, and the list of SHA-256 sums beside it. */
@@ -30,26 +32,29 @@ export function programsFor(platform: NodeJS.Platform, nodeArch: string): Record
       command: 'temporal',
       setting: 'AUTOREASON_TEMPORAL_BIN',
       version: TEMPORAL,
+      works: '1.7',
       conda: `temporalio-cli=${TEMPORAL}`,
       release: release(`https://github.com/temporalio/cli/releases/download/v${TEMPORAL}`, 'checksums.txt', {
         linux: `temporal_cli_${TEMPORAL}_linux_${arch}.tar.gz`,
         darwin: `temporal_cli_${TEMPORAL}_darwin_${arch}.tar.gz`,
         win32: `temporal_cli_${TEMPORAL}_windows_${arch}.zip`,
       }),
-      remedy: 'Install it with `brew install temporal` or from https://docs.temporal.io/cli',
+      remedy: `Install it from https://github.com/temporalio/cli/releases/tag/v${TEMPORAL}`,
     },
     ollama: {
       title: 'Ollama',
       command: 'ollama',
       setting: 'AUTOREASON_OLLAMA_BIN',
       version: OLLAMA,
+      // Ollama 0.40 refuses the import of the model.
+      works: '0.24',
       conda: `ollama=${OLLAMA}=cpu*`,
       release: release(`https://github.com/ollama/ollama/releases/download/v${OLLAMA}`, 'sha256sum.txt', {
         linux: `ollama-linux-${arch}.tar.zst`,
         darwin: 'ollama-darwin.tgz',
         win32: `ollama-windows-${arch}.zip`,
       }),
-      remedy: 'Install it with `brew install ollama` or from https://ollama.com/download',
+      remedy: `Install it from https://github.com/ollama/ollama/releases/tag/v${OLLAMA}`,
     },
     bwrap: {
       title: 'Bubblewrap',

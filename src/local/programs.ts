@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import libraryWhich from 'which';
 import { messageOf, SetupError } from '../core/errors.js';
 import { cacheFolder, type Environment } from '../files/folders.js';
@@ -12,9 +14,11 @@ export interface FindOptions {
   log?: (line: string) => void;
   /** Default true. With false, a missing program is an error and nothing is installed. */
   fetch?: boolean;
+  /** What `--version` printed for a copy that has worked here. A copy on PATH that prints the same is used. */
+  proven?: string;
 }
 
-/** The absolute path of a program: from its setting, PATH or the cache, or else newly installed in the cache. */
+/** The absolute path of a program: from its setting, from PATH if that version works, from the cache, or newly installed. */
 export function findProgram(name: ProgramName, options: FindOptions = {}): Promise<string> {
   return findOrInstall(PROGRAMS[name], options);
 }
@@ -27,11 +31,14 @@ export async function findOrInstall(program: Program, options: FindOptions): Pro
     if (path) return path;
     throw new SetupError(`${program.setting} names ${setting}, which is not a program. Correct it or unset it.`);
   }
-  const found = which(program.command, env) ?? cached(program, env);
+  const onPath = which(program.command, env);
+  const objection = onPath && (await objectionTo(onPath, program, { ...options, env }));
+  const found = (!objection && onPath) || cached(program, env);
   if (found) return found;
 
   let failures: string[] = [];
   if (fetch) {
+    if (objection) log(`${objection}, so it is not used.`);
     // Loaded only now, so that the usual case starts quickly.
     const [{ withLock }, { install }] = await Promise.all([import('../files/lock.js'), import('./program-install.js')]);
     const { folder, pointer } = cachePaths(program, env);
@@ -42,7 +49,30 @@ export async function findOrInstall(program: Program, options: FindOptions): Pro
     if (installed) return installed;
   }
   const why = failures.length > 0 ? ` and could not be fetched (${failures.join('; ')})` : '';
+  if (objection) {
+    throw new SetupError(
+      `${objection}. Version ${program.version} is not installed${why}. ${program.remedy}, or set ${program.setting} to try yours.`,
+    );
+  }
   throw new SetupError(`${program.title} is not installed${why}. ${program.remedy}, or set ${program.setting}.`);
+}
+
+/** Why a copy on PATH is passed over, if it is. */
+async function objectionTo(
+  path: string,
+  { works }: Program,
+  { env, proven }: FindOptions,
+): Promise<string | undefined> {
+  if (!works) return undefined;
+  // Ollama first asks a running server for its version. Nothing listens on port 0.
+  const options = { env: { ...env, OLLAMA_HOST: '127.0.0.1:0' }, timeout: 60_000 };
+  const { stdout } = await promisify(execFile)(path, ['--version'], options).catch(() => ({ stdout: '' }));
+  const version = /version (?:is )?v?(\d\S*)/.exec(stdout)?.[1];
+  if (stdout.trim() === proven) return undefined;
+  if (!version) return `${path} does not tell its version`;
+  const { default: satisfies } = await import('semver/functions/satisfies.js');
+  if (satisfies(version, works)) return undefined;
+  return `${path} is version ${version}, and only ${works} is known to work`;
 }
 
 /** The absolute path at which a shell would find the command, but in the working folder only if PATH names it. */

@@ -5,12 +5,13 @@ import type { PayloadCodec } from '@temporalio/common';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import type { Config } from '../config/config.js';
 import { InputError, messageOf } from '../core/errors.js';
+import { routeOf } from './proxy.js';
 
 /** A connection to Temporal: the cluster that the environment names, or else the embedded server. */
 export interface Cluster {
   client: Client;
   namespace: string;
-  connectionOptions: Pick<NativeConnectionOptions, 'address' | 'tls' | 'apiKey' | 'metadata'>;
+  connectionOptions: Pick<NativeConnectionOptions, 'tls' | 'apiKey' | 'metadata' | 'proxy'> & { address: string };
   dataConverter?: DataConverter;
   uiUrl?: string;
   close(): Promise<void>;
@@ -28,10 +29,14 @@ export async function connect(
   dataConverter: DataConverter | undefined,
   connectTimeout: number,
 ): Promise<Cluster> {
+  const { proxy, ...options } = connectionOptions;
+  const route = routeOf(options.address, proxy);
   const connection = await Connection.connect({
-    ...connectionOptions,
+    ...options,
+    address: route.address,
     connectTimeout,
     channelArgs: {
+      ...route.channelArgs,
       // A page of a large history passes the default of 4 MB.
       'grpc.max_receive_message_length': 128 * 2 ** 20,
       'grpc.max_reconnect_backoff_ms': 2000,

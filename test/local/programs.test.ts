@@ -3,11 +3,13 @@ import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { SetupError } from '../../src/core/errors.js';
+import { unpack } from '../../src/local/archive.js';
 import { programsFor } from '../../src/local/program-table.js';
 import { findOrInstall, findProgram, which } from '../../src/local/programs.js';
 import { folderWith, inProcess, serve, sha256 } from './programs-support.js';
 
 const SCRIPT = '#!/bin/sh\necho made-up\n';
+const printing = (text) => `#!/bin/sh\necho "${text}"\n`;
 
 /** A made-up program, released on a loopback server. */
 async function released({
@@ -40,13 +42,61 @@ async function released({
 }
 
 test('a setting comes before PATH, and a wrong setting is never passed over', async () => {
-  const folder = folderWith({ 'a/temporal': SCRIPT, 'b/mine': SCRIPT, 'c/temporal': 'not executable' });
+  const folder = folderWith({
+    'a/temporal': printing('temporal version 1.7.0'),
+    'b/mine': SCRIPT,
+    'c/temporal': 'not executable',
+  });
   const env = { PATH: [join(folder, 'c'), join(folder, 'a')].join(delimiter) };
   const find = (setting) =>
     findProgram('temporal', { env: { ...env, AUTOREASON_TEMPORAL_BIN: setting }, fetch: false });
   expect(await find('')).toBe(join(folder, 'a/temporal'));
   expect(await find(join(folder, 'b/mine'))).toBe(join(folder, 'b/mine'));
   await expect(find(folder)).rejects.toThrow(/AUTOREASON_TEMPORAL_BIN names .* not a program/);
+});
+
+test.each([
+  ['temporal', 'temporal version 1.7.2 (Server 1.31.0, UI 2.49.1)', undefined],
+  ['temporal', 'temporal version 0.11.0 (server 1.22.4) (ui 2.21.3)', 'is version 0.11.0'],
+  ['ollama', 'Warning: could not connect to a running Ollama instance\nWarning: client version is 0.24.0', undefined],
+  ['ollama', 'ollama version is 0.40.1', 'is version 0.40.1'],
+  ['ollama', 'usage: ollama', 'does not tell its version'],
+])('%s on PATH is used only at a version known to work: %s', async (name, printed, objection) => {
+  const bin = folderWith({ [name]: printing(printed) });
+  const options = { env: { PATH: bin, AUTOREASON_CACHE: folderWith() }, fetch: false };
+  const found = findProgram(name, options);
+  if (objection) await expect(found).rejects.toThrow(new RegExp(`${objection}.* set AUTOREASON_\\w+ to try yours`));
+  else expect(await found).toBe(join(bin, name));
+  expect(await findProgram(name, { ...options, proven: printed })).toBe(join(bin, name));
+});
+
+test('in place of another version on PATH, the known one is installed, and the user is told why', async () => {
+  const { program, env } = await released({});
+  const lines = [];
+  const PATH = folderWith({ 'made-up': printing('made-up version 2.0.0') });
+  const options = { env: { ...env, PATH }, log: (line) => lines.push(line) };
+  const found = await findOrInstall({ ...program, works: '1' }, options);
+  expect((await execa(found)).stdout).toBe('made-up');
+  expect(lines[0]).toMatch(/is version 2.0.0, and only 1 is known to work, so it is not used/);
+});
+
+test.each(['made-up.tar.zst', 'made-up.zip'])('%s is unpacked with no other program', async (name) => {
+  const archive = readFileSync(new URL(`../fixtures/${name}`, import.meta.url));
+  const { url } = await serve(({ url }, response) =>
+    response.end(url === '/sums' ? `${sha256(archive)}  ${name}` : archive),
+  );
+  const { program, env } = await released({});
+  const release = { archive: `${url}/${name}`, checksums: `${url}/sums` };
+  const code = `console.log(await built.findOrInstall(${JSON.stringify({ ...program, release })}, {}))`;
+  const { stdout: found, stderr } = await inProcess('local/programs.js', code, { env, extendEnv: false });
+  expect(stderr).toBe('');
+  expect((await execa(found)).stdout).toBe('made-up');
+  expect(readFileSync(join(found, '../../lib/data'), 'utf8')).toBe('0123456789'.repeat(100_000));
+});
+
+test.each(['a.tar.zst', 'a.zip', 'a.tar.gz'])('an unreadable %s is an error', async (name) => {
+  const folder = folderWith({ [name]: 'This is no archive. '.repeat(100) });
+  await expect(unpack(join(folder, name), folder)).rejects.toThrow();
 });
 
 test('the working folder is searched only if PATH names it', () => {

@@ -1,7 +1,7 @@
 import { execFile, fork } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { promisify } from 'node:util';
 import getPort, { clearLockedPorts } from 'get-port';
 import { parseDuration } from '../../core/text/duration.js';
@@ -19,9 +19,11 @@ const PORTS = { from: 20_000, to: 32_000 };
 /** Starts the server's process, on its recorded ports if they are free, so that running workers find it again. */
 export async function launchServer(home: string, env: Environment, log: (line: string) => void): Promise<void> {
   const paths = serverPaths(home);
-  const binary = await findProgram('temporal', { env, log });
-  const version = (await promisify(execFile)(binary, ['--version'])).stdout.trim();
   const before = readJsonFile<ServerRecord>(paths.record);
+  // Another version may not read the database, so the one that wrote it stays in use.
+  const proven = existsSync(paths.database) ? before?.version : undefined;
+  const binary = await findProgram('temporal', { env, log, proven });
+  const version = (await promisify(execFile)(binary, ['--version'])).stdout.trim();
   if (before && before.version !== version)
     log(`The embedded server has changed from "${before.version}" to "${version}".`);
   // get-port withholds a port that it has just given out, but a restart needs the same ports again.
