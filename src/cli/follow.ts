@@ -5,6 +5,7 @@ import type { JobUpdate } from '../client/read/watch.js';
 import { formatUsage } from '../core/display/labels.js';
 import type { BatchResult } from '../core/job/export.js';
 import { isFinished, type RunResult, succeeded } from '../core/job/record.js';
+import { writingResults } from '../files/output/destination.js';
 import { writeStreamed } from '../files/output/streamed.js';
 import type { CommonFlags } from './flags.js';
 import { showProgress } from './progress.js';
@@ -56,7 +57,8 @@ export async function putOutRun(
 ): Promise<void> {
   const text = result.text === null || !isFinished(result.status) ? null : `${result.text}\n`;
   const content = json && out?.endsWith('.json') ? `${JSON.stringify(asJson, null, 2)}\n` : text;
-  if (out !== undefined && content !== null) await writeStreamed(out, [content]);
+  if (out !== undefined && content !== null)
+    await writingResults(out, `autoreason show ${result.id}`, () => writeStreamed(out, [content]));
   if (json) await printJson(asJson);
   else if (out === undefined && text !== null) await print(text);
 }

@@ -1,5 +1,5 @@
-import type { Autoreason } from '../client/autoreason.js';
 import type { RunHandle } from '../client/handles/run-handle.js';
+import type { Forecast } from '../core/budget/forecast.js';
 import type { RunResult } from '../core/job/record.js';
 import { traceOf } from '../core/job/trace.js';
 import type { RunRequest } from '../core/settings/settings.js';
@@ -9,6 +9,8 @@ import { describeForecast } from './forecasts.js';
 import { EXIT, print, printJson } from './terminal.js';
 
 interface Tracing {
+  /** For --dry-run. */
+  forecast(): Promise<Forecast>;
   start(): Promise<RunHandle>;
   /** Hears of a completed run, once its result is out. */
   onResult?(result: RunResult): Promise<void>;
@@ -16,14 +18,13 @@ interface Tracing {
 
 /** Starts a run whose JSON is its trace, waits for it, and gives the exit status. */
 export async function followTrace(
-  client: Autoreason,
   request: RunRequest,
   flags: CommonFlags,
-  { start, onResult }: Tracing,
+  { forecast, start, onResult }: Tracing,
 ): Promise<number> {
   if (flags.dryRun) {
-    const forecast = await client.forecast(request);
-    await (flags.json ? printJson(forecast) : print(describeForecast(forecast)));
+    const expected = await forecast();
+    await (flags.json ? printJson(expected) : print(describeForecast(expected)));
     return EXIT.result;
   }
   const run = await start();

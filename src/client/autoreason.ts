@@ -83,24 +83,32 @@ export class Autoreason {
     return startBatch(this.session, request, options);
   }
 
-  /** The calls, tokens and cost that a run may take. It calls nothing. */
-  async forecast(request: RunRequest): Promise<Forecast> {
-    const [{ prepare }, { forecasterFor }] = await Promise.all([
+  /** The calls, tokens and cost that a run may take. It calls no model. Given `options`, it refuses what `start` would. */
+  async forecast(request: RunRequest, options?: StartOptions): Promise<Forecast> {
+    const [{ prepare }, { forecasterFor }, { assertStartable }] = await Promise.all([
       import('./start/prepare.js'),
       import('./start/forecast.js'),
+      import('./start/dry-run.js'),
     ]);
     const { setup } = this.session;
-    return forecasterFor(setup)((await prepare(setup, request)).spec);
+    const { spec, request: merged } = await prepare(setup, request);
+    if (options)
+      await assertStartable(this.session, { kind: 'run', spec, fingerprint: fingerprintOf(merged) }, options);
+    return forecasterFor(setup)(spec);
   }
 
   /** The same for a batch, with each row's task. It checks the whole input. */
-  async forecastBatch(request: BatchRequest): Promise<BatchForecast> {
-    const [{ planBatch }, { forecastBatch, forecasterFor }] = await Promise.all([
+  async forecastBatch(request: BatchRequest, options?: BatchOptions): Promise<BatchForecast> {
+    const [{ planBatch }, { forecastBatch, forecasterFor }, { assertStartable }] = await Promise.all([
       import('./start/batch-plan.js'),
       import('./start/forecast.js'),
+      import('./start/dry-run.js'),
     ]);
     const { setup } = this.session;
-    return forecastBatch(await planBatch(setup, request), forecasterFor(setup));
+    const plan = await planBatch(setup, request, options);
+    const { id, sampleSpec: spec, fingerprint } = plan;
+    if (options) await assertStartable(this.session, { kind: 'batch', spec, fingerprint }, { ...options, id });
+    return forecastBatch(plan, forecasterFor(setup));
   }
 
   /** Runs several strategies on the same tasks, waits, and ranks them. */

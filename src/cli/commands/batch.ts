@@ -39,7 +39,7 @@ export function batch(program: Command): void {
   startingFlags(methodFlags(command)).action(async (input: string, flags: BatchFlags) => {
     const { request, options } = await readBatch(input, flags);
     await withClient(flags, async (client) => {
-      if (flags.dryRun) return dryRun(client, request, flags);
+      if (flags.dryRun) return dryRun(client, request, options, flags);
       const [{ follow }, { describePilot }] = await Promise.all([import('../follow.js'), import('../forecasts.js')]);
       const job = await client.startBatch(request, options);
       const status = await follow(job, flags);
@@ -80,9 +80,14 @@ export async function readBatch(
   };
 }
 
-export async function dryRun(client: Autoreason, request: BatchRequest, { json }: BatchFlags): Promise<number> {
+export async function dryRun(
+  client: Autoreason,
+  request: BatchRequest,
+  options: BatchOptions,
+  { json }: BatchFlags,
+): Promise<number> {
   const { describeForecast } = await import('../forecasts.js');
-  const forecast = await client.forecastBatch(request);
+  const forecast = await client.forecastBatch(request, options);
   const { rows } = forecast;
   if (json) {
     for (const { row, task } of rows) await print(`${JSON.stringify({ row, task })}\n`);

@@ -49,7 +49,7 @@ export function compare(program: Command): void {
         : await readRatings(flags.ratings, { encoding: flags.encoding, warn: say });
     await withClient(flags, async (client) => {
       const { asBatch } = await import('../../client/start/compare-request.js');
-      if (flags.dryRun) return dryRun(client, asBatch(request), flags);
+      if (flags.dryRun) return dryRun(client, asBatch(request), options, flags);
       const { announce, concludeBatch, waitFor } = await import('../follow.js');
       const job = await client.startComparison(request, options);
       if (flags.detach) return announce(job, flags);
@@ -109,18 +109,21 @@ async function checkOutputs(input: string | undefined, flags: CompareFlags): Pro
 
 /** As for a run: with --out the summary goes to that file, as JSON if the file is named so; --json always prints. */
 async function putOut(client: Autoreason, id: string, options: ComparisonOptions, flags: CompareFlags): Promise<void> {
-  const [{ describeComparison }, { writeStreamed }] = await Promise.all([
+  const [{ describeComparison }, { writingResults }, { writeStreamed }] = await Promise.all([
     import('../comparison-view.js'),
+    import('../../files/output/destination.js'),
     import('../../files/output/streamed.js'),
   ]);
   const { json, out, ratingSheet } = flags;
   const comparison = await client.comparison(id, options);
   const [asText, asJson] = [describeComparison(comparison), `${JSON.stringify(comparison, null, 2)}\n`];
-  if (out !== undefined) await writeStreamed(out, [out.endsWith('.json') ? asJson : asText]);
+  const write = (path: string, text: string, flag: string): Promise<void> =>
+    writingResults(path, `this command again, with another ${flag}`, () => writeStreamed(path, [text]));
+  if (out !== undefined) await write(out, out.endsWith('.json') ? asJson : asText, '--out');
   if (json || out === undefined) await print(json ? asJson : asText);
   if (comparison.tasks === 0) return;
   if (ratingSheet !== undefined) {
-    await writeStreamed(ratingSheet, [await client.ratingSheet(id)]);
+    await write(ratingSheet, await client.ratingSheet(id), '--rating-sheet');
     say(`Have people fill in the column "rating", and run this command with: --ratings ${ratingSheet}`);
   }
   say(`For the chart and every result: autoreason report ${id}`);

@@ -20,13 +20,17 @@ export function debug(program: Command): void {
     .option('--allow <pattern>', 'protected files that it may edit; repeatable', collect)
     .option('--test-timeout <duration>', 'for one run of the tests (default: 2m)');
   startingFlags(hopFlags(command)).action(async (flags: DebugFlags) => {
-    const [{ layered }, { followTrace }, { applyPatchOf, debugRequest, startDebugging }, { assertWritable }] =
-      await Promise.all([
-        import('../request.js'),
-        import('../tracing.js'),
-        import('../../client/start/debugging.js'),
-        import('../../files/output/destination.js'),
-      ]);
+    const [
+      { layered },
+      { followTrace },
+      { applyPatchOf, debugRequest, dryRunOptions, startDebugging },
+      { assertWritable },
+    ] = await Promise.all([
+      import('../request.js'),
+      import('../tracing.js'),
+      import('../../client/start/debugging.js'),
+      import('../../files/output/destination.js'),
+    ]);
     if (flags.apply && flags.detach) {
       throw new InputError('--apply needs the command to wait. Detach with an --id, and repeat it later with --apply.');
     }
@@ -34,7 +38,8 @@ export function debug(program: Command): void {
     const request = debugRequest(flags, { ...settings, task: flags.task });
     if (flags.out !== undefined) assertWritable(flags.out, 'file', [flags.config]);
     await withClient(flags, (client) =>
-      followTrace(client, request, flags, {
+      followTrace(request, flags, {
+        forecast: async () => client.forecast(request, await dryRunOptions(client.session, flags, options)),
         start: () => startDebugging(client.session, flags, request, options),
         async onResult({ id, text }) {
           if (text === '') say('The tests pass already, so there is nothing to fix.');

@@ -20,7 +20,10 @@ export function reason(program: Command): void {
     const request = { ...given, strategy: 'reason' };
     if (flags.out !== undefined) assertWritable(flags.out, 'file', [file, flags.config]);
     await withClient(flags, (client) =>
-      followTrace(client, request, flags, { start: () => client.start(request, options) }),
+      followTrace(request, flags, {
+        forecast: () => client.forecast(request, options),
+        start: () => client.start(request, options),
+      }),
     );
   });
 }

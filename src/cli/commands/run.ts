@@ -23,7 +23,7 @@ export function run(program: Command): void {
     if (flags.out !== undefined) assertWritable(flags.out, 'file', [file, flags.draft, flags.reference, flags.config]);
     await withClient(flags, async (client) => {
       if (!flags.dryRun) return follow(await client.start(request, options), flags);
-      const forecast = await client.forecast(request);
+      const forecast = await client.forecast(request, options);
       await (flags.json ? printJson(forecast) : print(describeForecast(forecast)));
       return EXIT.result;
     });

@@ -1,6 +1,7 @@
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader } from '../../core/job/batch.js';
 import type { BatchResult, RowResult } from '../../core/job/export.js';
+import { causeOf } from '../../files/output/destination.js';
 import { Manifest } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
 import { withLiveness } from '../hosting/own-queue.js';
@@ -32,7 +33,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
         continue;
       states ??= new RowStates(store, header);
       written = header.sequence;
-      await output.advance(states, hosting).catch((error) => setup.log(`The output is behind: ${error.message}`));
+      await output.advance(states, hosting).catch((error) => setup.log(`The output is behind: ${causeOf(error)}`));
     }
     const header = connection.closed.aborted ? this.storedHeader() : await this.synced();
     await output?.finish(header);

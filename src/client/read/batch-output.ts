@@ -1,6 +1,7 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BatchHeader } from '../../core/job/batch.js';
+import { writingResults } from '../../files/output/destination.js';
 import {
   fileNamer,
   JSON_LINES,
@@ -24,7 +25,7 @@ export class BatchOutput {
 
   constructor(
     private readonly store: RunStore,
-    id: string,
+    private readonly id: string,
     private readonly path: string,
   ) {
     this.manifest = new Manifest(store, id);
@@ -53,6 +54,10 @@ export class BatchOutput {
 
   async finish(header: BatchHeader): Promise<void> {
     await this.live?.rows.return(undefined);
+    await writingResults(this.path, `autoreason show ${this.id} --out PATH`, () => this.writeWhole(header));
+  }
+
+  private async writeWhole(header: BatchHeader): Promise<void> {
     const { format } = this;
     if (format) return writeStreamed(this.path, this.lines(format, header));
     await mkdir(this.path, { recursive: true });

@@ -1,9 +1,15 @@
+import { parse, resolve } from 'node:path';
+import { z } from 'zod';
 import type { BatchSpec } from '../../core/job/batch.js';
-import { fingerprintOf } from '../../core/job/ids.js';
+import { checkedId, fingerprintOf, slug } from '../../core/job/ids.js';
 import type { InputRow } from '../../core/job/row-matching.js';
 import type { Warning } from '../../core/job/warnings.js';
+import { hash } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
 import { type RunSpec, type Settings, withoutUndefined } from '../../core/settings/settings.js';
+import { validate } from '../../core/settings/validate.js';
+import { count } from '../../core/settings/values.js';
+import { assertRowOutput } from '../../files/output/rows.js';
 import { runsTests } from '../../strategies/choose.js';
 import { ownSettings } from '../row-settings.js';
 import type { Setup } from '../setup.js';
@@ -16,6 +22,11 @@ export interface BatchRequest extends Settings, BatchSource {
 }
 
 export interface BatchPlan {
+  /** The one that was given, or else one that the same input and settings give again. */
+  id: string;
+  name: string;
+  /** The input's absolute path, if it is a file or a folder. */
+  path?: string;
   table: BatchTable;
   rows: InputRow[];
   spec: BatchSpec;
@@ -26,9 +37,18 @@ export interface BatchPlan {
   warnings: Warning[];
 }
 
-/** Reads and checks the whole input. It starts nothing. */
-export async function planBatch(setup: Setup, request: BatchRequest): Promise<BatchPlan> {
+const optionsSchema = z.object({ concurrency: count(1, 500), pilot: count(1) }).partial();
+
+/** Checks the options, and reads and checks the whole input. It starts nothing. */
+export async function planBatch(
+  setup: Setup,
+  request: BatchRequest,
+  options: { id?: string; out?: string } = {},
+): Promise<BatchPlan> {
   const { input, template, draftColumn, sheet, delimiter, encoding, ...settings } = request;
+  validate(optionsSchema, options, 'The batch');
+  const path = typeof input === 'string' ? resolve(input) : undefined;
+  if (options.out !== undefined) assertRowOutput(options.out, [path]);
   const table = await readInput({ input, template, draftColumn, sheet, delimiter, encoding }, setup.log);
   for (const line of table.skipped) setup.log(`Left out: ${line}`);
   // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
@@ -46,14 +66,21 @@ export async function planBatch(setup: Setup, request: BatchRequest): Promise<Ba
     Object.fromEntries(Object.entries(whole).filter(([key]) => !Object.hasOwn(sample, key))) as T;
   const spec = withoutSample(prepared.spec);
   const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = withoutSample(prepared.request);
+  const rows = identifyRows(table, spec, registry.named(spec.strategy));
+  // A batch that is run again may have other rows and a higher budget.
+  const fingerprint = fingerprintOf({ ...shared, template, draftColumn });
+  const name = path ? parse(path).base : 'rows';
+  const identity = (): number => hash(JSON.stringify([path ?? rows, fingerprintOf({ fingerprint })]));
   return {
+    id: checkedId(options.id ?? `${slug(parse(name).name)}-${identity().toString(36).slice(-6)}`),
+    name,
+    path,
     table,
-    rows: identifyRows(table, spec, registry.named(spec.strategy)),
+    rows,
     spec,
     sampleSpec: prepared.spec,
     budget: withoutUndefined({ maxCalls, maxTotalTokens, maxCost, maxTime }),
-    // A batch that is run again may have other rows and a higher budget.
-    fingerprint: fingerprintOf({ ...shared, template, draftColumn }),
+    fingerprint,
     warnings: prepared.warnings,
   };
 }

@@ -43,6 +43,43 @@ export async function startDebugging(
   options: StartOptions,
 ): Promise<RunHandle> {
   const { setup, store, jobs, foreground } = session;
+  const { id, given } = checkTarget(session, target, options);
+  const { path } = given;
+  const start = (project: ProjectSettings): Promise<RunHandle> =>
+    startRun(session, request, { ...options, id, worker: { project } });
+
+  if (options.id !== undefined && (await jobs.find(id))) {
+    const { project } = await workerSettings(setup, store, id);
+    return start({ ...sameProject(id, project, path), ...given });
+  }
+  const folder = store.folderOf(id);
+  const snapshot = join(folder, 'snapshot');
+  try {
+    return await start({ ...given, snapshot, dependencies: await takeSnapshot(setup, path, snapshot).catch(refuse) });
+  } catch (error) {
+    if (foreground.latestJob !== id && !store.header(id)) await rm(folder, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+/** Refuses the target as `startDebugging` would, with no snapshot taken. Gives the options for the forecast. */
+export async function dryRunOptions(
+  session: Session,
+  target: DebugTarget,
+  options: StartOptions,
+): Promise<StartOptions> {
+  const { setup, store } = session;
+  const { id, given } = checkTarget(session, target, options);
+  if (store.header(id)) sameProject(id, (await workerSettings(setup, store, id)).project, given.path);
+  else await projectFiles(setup, given.path).catch(refuse);
+  return { ...options, id, worker: { project: { ...given, snapshot: given.path, dependencies: [] } } };
+}
+
+function checkTarget(
+  session: Session,
+  target: DebugTarget,
+  options: StartOptions,
+): { id: string; given: Omit<ProjectSettings, 'snapshot' | 'dependencies'> } {
   const { test, protect, allow, testTimeout = '2m' } = target;
   if (!existsSync(target.path) || !statSync(target.path).isDirectory()) {
     throw new InputError(`${target.path} is not a folder. Give the project's folder with --path.`);
@@ -56,35 +93,29 @@ export async function startDebugging(
       'debug runs on the machine that holds the folder, so it cannot use a shared queue. Add --own-worker.',
     );
   }
-  const given = { path, test, protect, allow, seconds };
-  const start = (project: ProjectSettings): Promise<RunHandle> =>
-    startRun(session, request, { ...options, id, worker: { project } });
+  return { id, given: { path, test, protect, allow, seconds } };
+}
 
-  if (options.id !== undefined && (await jobs.find(id))) {
-    const { project } = await workerSettings(setup, store, id);
-    if (project?.path === path) return start({ ...project, ...given });
-    throw new InputError(`The id ${id} is taken by a job on another folder. Choose another --id.`);
-  }
-  const folder = store.folderOf(id);
-  const snapshot = join(folder, 'snapshot');
-  try {
-    return await start({ ...given, snapshot, dependencies: await takeSnapshot(setup, path, snapshot).catch(refuse) });
-  } catch (error) {
-    if (foreground.latestJob !== id && !store.header(id)) await rm(folder, { recursive: true, force: true });
-    throw error;
-  }
+function sameProject(id: string, project: ProjectSettings | undefined, path: string): ProjectSettings {
+  if (project?.path === path) return project;
+  throw new InputError(`The id ${id} is taken by a job on another folder. Choose another --id.`);
 }
 
 /** Gives the project's dependencies, which are not copied. */
-async function takeSnapshot({ env, home }: Setup, path: string, snapshot: string): Promise<string[]> {
+async function takeSnapshot(setup: Setup, path: string, snapshot: string): Promise<string[]> {
   await rm(snapshot, { recursive: true, force: true });
   await mkdir(snapshot, { recursive: true });
-  const records = realpathSync(home);
+  const names = await projectFiles(setup, path);
+  await copyFiles(path, names, snapshot);
+  return dependenciesOf(path, names);
+}
+
+async function projectFiles({ env, home }: Setup, path: string): Promise<string[]> {
+  const records = existsSync(home) ? realpathSync(home) : home;
   const isRecord = (name: string): boolean => !isInside(path, records) && isInside(join(path, name), records);
   const names = (await listFiles(path, env)).filter((name) => !isRecord(name));
   if (names.length === 0) throw new InputError(`${path} holds no file that git would not ignore. Check --path.`);
-  await copyFiles(path, names, snapshot);
-  return dependenciesOf(path, names);
+  return names;
 }
 
 /** Writes a run's patch into the user's folder, and gives the files' names. If one has changed since, none is written. */

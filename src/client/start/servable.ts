@@ -16,6 +16,7 @@ export async function assertServable(
   spec: RunSpec,
   isOwnQueue: boolean,
   options: StartOptions,
+  onMissingKey: (message: string) => void = (message) => refuse(new InputError(message)),
 ): Promise<void> {
   const config = await setup.config();
   const strategy = (await setup.registry()).named(spec.strategy);
@@ -35,9 +36,8 @@ export async function assertServable(
   }
   if (options.detach) assertDetachable(setup);
   const providers = resolveProviders(config.providers ?? {}, setup.env);
-  for (const model of modelsInPlay(spec, strategy)) {
-    const { provider } = locateModel(model, providers);
-    if (provider.missingVariable) throw new InputError(missingKeyMessage(provider));
+  for (const provider of new Set(modelsInPlay(spec, strategy).map((model) => locateModel(model, providers).provider))) {
+    if (provider.missingVariable) onMissingKey(missingKeyMessage(provider));
   }
   const commands = { ...resolveCommands(config.commands, config.folder), ...options.worker?.commands };
   const named = [...(spec.checks.commands ?? []), ...(spec.tests?.command ? [spec.tests.command] : [])];

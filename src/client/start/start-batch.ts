@@ -1,17 +1,12 @@
-import { parse, resolve } from 'node:path';
-import { z } from 'zod';
 import { NOTHING } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader } from '../../core/job/batch.js';
 import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
-import { assertSameRequest, checkedId, fingerprintOf, slug } from '../../core/job/ids.js';
+import { assertSameRequest } from '../../core/job/ids.js';
 import { newHeader } from '../../core/job/record.js';
-import { hash, seededRandom, shuffled } from '../../core/random.js';
+import { seededRandom, shuffled } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
-import { validate } from '../../core/settings/validate.js';
-import { count } from '../../core/settings/values.js';
 import { withLock } from '../../files/lock.js';
-import { assertRowOutput } from '../../files/output/rows.js';
 import { wasCutShort } from '../../store/row-states.js';
 import { BatchHandle } from '../handles/batch-handle.js';
 import { ownQueue, rowsLock } from '../hosting/own-queue.js';
@@ -36,23 +31,11 @@ export interface BatchOptions extends StartOptions {
   rerunChanged?: boolean;
 }
 
-const optionsSchema = z.object({ concurrency: count(1, 500), pilot: count(1) }).partial();
-
 /** Starts a batch, or continues the one that has this id. Without an id, the same input and settings find it again. */
 export async function startBatch(session: Session, request: BatchRequest, options: BatchOptions): Promise<BatchHandle> {
   const { setup, store, connection, jobs } = session;
-  validate(optionsSchema, options, 'The batch');
-  const path = typeof request.input === 'string' ? resolve(request.input) : undefined;
-  if (options.out !== undefined) assertRowOutput(options.out, [path]);
-  const plan = await planBatch(setup, request);
-  const { spec, fingerprint } = plan;
-  const name = path ? parse(path).base : 'rows';
-  const id = checkedId(
-    options.id ??
-      `${slug(parse(name).name)}-${hash(JSON.stringify([path ?? plan.rows, fingerprintOf({ fingerprint })]))
-        .toString(36)
-        .slice(-6)}`,
-  );
+  const plan = await planBatch(setup, request, options);
+  const { id, name, path, spec, fingerprint } = plan;
   const handle = new BatchHandle(session, id);
 
   const existing = await jobs.find(id);

@@ -1,6 +1,22 @@
-import { accessSync, constants, existsSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { InputError } from '../../core/errors.js';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { InputError, messageOf, SetupError } from '../../core/errors.js';
+
+/** What an atomic write adds to a file's name. */
+const LONGEST_TEMPORARY_SUFFIX = '.4294967295';
 
 function statOf(path: string): Stats | undefined {
   return existsSync(path) ? statSync(path) : undefined;
@@ -27,14 +43,45 @@ export function assertWritable(path: string, kind: 'file' | 'folder', inputs: (s
       `--out ${path} is not a ${kind}. Name a ${kind}${kind === 'folder' ? ', or a file that ends in .jsonl or .csv' : ''}.`,
     );
   }
-  let existing = resolve(path);
-  while (!existsSync(existing)) existing = dirname(existing);
   try {
-    if (!target && !statSync(existing).isDirectory()) throw new Error('not a folder');
-    accessSync(existing, constants.W_OK);
-  } catch {
-    throw new InputError(
-      `--out ${path} cannot be written, because ${existing} is no folder that you may write to. Choose another place.`,
+    // A device or a pipe is written to as it is.
+    if (target && !target.isFile() && !target.isDirectory()) accessSync(path, constants.W_OK);
+    else tryWriting(target ? realpathSync(path) : resolve(path), kind);
+  } catch (error) {
+    throw new InputError(`--out ${path} cannot be written: ${causeOf(error)}. Choose another place.`);
+  }
+}
+
+/** Runs the writing of a job's results. If the system refuses it, the error says how to get them. */
+export async function writingResults(path: string, command: string, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
+    throw new SetupError(
+      `${path} cannot be written: ${causeOf(error)}. The results are safe. To get them, with no further call, run: ${command}`,
     );
   }
+}
+
+/** Rehearses the write in a scratch folder. Permissions do not tell of a full disk, a broken link or too long a name. */
+function tryWriting(path: string, kind: 'file' | 'folder'): void {
+  let existing = kind === 'folder' ? path : dirname(path);
+  while (!lstatSync(existing, { throwIfNoEntry: false })) existing = dirname(existing);
+  if (!statOf(existing)?.isDirectory()) throw new Error(`${existing} is not a folder`);
+  const scratch = mkdtempSync(join(existing, '.autoreason-'));
+  try {
+    const trial = join(scratch, relative(existing, path), kind === 'folder' ? 'row' : '');
+    mkdirSync(dirname(trial), { recursive: true });
+    writeFileSync(trial + LONGEST_TEMPORARY_SUFFIX, 'trial');
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** The system's reason in words, without the temporary file that its own message names. */
+export function causeOf(error: unknown): string {
+  const { code, errno = 0 } = error as NodeJS.ErrnoException;
+  if (code === 'EEXIST' || code === 'ENOTDIR') return 'a file stands where a folder is needed';
+  return getSystemErrorMap().get(errno)?.[1] ?? messageOf(error);
 }

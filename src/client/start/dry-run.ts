@@ -1,0 +1,28 @@
+import { InputError } from '../../core/errors.js';
+import type { Header } from '../../core/job/batch.js';
+import { assertSameRequest, checkedId } from '../../core/job/ids.js';
+import type { RunSpec } from '../../core/settings/settings.js';
+import { ownQueue } from '../hosting/own-queue.js';
+import type { Session } from '../session.js';
+import { queueFor, type StartOptions } from './options.js';
+import { assertServable } from './servable.js';
+
+/**
+ * Refuses what starting the job would refuse, without a connection to Temporal. A missing key is only a warning, since
+ * people forecast a model's cost before they have its key.
+ */
+export async function assertStartable(
+  session: Pick<Session, 'setup' | 'store' | 'hosting'>,
+  job: { kind: Header['kind']; spec: RunSpec; fingerprint: Record<string, number> },
+  options: StartOptions,
+): Promise<void> {
+  const { setup, store } = session;
+  const id = checkedId(options.id ?? 'new');
+  const existing = options.id === undefined ? null : store.header(id);
+  if (existing && existing.kind !== job.kind)
+    throw new InputError(`The id ${id} is taken by a ${existing.kind}. Choose another --id.`);
+  if (existing) return assertSameRequest(id, existing.fingerprint, job.fingerprint);
+  await assertServable(setup, job.spec, queueFor(session, id, options) === ownQueue(id), options, (message) =>
+    setup.log(`warning: It cannot start yet. ${message}`),
+  );
+}
