@@ -95,7 +95,7 @@ export function openActivities(
         const { name, constrained } = locateModel(model, providers).provider;
         return [model, { constrained, taskQueue: providerQueues[name] }];
       });
-      return { routes: Object.fromEntries(routes), sizing: SIZING, probeAfterMs };
+      return { routes: Object.fromEntries(routes), sizing: SIZING, probeAfterMs, ...(!store && { lacksStore: true }) };
     },
     async callModel(request) {
       assertKnownCall(request);

@@ -9,9 +9,9 @@ const BEAT_MS = 2500;
  * Runs an activity's work with heartbeats from a timer, which is how a dead worker is noticed and how cancellation
  * arrives. An error that the operator must fix parks the run.
  */
-export async function beating<T>(work: (context: Context) => Promise<T>): Promise<T> {
+export async function beating<T>(work: (context: Context) => Promise<T>, details?: () => unknown): Promise<T> {
   const context = Context.current();
-  const timer = setInterval(() => context.heartbeat(context.info.heartbeatDetails), BEAT_MS);
+  const timer = setInterval(() => context.heartbeat(details?.()), BEAT_MS);
   try {
     return await work(context);
   } catch (error) {

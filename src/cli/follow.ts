@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { BatchHandle } from '../client/handles/batch-handle.js';
 import type { RunHandle } from '../client/handles/run-handle.js';
 import type { JobUpdate } from '../client/read/watch.js';
-import { formatUsage } from '../core/display/labels.js';
+import { formatRows, formatUsage } from '../core/display/labels.js';
 import type { BatchResult } from '../core/job/export.js';
 import { isFinished, type RunResult, succeeded } from '../core/job/record.js';
 import { writingResults } from '../files/output/destination.js';
@@ -106,28 +106,27 @@ export function concludeRun(result: RunResult): number {
   }
   for (const { message } of failedChecks) say(`The result fails a check: ${message}`);
   if (!error && text === null) say('There is no result.');
-  if (stopReason === 'budget') say(budgetAdvice(id));
+  if (stopReason === 'budget') say(budgetAdvice(id, 'allows no further call'));
   return succeeded(result) ? EXIT.result : EXIT.failed;
 }
 
 export function concludeBatch(result: BatchResult): number {
   const { id, rows, stopReason, usage, error } = result;
-  const unrun = rows.total - rows.succeeded - rows.failed;
-  say(
-    `${rows.succeeded} of ${rows.total} rows succeeded · ${rows.failed} failed · ${unrun} not ended · ${formatUsage(usage)}`,
-  );
+  say(`${formatRows(rows)} · ${formatUsage(usage)}`);
   const open = concludeOpen(result);
   if (open !== null) return open;
   for (const { code, message } of result.warnings) if (code === 'cut-short') say(message);
   if (error) say(`Failed: ${error}`);
-  if (stopReason === 'budget') say(budgetAdvice(id));
+  if (stopReason === 'budget') say(budgetAdvice(id, 'is not likely to finish another row'));
   else if (rows.failed > 0)
     say(
       `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
     );
-  return error || rows.failed > 0 || (stopReason === 'budget' && unrun > 0) ? EXIT.failed : EXIT.result;
+  return error || rows.failed > 0 || (stopReason === 'budget' && rows.succeeded < rows.total)
+    ? EXIT.failed
+    : EXIT.result;
 }
 
-function budgetAdvice(id: string): string {
-  return `The budget allows no further call. To go on, give "autoreason extend ${id}" a higher total for the cap that was set: --max-calls, --max-total-tokens, --max-cost or --max-time.`;
+function budgetAdvice(id: string, state: string): string {
+  return `The budget ${state}. To go on, give "autoreason extend ${id}" a higher total for the cap that was set: --max-calls, --max-total-tokens, --max-cost or --max-time.`;
 }

@@ -1,6 +1,6 @@
 import type { JobUpdate } from '../client/read/watch.js';
 import { describePass, formatUsage } from '../core/display/labels.js';
-import type { BatchHeader, Header } from '../core/job/batch.js';
+import { type BatchHeader, endedRows, type Header } from '../core/job/batch.js';
 import { isFinished, type RunHeader } from '../core/job/record.js';
 import { formatDuration } from '../core/text/duration.js';
 import { excerpt, printable } from '../core/text/quoting.js';
@@ -58,7 +58,7 @@ export async function showProgress(uiAddress: string | undefined): Promise<Progr
       for (const { waiting } of calls) if (waiting) sayOnce(waiting.slice(0, 60), `waiting: ${waiting}`);
       if (header.kind === 'batch' && !isFinished(header.status) && Date.now() - batchLineAt > BATCH_LINE_MS) {
         batchLineAt = Date.now();
-        sayOnce(JSON.stringify(header.rows), state);
+        sayOnce(JSON.stringify([header.rows, header.usage.calls]), state);
       }
     },
     end() {
@@ -82,10 +82,11 @@ function runState({ passes, maxPasses, hasText, usage }: RunHeader): string {
 }
 
 function batchState({ rows, active, usage }: BatchHeader, pace: Pace): string {
-  const ended = rows.succeeded + rows.failed;
+  const ended = endedRows(rows);
   const leftMs = pace.timeLeft(ended, rows.total);
   const left = leftMs === null ? 'time left unknown' : `about ${formatDuration(leftMs)} left`;
-  return `${ended} of ${rows.total} rows · ${rows.failed} failed · ${active.length} under way · ${formatUsage(usage)} · ${left}`;
+  const cutShort = rows.cutShort ? ` · ${rows.cutShort} cut short` : '';
+  return `${ended} of ${rows.total} rows · ${rows.failed} failed${cutShort} · ${active.length} under way · ${formatUsage(usage)} · ${left}`;
 }
 
 /** From the rows that have ended while this command watched, since the batch may have stood still before that. */

@@ -10,6 +10,7 @@ import type { PruneOptions } from './admin/prune.js';
 import type { BatchHandle } from './handles/batch-handle.js';
 import type { RunHandle } from './handles/run-handle.js';
 import type { Comparison, ComparisonOptions } from './read/comparison.js';
+import { Spend } from './read/spend.js';
 import { Session } from './session.js';
 import type { ClientOptions } from './setup.js';
 import type { BatchRequest } from './start/batch-plan.js';
@@ -152,8 +153,9 @@ export class Autoreason {
   }
 
   /** Runs and batches, newest first. */
-  list(): Promise<Header[]> {
-    return this.session.jobs.list();
+  async list(): Promise<Header[]> {
+    const headers = await this.session.jobs.list();
+    return Promise.all(headers.map((header) => new Spend(this.session).of(header)));
   }
 
   /** Deletes finished jobs for good, from the store and from Temporal. Gives their ids. */

@@ -8,8 +8,10 @@ export const MAX_SPEC_BYTES = 700_000;
 export const MAX_REPLY_BYTES = 300_000;
 export const MAX_GUIDANCE_BYTES = 10_000;
 export const MAX_PAYLOAD_BYTES = 1_800_000;
-/** The activities or child workflows that one workflow task starts. */
+/** The calls or child workflows that one workflow task starts. */
 export const MAX_WAVE_BYTES = 3_000_000;
+/** The tools and checks that it starts beside them. */
+export const MAX_TOOL_WAVE_BYTES = 1_000_000;
 
 export function byteLength(text: string): number {
   if (!/[\u0080-\uffff]/.test(text)) return text.length;

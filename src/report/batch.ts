@@ -1,3 +1,4 @@
+import { endedRows } from '../core/job/batch.js';
 import type { BatchRecord } from '../core/job/export.js';
 import { excerpt } from '../core/text/quoting.js';
 import { wordDiff } from './diff.js';
@@ -45,7 +46,8 @@ export function batchReport(batch: BatchFacts, rows: Iterable<ReviewRow>): strin
       facts([
         ['Strategy', batch.strategy],
         ['Failed', whole(failed)],
-        ['Not ended', whole(total - succeeded - failed)],
+        ...(batch.rows.cutShort ? [['Cut short', whole(batch.rows.cutShort)] as [string, string]] : []),
+        ['Not ended', whole(total - endedRows(batch.rows))],
         ...usageFacts(batch.usage, batch.spec),
       ]),
       cutShort(batch),

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, closeSync, mkdirSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CallRecord } from '../core/job/record.js';
 import { parseJson } from '../core/replies/json.js';
@@ -14,13 +14,33 @@ export function appendCall(folder: string, call: CallRecord): void {
 
 /** The calls by number. The log may hold some that no checkpoint lists, whose answers never reached Temporal. */
 export function readCalls(folder: string): Map<number, CallRecord> {
-  const log = existsSync(join(folder, FILE)) ? readFileSync(join(folder, FILE)) : Buffer.alloc(0);
-  const byNumber = new Map<number, CallRecord>();
-  for (let start = 0, end = 0; start < log.length; start = end + 1) {
-    const next = log.indexOf(NEWLINE, start);
-    end = next === -1 ? log.length : next;
-    const call = parseJson(log.toString('utf8', start, end)) as CallRecord | undefined;
-    if (call) byNumber.set(call.request.number, call);
+  return new Map(callsAfter(folder, 0).calls.map((call) => [call.request.number, call]));
+}
+
+/** The calls from byte `offset` on, and where to read on from. A last line that is still being written is left for then. */
+export function callsAfter(folder: string, offset: number): { calls: CallRecord[]; end: number } {
+  const log = bytesAfter(join(folder, FILE), offset);
+  const calls: CallRecord[] = [];
+  let end = offset;
+  for (let start = 0, next = 0; start < log.length; start = next + 1) {
+    const found = log.indexOf(NEWLINE, start);
+    next = found === -1 ? log.length : found;
+    const call = parseJson(log.toString('utf8', start, next)) as CallRecord | undefined;
+    if (!call) continue;
+    calls.push(call);
+    end = offset + next;
   }
-  return byNumber;
+  return { calls, end };
+}
+
+function bytesAfter(path: string, offset: number): Buffer {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  if (size <= offset) return Buffer.alloc(0);
+  const file = openSync(path, 'r');
+  try {
+    const bytes = Buffer.alloc(size - offset);
+    return bytes.subarray(0, readSync(file, bytes, { position: offset }));
+  } finally {
+    closeSync(file);
+  }
 }

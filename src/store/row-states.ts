@@ -1,7 +1,7 @@
-import type { BatchHeader } from '../core/job/batch.js';
+import type { BatchHeader, RowEnd } from '../core/job/batch.js';
 import type { RowResult } from '../core/job/export.js';
 import { rowRunId } from '../core/job/ids.js';
-import { isFinished, type RunHeader } from '../core/job/record.js';
+import { isFinished, type RunHeader, wasCutShort } from '../core/job/record.js';
 import type { RowMatch } from '../core/job/row-matching.js';
 import { Manifest, type QueuedRow } from './manifest.js';
 import { storedResult } from './run-record.js';
@@ -70,11 +70,13 @@ export class RowStates {
   }
 }
 
+/** How a row that has ended is counted. */
+export function endOfRow(header: RunHeader): RowEnd {
+  if (wasCutShort(header)) return 'cutShort';
+  return rowSucceeded(header) ? 'succeeded' : 'failed';
+}
+
 /** As `succeeded`, from the header alone. */
 export function rowSucceeded({ status, hasText, failedChecks }: RunHeader): boolean {
   return status === 'completed' && hasText && failedChecks.length === 0;
-}
-
-export function wasCutShort({ stopReason }: RunHeader): boolean {
-  return stopReason === 'budget' || stopReason === 'stopped';
 }

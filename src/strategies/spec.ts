@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors.js';
 import { kilobytes, MAX_SPEC_BYTES, specBytes } from '../core/limits.js';
 import type { Price } from '../core/settings/budget.js';
-import { modelsOf, type Role } from '../core/settings/models.js';
+import { fallbacksOf, modelsOf, type Role } from '../core/settings/models.js';
 import { defaultsOf, type SettingsTable } from '../core/settings/setting.js';
 import { mergeSettings, type RunRequest, type RunSpec, SETTINGS_OF_EVERY_SPEC } from '../core/settings/settings.js';
 import { LONG_FORM_TOKENS, SETTINGS, settingsNamed } from '../core/settings/table.js';
@@ -99,7 +99,7 @@ export function modelsInPlay(request: RunRequest, strategy: Strategy): string[] 
       `No model is named for the ${unfilled}. Give --model NAME or set AUTOREASON_MODEL; --model local uses a small free one.`,
     );
   }
-  return [...new Set(roles.flatMap((role) => modelsOf(request, role)))];
+  return [...new Set([...roles.flatMap((role) => modelsOf(request, role)), ...fallbacksOf(request)])];
 }
 
 export function assertPriced(spec: RunSpec, strategy: Strategy): void {

@@ -8,9 +8,15 @@ import { STEERING_ARGUMENTS } from '../core/job/steering.js';
 export const addRows = defineSignal<[MoreRows]>('addRows');
 export const rowParked = defineSignal<[id: string, park: Park]>('rowParked');
 /** `need` is the allowance, in all, without which the row cannot make its next call; it keeps only `charged`. */
-export const rowNeeds = defineSignal<[id: string, need: Amount, charged: Amount]>('rowNeeds');
+export const rowNeeds = defineSignal<[id: string, need: Amount, charged: Amount, version?: number]>('rowNeeds');
 /** The batch's answer: the row's allowance in all, or null if the budget is spent. */
-export const allowance = defineSignal<[Amount | null]>('allowance');
+export const allowance = defineSignal<[granted: Amount | null, version?: number]>('allowance');
+/** The batch has a new or lower cap, so the row's allowance is void. */
+export const capsLowered = defineSignal<[leased: (keyof Amount)[], version: number]>('capsLowered');
+/** The row's answer: what it has been charged, with the reserves of its calls in flight. */
+export const rowHolds = defineSignal<[id: string, committed: Amount, version: number]>('rowHolds');
+/** A row that reported a park has been released. The report may have crossed the batch's own release. */
+export const rowResumed = defineSignal<[id: string]>('rowResumed');
 
 /** Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would block the job. */
 export function onSteering(

@@ -3,6 +3,7 @@ import type { Park } from '../core/job/calls.js';
 import type { Status } from '../core/job/record.js';
 
 const LONGEST_PROBE_WAIT_MS = 3_600_000;
+const MOST_BILLED_PROBES = 3;
 /** Probes add to history, so they end well short of the server's limits of 50 MB and 51,200 events. */
 const PROBE_UNTIL = { bytes: 30_000_000, events: 30_000 };
 
@@ -34,6 +35,11 @@ export class Suspension {
   /** Work succeeded, so a later park starts its probes afresh. */
   resetProbes(): void {
     this.failedProbes = 0;
+  }
+
+  /** Whether time may cure a park. To try again after unusable replies or a cut prompt would pay for the same again. */
+  isWorthProbing({ cause, mayBeBilled }: Park): boolean {
+    return cause !== 'replies' && cause !== 'context' && !(mayBeBilled && this.failedProbes >= MOST_BILLED_PROBES);
   }
 
   /** Waits for the next release. With `probeAfterMs`, it gives true if it was time to probe first. */

@@ -113,8 +113,8 @@ test('the budget holds for the batch as a whole, and extend finishes it without 
   const batch = await lab
     .client(model.env)
     .startBatch({ input: tasks(6), maxPasses: 1, maxCalls: 23 }, { concurrency: 3 });
-  expect(await batch.result()).toMatchObject({ stopReason: 'budget', usage: { calls: 23 } });
-  expect(model.calls).toHaveLength(23);
+  expect(await batch.result()).toMatchObject({ stopReason: 'budget', rows: { succeeded: 3 }, usage: { calls: 21 } });
+  expect(model.calls).toHaveLength(21);
   await batch.extend({ maxCalls: 42 });
   expect(await batch.result()).toMatchObject({
     stopReason: 'done',
@@ -189,7 +189,7 @@ test('guidance, pause and stop reach the rows, and a stopped batch can go on', a
   );
   await batch.stop();
   expect([await batch.result(), model.calls.length]).toMatchObject([
-    { stopReason: 'stopped', rows: { succeeded: 2 } },
+    { stopReason: 'stopped', rows: { succeeded: 0, cutShort: 2 } },
     2,
   ]);
   await batch.resume();
@@ -210,12 +210,11 @@ test('large rows travel in pages, and the batch continues as new', async () => {
   expect((await workflow.getHandle(`${batch.id}/page-15`).describe()).status.name).toBe('TERMINATED');
 }, 240_000);
 
-test('a parked batch can be stopped and then go on, and takes no new cap while it is open', async () => {
+test('a parked batch can be stopped and then go on', async () => {
   let refuses = true;
   const model = await lab.model((call) => (refuses ? { status: 401 } : echo(call)));
   const batch = await lab.client(model.env).startBatch({ input: tasks(3), strategy: 'single', seed: 1 });
   await batch.result();
-  await expect(batch.extend({ maxCalls: 1 })).rejects.toThrow('new or lower cap');
   await batch.stop();
   expect((await batch.header()).stopReason).toBe('stopped');
   refuses = false;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { formatCost } from '../../core/display/labels.js';
-import type { Header } from '../../core/job/batch.js';
+import { endedRows, type Header } from '../../core/job/batch.js';
 import { excerpt } from '../../core/text/quoting.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say, table } from '../terminal.js';
@@ -45,7 +45,7 @@ function lineOf(header: Header): string[] {
   const progress =
     header.kind === 'run'
       ? `pass ${header.passes.at(-1)?.pass ?? 0}`
-      : `${header.rows.succeeded + header.rows.failed} of ${header.rows.total} rows`;
+      : `${endedRows(header.rows)} of ${header.rows.total} rows`;
   const started = new Date(Date.parse(startedAt) - new Date(startedAt).getTimezoneOffset() * 60_000);
   return [
     id,

@@ -4,7 +4,7 @@ import type { RunHandle } from '../../client/handles/run-handle.js';
 import { describePass, formatUsage } from '../../core/display/labels.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchResult } from '../../core/job/export.js';
-import { isFinished, type RunResult, succeeded } from '../../core/job/record.js';
+import { isFinished, type RunResult, succeeded, wasCutShort } from '../../core/job/record.js';
 import { excerpt, printable } from '../../core/text/quoting.js';
 import { type Flags, number, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
@@ -63,10 +63,12 @@ async function showBatch(batch: BatchHandle, { json, out, pass }: ShowFlags): Pr
   if (out !== undefined) await batch.writeTo(out);
   const result = await batch.current();
   if (json) return printJson(result);
-  const { total, succeeded: good, failed } = result.rows;
-  const lines = [`${good} of ${total} rows succeeded, and ${failed} failed`];
+  const { total, succeeded: good, failed, cutShort } = result.rows;
+  const lines = [
+    `${good} of ${total} rows succeeded, ${cutShort ? `${cutShort} were cut short, ` : ''}and ${failed} failed`,
+  ];
   for await (const row of failed > 0 ? batch.rows() : []) {
-    if (succeeded(row)) continue;
+    if (succeeded(row) || wasCutShort(row)) continue;
     lines.push(
       `row ${row.row} (${row.runId}): ${excerpt(row.error ?? row.failedChecks?.[0]?.message ?? `no result (${row.stopReason})`, 200)}`,
     );

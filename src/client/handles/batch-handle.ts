@@ -7,6 +7,7 @@ import { RowStates } from '../../store/row-states.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { batchRecord, batchResult, type LazyBatchRecord } from '../read/batch-record.js';
 import type { PilotForecast } from '../read/pilot-forecast.js';
+import { Spend } from '../read/spend.js';
 import type { JobUpdate } from '../read/watch.js';
 import type { BatchContinuation, BatchResumeOptions } from '../steer/row-selection.js';
 import { Job } from './job.js';
@@ -15,7 +16,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   readonly kind = 'batch';
 
   async current(): Promise<BatchResult> {
-    return batchResult(this.session.store, await this.synced());
+    return batchResult(this.session.store, await new Spend(this.session).of(await this.synced()));
   }
 
   /** As for a run, and it keeps the batch's output, if it has one, up to date meanwhile. */
@@ -37,7 +38,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     }
     const header = connection.closed.aborted ? this.storedHeader() : await this.synced();
     await output?.finish(header);
-    return batchResult(store, header);
+    return batchResult(store, await new Spend(this.session).of(header));
   }
 
   /** The file or folder that the rows were last read from. */

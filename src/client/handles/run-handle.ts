@@ -3,6 +3,7 @@ import type { RunRecord } from '../../core/job/export.js';
 import type { RunHeader, RunResult } from '../../core/job/record.js';
 import { runRecord, storedResult } from '../../store/run-record.js';
 import { withLiveness } from '../hosting/own-queue.js';
+import { Spend } from '../read/spend.js';
 import type { Continuation } from '../steer/continuation.js';
 import { Job } from './job.js';
 
@@ -10,7 +11,7 @@ export class RunHandle extends Job<RunHeader, RunResult> {
   readonly kind = 'run';
 
   async current(): Promise<RunResult> {
-    return storedResult(this.session.store, await this.header());
+    return storedResult(this.session.store, await new Spend(this.session).of(await this.header()));
   }
 
   /** The whole audit record: every pass, call, prompt, reply, ballot and intervention. */

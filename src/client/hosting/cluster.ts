@@ -37,6 +37,18 @@ export class ClusterHosting implements Hosting {
     }
   }
 
+  /** Falls back on the stored headers if the cluster cannot be reached. */
+  async peek(ids: string[]): Promise<(Header | null)[]> {
+    const [cluster, { latestExecution }] = await Promise.all([
+      this.connection.open().catch(() => null),
+      import('./executions.js'),
+    ]);
+    const headers: (Header | null)[] = [];
+    for (const id of ids)
+      headers.push((cluster && (await latestExecution(cluster.client, id))?.header) ?? this.store.header(id));
+    return headers;
+  }
+
   async remoteHeaders(): Promise<Header[]> {
     const [{ client }, { listHeaders }] = await Promise.all([this.connection.open(), import('./executions.js')]);
     return (await listHeaders(client)).filter((header) => !this.store.wasPruned(header));

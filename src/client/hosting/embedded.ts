@@ -35,6 +35,10 @@ export class EmbeddedHosting implements Hosting {
     return header && withLiveness(this.store, header);
   }
 
+  async peek(ids: string[]): Promise<(Header | null)[]> {
+    return ids.map((id) => this.store.header(id));
+  }
+
   async remoteHeaders(): Promise<Header[]> {
     await this.settleEnds(this.store.jobsWithUnconfirmedEnd());
     return [];

@@ -13,6 +13,8 @@ export interface Hosting {
   defaultQueue(id: string): string;
   /** The job's current header, with its record in the store. Null if there is no such job. */
   find(id: string): Promise<Header | null>;
+  /** The current headers of these runs, without fetching their records. */
+  peek(ids: string[]): Promise<(Header | null)[]>;
   /** The headers of jobs that the store may lack, or hold an older state of. */
   remoteHeaders(): Promise<Header[]>;
   /** Makes sure that the store has those of these rows that have ended. */

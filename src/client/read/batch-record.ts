@@ -1,9 +1,15 @@
-import type { BatchCheckpoint, BatchHeader, BatchSpec } from '../../core/job/batch.js';
+import {
+  type BatchCheckpoint,
+  type BatchHeader,
+  type BatchSpec,
+  counted,
+  type RowCounts,
+} from '../../core/job/batch.js';
 import type { BatchRecord, BatchResult } from '../../core/job/export.js';
 import { rowRunId } from '../../core/job/ids.js';
 import { FORMAT, type RunHeader } from '../../core/job/record.js';
 import { Manifest } from '../../store/manifest.js';
-import { RowStates, rowSucceeded, wasCutShort } from '../../store/row-states.js';
+import { endOfRow, RowStates } from '../../store/row-states.js';
 import { runRecord } from '../../store/run-record.js';
 import type { RunStore } from '../../store/store.js';
 import { withLiveness } from '../hosting/own-queue.js';
@@ -16,13 +22,14 @@ export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
   const states = new RowStates(store, header);
   const identities = new Manifest(store, id).identities();
   const runs = identities.flatMap(({ key }) => states.ended(key) ?? []);
-  const ended = runs.map(rowSucceeded);
-  const succeeded = ended.filter(Boolean).length;
-  const rows = { total: identities.length, succeeded, failed: ended.length - succeeded };
-  const cut = runs.filter((run) => rowSucceeded(run) && wasCutShort(run)).length;
+  const rows = runs.reduce<RowCounts>((counts, run) => counted(counts, endOfRow(run)), {
+    total: identities.length,
+    succeeded: 0,
+    failed: 0,
+  });
   const cutShort = {
     code: 'cut-short',
-    message: `${cut} of the rows were cut short, and have only their best draft so far.`,
+    message: `${rows.cutShort} of the rows were cut short, and have at most their best draft so far.`,
   };
   return {
     kind: 'batch',
@@ -32,7 +39,7 @@ export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
     stopReason,
     rows,
     usage,
-    warnings: cut > 0 ? [...warnings, cutShort] : warnings,
+    warnings: rows.cutShort ? [...warnings, cutShort] : warnings,
     ...(parked && { parked }),
     ...(error && { error }),
   };

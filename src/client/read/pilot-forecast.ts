@@ -1,5 +1,6 @@
 import { totalTokens, type Usage } from '../../core/budget/usage.js';
 import type { BatchHeader } from '../../core/job/batch.js';
+import { wasCutShort } from '../../core/job/record.js';
 import { bootstrapInterval } from '../../core/statistics/bootstrap.js';
 import { Manifest } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
@@ -26,9 +27,7 @@ export function forecastRest(
   const rows = new Manifest(store, header.id).identities();
   const ended = rows.flatMap(({ key }) => states.ended(key) ?? []);
   // A row that failed or was cut short says little of what a whole one takes.
-  const sample = ended
-    .filter(({ stopReason }) => ![null, 'budget', 'stopped'].includes(stopReason))
-    .map(({ usage }) => usage);
+  const sample = ended.filter((run) => run.stopReason !== null && !wasCutShort(run)).map(({ usage }) => usage);
   if (sample.length === 0) return null;
   const remaining = rows.length - ended.length;
   const scaled = (of: (usage: Usage) => number): number =>

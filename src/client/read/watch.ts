@@ -11,6 +11,7 @@ import { fillStore } from '../hosting/sync.js';
 import type { Session } from '../session.js';
 import type { Setup } from '../setup.js';
 import { obstacleOf, type PendingCall, PendingCalls } from './pending-work.js';
+import { PacedSpend } from './spend.js';
 
 export interface JobUpdate<Kind extends Header = Header> {
   header: Kind;
@@ -29,7 +30,13 @@ const TRANSIENT_CODES = [14, 4, 8, 1, 13];
  * latest steering, so a parked status in them does not end the watch.
  */
 export async function* watchJob(
-  { setup, store, connection, workers }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>,
+  {
+    setup,
+    store,
+    connection,
+    workers,
+    hosting,
+  }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers' | 'hosting'>,
   id: string,
   after: number,
 ): AsyncGenerator<JobUpdate> {
@@ -45,6 +52,7 @@ export async function* watchJob(
   let lookForObstacleAt = lookForWorkersAt;
   let reported: string | undefined;
   const pendingCalls = new PendingCalls(client);
+  const spend = new PacedSpend({ store, hosting });
   const ignored = ignoreTransient(connection.closed);
   try {
     while (!connection.closed.aborted) {
@@ -61,7 +69,8 @@ export async function* watchJob(
           return;
         }
         if (header.status !== 'parked' && !isFinished(header.status)) {
-          yield { header, calls: (await pendingCalls.of(execution.description).catch(ignored)) ?? [] };
+          const calls = (await pendingCalls.of(execution.description).catch(ignored)) ?? [];
+          yield { header: (await spend.of(header).catch(ignored)) ?? header, calls };
         }
         if (Date.now() > lookForObstacleAt) {
           lookForObstacleAt = Date.now() + LOOK_FOR_WORKERS_AFTER_MS;

@@ -1,6 +1,8 @@
 import type { Estimate, Forecast } from '../../core/budget/forecast.js';
-import { addUsage, NO_USAGE } from '../../core/budget/usage.js';
+import { ceilingOf } from '../../core/budget/row-use.js';
+import { type Amount, addUsage, NO_USAGE, NOTHING, plus } from '../../core/budget/usage.js';
 import type { RowOrder } from '../../core/job/batch.js';
+import { lowersCaps } from '../../core/job/steering.js';
 import { type RunSpec, withoutUndefined } from '../../core/settings/settings.js';
 import { forecast } from '../../strategies/forecast.js';
 import { ownSettings } from '../row-settings.js';
@@ -34,6 +36,14 @@ export async function forecastBatch({ table, spec, rows }: BatchPlan, forecastOf
     total.rows.push({ row, task: own.task, id: rows[index]?.id, draft: own.draft });
   }
   return total;
+}
+
+/** About the most that a row takes, for a batch that has a cap. Nothing if its strategy cannot be forecast. */
+export async function rowCeiling(setup: Setup, plan: BatchPlan): Promise<Amount | undefined> {
+  if (!lowersCaps({}, plan.budget)) return undefined;
+  const all = await forecastBatch(plan, forecasterFor(setup)).catch(() => undefined);
+  const { maxTokens, prices } = plan.spec;
+  return all && plus(NOTHING, ceilingOf(all.most, maxTokens, Object.values(prices)), 1 / all.rows.length);
 }
 
 /** Rows whose sizes are within about 10%, and which fill the same settings, cost about the same and share a forecast. */

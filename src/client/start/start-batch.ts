@@ -1,19 +1,20 @@
+import { newRowUse } from '../../core/budget/row-use.js';
 import { NOTHING } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader } from '../../core/job/batch.js';
 import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
 import { assertSameRequest } from '../../core/job/ids.js';
-import { newHeader } from '../../core/job/record.js';
+import { newHeader, wasCutShort } from '../../core/job/record.js';
 import { seededRandom, shuffled } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
 import { withLock } from '../../files/lock.js';
-import { wasCutShort } from '../../store/row-states.js';
 import { BatchHandle } from '../handles/batch-handle.js';
 import { ownQueue, rowsLock } from '../hosting/own-queue.js';
 import { saveWorkerSettings } from '../hosting/worker-settings.js';
 import type { Session } from '../session.js';
 import type { BatchContinuation } from '../steer/row-selection.js';
 import { type BatchRequest, planBatch } from './batch-plan.js';
+import { rowCeiling } from './forecast.js';
 import { queueFor, type StartOptions } from './options.js';
 import { saveInput } from './save-input.js';
 import { assertServable } from './servable.js';
@@ -70,6 +71,7 @@ export async function startBatch(session: Session, request: BatchRequest, option
     active: [],
     queue: { first: 0, end: 0, started: 0 },
     charged: NOTHING,
+    rowUse: newRowUse(await rowCeiling(setup, plan)),
     elapsedMs: 0,
     rowMs: 0,
   };

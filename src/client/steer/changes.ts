@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors.js';
 import type { BatchCheckpoint, BatchSpec, Header } from '../../core/job/batch.js';
 import type { Resumption } from '../../core/job/contract.js';
 import { type Checkpoint, isFinished } from '../../core/job/record.js';
-import { extendedSpec, resumedSpec, STEERING_ARGUMENTS } from '../../core/job/steering.js';
+import { extendedSpec, lowersCaps, resumedSpec, STEERING_ARGUMENTS } from '../../core/job/steering.js';
 import { budgetSchema } from '../../core/settings/budget.js';
 import { type Models, modelsSchema, namedModels } from '../../core/settings/models.js';
 import { withoutUndefined } from '../../core/settings/settings.js';
@@ -62,12 +62,10 @@ export async function extensionFor(
   const extension = validate(STEERING_ARGUMENTS.extend, wanted, 'The extension');
   if (guidance !== undefined) validate(STEERING_ARGUMENTS.guide, guidance, 'The guidance');
   const settings = latestSettings(store, header);
-  const tightens = (['maxCalls', 'maxTotalTokens', 'maxCost'] as const).some(
-    (cap) => (budget[cap] ?? Infinity) < (settings[cap] ?? Infinity),
-  );
-  if (tightens && header.kind === 'batch' && !isFinished(header.status)) {
+  const isLower = lowersCaps(settings, budget);
+  if (isLower && header.kind === 'batch' && !header.rowUse && !isFinished(header.status)) {
     throw new InputError(
-      `The rows under way cannot be held to a new or lower cap. Run "autoreason stop ${header.id}" first; nothing is lost.`,
+      `An earlier release began this batch, so the rows under way cannot be held to a new or lower cap. Run "autoreason stop ${header.id}" first; nothing is lost.`,
     );
   }
   // A price may have been added to the config since the job began.
@@ -79,7 +77,7 @@ export async function extensionFor(
     );
   }
   await assertCostIsEnforceable(setup, store, header, extendedSpec(resumedSpec(settings, resumption), extension, 0));
-  return { extension, guidance, resumption };
+  return { extension, guidance, resumption, isLower };
 }
 
 async function pricesFor(

@@ -22,5 +22,7 @@ export interface ExtendOptions extends Attachment, Budget {
 export interface Continuation {
   resumption?: Resumption;
   extension?: Extension;
+  /** The extension sets a new or lower cap. */
+  isLower?: boolean;
   guidance?: string;
 }

@@ -12,7 +12,7 @@ import { type BatchContinuation, selectionOf } from './row-selection.js';
 import { signal, steerOpenJob } from './signals.js';
 import { type Upload, uploadRows } from './upload-rows.js';
 
-type Parts = Pick<Session, 'connection' | 'store' | 'hosting' | 'jobs' | 'foreground'>;
+type Parts = Pick<Session, 'setup' | 'connection' | 'store' | 'hosting' | 'jobs' | 'workers' | 'foreground'>;
 
 /**
  * Applies a continuation to an open or finished batch, and queues the rows that it selects. `onSteered` gets the

@@ -1,6 +1,5 @@
 import type { BatchHeader } from '../../core/job/batch.js';
-import { isFinished, type RunHeader } from '../../core/job/record.js';
-import { wasCutShort } from '../../store/row-states.js';
+import { isFinished, type RunHeader, wasCutShort } from '../../core/job/record.js';
 import type { Continuation, ResumeOptions } from './continuation.js';
 
 /** Which of a batch's rows to queue. */

@@ -10,17 +10,18 @@ import { latestExecution } from '../hosting/executions.js';
 import { lacksWorker } from '../hosting/own-queue.js';
 import { fillStore } from '../hosting/sync.js';
 import type { Session } from '../session.js';
+import { untilClosed, untilSteered } from './acknowledgement.js';
 import type { Continuation } from './continuation.js';
 
-/** Longer than a killed worker's workflow task takes to time out. */
-const ACKNOWLEDGE_WITHIN_MS = 20_000;
+type Parts = Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>;
 
 /** Signals a job whose workflow is open, and gives the sequence that it had before. Null if it has closed. */
 export async function steerOpenJob(
-  { connection, store }: Pick<Session, 'connection' | 'store'>,
+  session: Parts,
   header: Header,
-  { resumption, extension, guidance }: Continuation,
+  { resumption, extension, isLower, guidance }: Continuation,
 ): Promise<number | null> {
+  const { connection, store } = session;
   const { client } = await connection.open();
   let execution = await latestExecution(client, header.id);
   // A job that is writing its final checkpoint would ignore the signals, so wait for its workflow to close.
@@ -30,14 +31,19 @@ export async function steerOpenJob(
   }
   if (execution && !execution.isOpen) await fillStore(store, client, execution);
   if (!execution?.isOpen) return null;
-  if (guidance !== undefined && !(await signal(client, header.id, 'guide', [guidance]))) return null;
-  if (extension && !(await signal(client, header.id, 'extend', [extension]))) return null;
+  if (guidance !== undefined && !(await signalAndWait(session, execution.header, 'guide', [guidance]))) return null;
+  if (extension) {
+    const isOpen = isLower
+      ? await signalAndWait(session, execution.header, 'extend', [extension])
+      : await signal(client, header.id, 'extend', [extension]);
+    if (!isOpen) return null;
+  }
   return (await signal(client, header.id, 'resume', [resumption])) ? execution.header.sequence : null;
 }
 
-/** Signals a job and waits until it has handled the signal. A job with no worker gets one that calls no model. */
+/** Signals a job and waits until the signal binds every call. A job with no worker gets one that calls no model. */
 export async function signalAndWait<Name extends keyof Steering>(
-  { setup, store, connection, workers }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>,
+  { setup, store, connection, workers }: Parts,
   header: Header,
   name: Name,
   args: Steering[Name],
@@ -46,20 +52,13 @@ export async function signalAndWait<Name extends keyof Steering>(
   if (isFinished(header.status)) return false;
   const { id } = header;
   const { client } = await connection.open();
-  const before = (await latestExecution(client, id))?.header.sequence ?? header.sequence;
+  const before = (await latestExecution(client, id))?.header ?? header;
   if (!(await signal(client, id, name, args))) return false;
   const isIdle = lacksWorker(store, header);
   if (isIdle) await workers.start(id, { workflowsOnly: true });
   try {
-    for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(100)) {
-      const execution = await latestExecution(client, id);
-      const isHandled =
-        name === 'stop'
-          ? false
-          : (execution?.header.sequence ?? 0) > before && (name !== 'pause' || execution?.header.status !== 'running');
-      if (!execution?.isOpen || isHandled) return true;
-    }
-    setup.log(`No worker has taken the ${name} yet. It is in history, and applies as soon as one does.`);
+    const isTaken = name === 'stop' ? await untilClosed(client, id) : await untilSteered(client, before, isIdle);
+    if (!isTaken) setup.log(`No worker has taken the ${name} yet. It is in history, and applies as soon as one does.`);
     return true;
   } finally {
     if (isIdle) await workers.of(jobIdOf(id))?.stop();

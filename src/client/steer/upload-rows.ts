@@ -1,10 +1,18 @@
 import { SetupError } from '../../core/errors.js';
-import { type BatchHeader, PAGE_MEMO, PAGE_WORKFLOW, pageId, type RowOrder } from '../../core/job/batch.js';
-import type { RunHeader } from '../../core/job/record.js';
+import {
+  type BatchHeader,
+  counted,
+  PAGE_MEMO,
+  PAGE_WORKFLOW,
+  pageId,
+  type RowCounts,
+  type RowOrder,
+} from '../../core/job/batch.js';
+import { type RunHeader, wasCutShort } from '../../core/job/record.js';
 import { payloadBytes } from '../../core/limits.js';
 import { hash } from '../../core/random.js';
 import { CELL_SETTINGS, Manifest } from '../../store/manifest.js';
-import { RowStates, rowSucceeded } from '../../store/row-states.js';
+import { endOfRow, RowStates, rowSucceeded } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import type { LazyConnection } from '../hosting/connection.js';
 import { ownSettings } from '../row-settings.js';
@@ -52,12 +60,12 @@ export async function uploadRows(
     pageBytes = 0;
   };
 
-  const rows = { total: 0, succeeded: 0, failed: 0 };
+  let rows: RowCounts = { total: 0, succeeded: 0, failed: 0 };
   for await (const { cells, changed, ...identity } of manifest.rows()) {
     const ended = states.ended(identity.key);
     let order: RowOrder | undefined;
     if (ended) {
-      rows[rowSucceeded(ended) ? 'succeeded' : 'failed']++;
+      rows = counted(rows, endOfRow(ended));
       if (selection.again(identity.key, ended))
         order = await orderAgain(connection, store, ended, identity, continuation);
     } else if (!states.isPending(identity.key)) {
@@ -91,6 +99,7 @@ async function orderAgain(
   const again = {
     ...restoredState(store, ended, { resumption, extension }, await latestRunId(connection, ended.id)),
     succeeded: rowSucceeded(ended),
+    cutShort: wasCutShort(ended),
   };
   return { ...identity, after: ended.sequence, hash: hash(JSON.stringify(own)), own, again };
 }

@@ -59,6 +59,15 @@ export class Leases {
     this.charged = plus(this.charged, minus(charged ?? lease.allowance, lease.before));
   }
 
+  /** The budget, less the charges of the rows that have ended and those that the rows under way have reported. */
+  left(reported: (key: number) => Amount | undefined): Amount {
+    const underWay = [...this.held].reduce(
+      (sum, [key, { before }]) => plus(sum, minus(reported(key) ?? before, before)),
+      NOTHING,
+    );
+    return minus(capOf(this.terms().budget), plus(this.charged, underWay));
+  }
+
   private free(): Amount {
     const lent = [...this.held.values()].reduce(
       (sum, { allowance, before }) => plus(sum, minus(allowance, before)),

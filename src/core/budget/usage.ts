@@ -31,6 +31,14 @@ export function minus(a: Amount, b: Amount): Amount {
   return plus(a, b, -1);
 }
 
+export function eachPart(amountOf: (part: keyof Amount) => number): Amount {
+  return { calls: amountOf('calls'), tokens: amountOf('tokens'), cost: amountOf('cost') };
+}
+
+export function larger(a: Amount = NOTHING, b: Amount = NOTHING): Amount {
+  return eachPart((part) => Math.max(a[part], b[part]));
+}
+
 /** Totals over answered calls. Null means unknown: some call had no reported usage, or no price. */
 export interface Usage {
   calls: number;

@@ -1,5 +1,7 @@
 // Words for people to read. Nothing may parse them or steer by them, so they can change while runs are open.
+
 import { totalTokens, type Usage } from '../budget/usage.js';
+import { endedRows, type RowCounts } from '../job/batch.js';
 import type { CallRequest } from '../job/calls.js';
 import type { PassSummary } from '../job/record.js';
 
@@ -24,4 +26,10 @@ export function formatUsage(usage: Usage): string {
   const tokens = usage.inputTokens === null ? 'tokens unknown' : `${totalTokens(usage)} tokens`;
   const lost = usage.lost ? ` (and ${usage.lost.calls} lost in flight)` : '';
   return `${usage.calls} ${usage.calls === 1 ? 'call' : 'calls'}${lost} · ${tokens} · ${formatCost(usage.cost)}`;
+}
+
+/** Rows that are cut short are named only if there are some. */
+export function formatRows(rows: RowCounts): string {
+  const cutShort = rows.cutShort ? ` · ${rows.cutShort} cut short` : '';
+  return `${rows.succeeded} of ${rows.total} rows succeeded${cutShort} · ${rows.failed} failed · ${rows.total - endedRows(rows)} not ended`;
 }

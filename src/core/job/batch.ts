@@ -1,4 +1,5 @@
-import type { Amount } from '../budget/usage.js';
+import type { RowUse } from '../budget/row-use.js';
+import type { Amount, Usage } from '../budget/usage.js';
 import type { RunSpec } from '../settings/settings.js';
 import type { RunInput } from './contract.js';
 import type { JobHeader, RunEvent, RunHeader } from './record.js';
@@ -19,10 +20,23 @@ export type BatchSpec = Omit<RunSpec, 'task'>;
 
 export interface RowCounts {
   total: number;
-  /** Rows with a result that passes its checks. */
+  /** Rows that ran to their own end, with a result that passes its checks. */
   succeeded: number;
   /** Rows that failed, or ended with no result or one that fails a check. */
   failed: number;
+  /** Rows that a budget or a stop ended early, with their best draft so far. Absent if there are none. */
+  cutShort?: number;
+}
+
+export type RowEnd = Exclude<keyof RowCounts, 'total'>;
+
+export function counted(rows: RowCounts, end: RowEnd, change = 1): RowCounts {
+  const { cutShort, ...counts } = { ...rows, [end]: (rows[end] ?? 0) + change };
+  return cutShort ? { ...counts, cutShort } : counts;
+}
+
+export function endedRows({ succeeded, failed, cutShort = 0 }: RowCounts): number {
+  return succeeded + failed + cutShort;
 }
 
 export interface BatchHeader extends JobHeader {
@@ -35,6 +49,10 @@ export interface BatchHeader extends JobHeader {
   queue: { first: number; end: number; started: number };
   /** What counts against the budget, from rows that have ended. */
   charged: Amount;
+  /** What a row takes. Absent in an execution that release 1.0 began. */
+  rowUse?: RowUse;
+  /** For each row under way that had ended before, what `usage` counts of it already. */
+  usageBefore?: Record<number, Usage>;
   /** Wall-clock time, across executions. */
   elapsedMs: number;
   /** The sum of the ended rows' running times, for forecasts. */
@@ -66,7 +84,7 @@ export interface RowOrder extends RowIdentity {
   /** Its own settings: its task, and perhaps a draft or an answer. */
   own: Partial<RunSpec> & { task: string };
   /** For a row that has ended and is to go on. */
-  again?: NonNullable<RunInput['carried']> & { succeeded: boolean };
+  again?: NonNullable<RunInput['carried']> & { succeeded: boolean; cutShort?: boolean };
 }
 
 export interface Cursor {

@@ -33,13 +33,21 @@ export interface RowTerms {
   guidance: string[];
   /** The allowance that the row holds already. */
   allowance?: Amount;
+  /** Counts the times that the batch has lowered its caps. An allowance from before the latest is void. */
+  version?: number;
+  /** What earlier rows have learnt to add to each reserve. */
+  overrun?: Amount;
 }
 
 /** What a row returns to its batch. It holds no text, which would fill the batch's history. */
 export interface RowOutcome {
   succeeded: boolean;
   usage: Usage;
+  /** A budget or a stop ended it before its own end. */
+  cutShort?: boolean;
   charged: Amount;
+  largestReserve?: Amount;
+  overrun?: Amount;
   warnings: Warning[];
   /** Set if the row failed where a run of its own would have parked. */
   unmended?: Park;

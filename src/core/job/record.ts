@@ -1,5 +1,5 @@
 import type { Account } from '../budget/ledger.js';
-import { NO_USAGE, type Usage } from '../budget/usage.js';
+import { type Amount, NO_USAGE, type Usage } from '../budget/usage.js';
 import type { CheckFailure } from '../checks/schema.js';
 import type { Answer } from '../replies/forms.js';
 import type { Feedback } from '../settings/rubric.js';
@@ -118,6 +118,8 @@ export interface JobHeader {
   /** Counts checkpoints, so a reader can tell which of two headers is newer. */
   sequence: number;
   taskQueue: string;
+  /** Counts the pauses, guidance and lower caps that the job has taken in. A row starts from its batch's count. */
+  steerings?: number;
   /** A hash of each part of the request, to tell the same command from another under the same id. */
   fingerprint: Record<string, number>;
 }
@@ -147,6 +149,10 @@ export interface Progress {
   guidance: string[];
   callsStarted: number;
   account: Account;
+  /** What is added to each reserve, once a call has used more than its own. */
+  overrun?: Amount;
+  /** The largest reserve of any call, from which a batch learns how much room a row needs. */
+  largestReserve?: Amount;
   elapsedMs: number;
 }
 
@@ -206,6 +212,11 @@ export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 
 
 export function isFinished(status: Status): boolean {
   return status === 'completed' || status === 'failed';
+}
+
+/** Whether a budget or a stop ended a run before its own end. */
+export function wasCutShort({ stopReason }: Pick<JobHeader, 'stopReason'>): boolean {
+  return stopReason === 'budget' || stopReason === 'stopped';
 }
 
 /** Whether a run gave a text that passes its checks. */

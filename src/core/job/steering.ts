@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { byteLength, kilobytes, MAX_GUIDANCE_BYTES } from '../limits.js';
-import { budgetSchema, priceSchema } from '../settings/budget.js';
+import { type Budget, budgetSchema, priceSchema } from '../settings/budget.js';
 import { modelsSchema, withModels } from '../settings/models.js';
 import type { RunSpec } from '../settings/settings.js';
 import { count, text } from '../settings/values.js';
@@ -30,6 +30,13 @@ export function resumedSpec<Spec extends Steerable>(spec: Spec, { models = {}, p
 export function extendedSpec<Spec extends Steerable>(spec: Spec, extension: Extension, from: number): Spec {
   const { passes, maxPasses = spec.maxPasses, budget } = extension;
   return { ...spec, ...budget, maxPasses: passes === undefined ? maxPasses : from + passes };
+}
+
+/** Whether `change` sets a cap on calls, tokens or cost where there was none, or a lower one. */
+export function lowersCaps(budget: Budget, change: Budget): boolean {
+  return (['maxCalls', 'maxTotalTokens', 'maxCost'] as const).some(
+    (cap) => (change[cap] ?? Infinity) < (budget[cap] ?? Infinity),
+  );
 }
 
 /** A change of settings in words, for the record. */

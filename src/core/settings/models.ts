@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import { InputError } from '../errors.js';
 import { schemaOf } from './setting.js';
-import { MODEL_SETTINGS } from './table.js';
+import { MODEL_SETTINGS, ROLES } from './table.js';
 
 export const modelsSchema = schemaOf(MODEL_SETTINGS);
 
 export type Models = z.infer<typeof modelsSchema>;
-export type Role = 'author' | 'critic' | 'synthesizer' | 'judge' | 'checker' | 'evaluator';
+export type Role = (typeof ROLES)[number];
 
 /** The models that can play a role; empty if none is named. */
 export function modelsOf(models: Models, role: Role): string[] {
@@ -21,7 +21,7 @@ export function namedModels(models: Models): string[] {
 /** Lays `change` over `base`. `model` means every role, so it also displaces the role models of `base`. */
 export function withModels<T extends Models>(base: T, change: Models): T {
   const kept = { ...base };
-  if (change.model) for (const key of modelsSchema.keyof().options) delete kept[key];
+  if (change.model) for (const role of ROLES) delete kept[`${role}Model`];
   return { ...kept, ...change };
 }
 
@@ -31,4 +31,8 @@ export function modelOf(models: Models, role: Role, seat = 0): string {
   const model = panel[seat % panel.length];
   if (model === undefined) throw new InputError(`No model is named for the ${role}. Give --model NAME.`);
   return model;
+}
+
+export function fallbacksOf({ fallbackModel = [] }: Models): string[] {
+  return [fallbackModel].flat();
 }

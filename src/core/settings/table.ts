@@ -8,6 +8,8 @@ import type { SettingsTable } from './setting.js';
 import { testsSchema } from './tests.js';
 import { count, duration, name, text } from './values.js';
 
+export const ROLES = ['author', 'critic', 'synthesizer', 'judge', 'checker', 'evaluator'] as const;
+
 export const LONG_FORM_TOKENS = 8192;
 /** Self-Refine's default threshold, which is scaled to the rubric's highest total. */
 export const THRESHOLD = { points: 19, outOf: 20 };
@@ -43,6 +45,11 @@ export const MODEL_SETTINGS = {
     ...panel,
     description: 'Sits on the fresh panel of `evaluate` and `compare`.',
     defaultText: "the judges' models",
+  },
+  fallbackModel: {
+    ...panel,
+    description:
+      "Takes a call when the role's model is down, out of credit or refuses the content. Several are tried in order.",
   },
 } satisfies SettingsTable;
 
@@ -125,6 +132,13 @@ export const SETTINGS = {
     schema: z.boolean(),
     group: 'calls',
     description: `Make the default cap on a reply ${LONG_FORM_TOKENS}.`,
+  },
+  reasoningEffort: {
+    schema: z.union([name, z.partialRecord(z.enum(ROLES), name)]),
+    group: 'calls',
+    placeholder: '<level>',
+    description:
+      'Sent to the provider as given, such as low or high. In a file it may be a map, with a level for each role.',
   },
   reasks: { schema: reasks, group: 'calls', description: 'Times to ask again after an unusable reply.', default: 3 },
   prompts: { schema: prompts, description: 'Replacements for prompts, by name. In a file, each is a path.' },

@@ -1,22 +1,39 @@
+import { affordableRows, affordsLoneRow } from '../../core/budget/admission.js';
 import type { Leases } from '../../core/budget/leases.js';
+import type { RowUse } from '../../core/budget/row-use.js';
 import type { Amount } from '../../core/budget/usage.js';
-import { allowance } from '../signals.js';
+import { allowance, capsLowered } from '../signals.js';
 import type { RowWindow } from './window.js';
 
-/** Answers the rows that ask for a higher allowance. */
+/** Decides which rows the budget pays for, and answers those that ask for a higher allowance. */
 export class Allowances {
   /** A row has been refused, so no other should start until the budget is raised. */
   hasRefused = false;
+  /** Counts the times that the caps have been lowered. */
+  version = 0;
 
+  /** `rowUse` gives nothing in an execution that release 1.0 began, which admits every row. */
   constructor(
     private readonly leases: Leases,
     private readonly window: RowWindow,
+    private readonly rowUse: () => RowUse | undefined,
   ) {}
 
-  requested(id: string, need: Amount, charged: Amount): void {
+  /** Whether the budget is likely to finish one more row, which has been charged this much already. */
+  admits(charged: Amount): boolean {
+    const use = this.rowUse();
+    if (!use || this.leases.capped.length === 0) return true;
+    const { rows } = this.window;
+    if (rows.length === 0) return affordsLoneRow(charged, this.left(), use);
+    return (
+      !this.isRecalling && affordableRows([...rows.map((row) => row.charged), charged], this.left(), use) > rows.length
+    );
+  }
+
+  requested(id: string, need: Amount, charged: Amount, version = this.version): void {
     const row = this.window.find(id);
-    if (!row) return;
-    row.need = need;
+    if (!row || version !== this.version) return;
+    Object.assign(row, { need, charged });
     this.leases.shrink(row.key, charged);
     this.grant();
   }
@@ -26,19 +43,69 @@ export class Allowances {
     this.grant();
   }
 
-  /** Serves the rows that wait, oldest first. If all wait and none fits, the youngest is refused, and ends. */
+  /** Voids every allowance. None is granted until each row has said what it holds. */
+  recall(): void {
+    this.version++;
+    for (const row of this.window.rows) Object.assign(row, { need: undefined, isRecalled: true });
+    this.window.signal(this.window.rows, capsLowered, this.leases.capped, this.version);
+  }
+
+  reported(id: string, committed: Amount, version: number): void {
+    const row = this.window.find(id);
+    if (!row || version !== this.version) return;
+    row.isRecalled = false;
+    if (!row.need) {
+      row.charged = committed;
+      this.leases.shrink(row.key, committed);
+    }
+    this.grant();
+  }
+
+  /**
+   * Serves the rows that wait, oldest first, as far as the budget is likely to finish them. If all wait and none is
+   * served, the youngest is refused, and ends.
+   */
   grant(): void {
+    if (this.isRecalling) return;
     const { rows } = this.window;
-    for (const row of rows) {
+    for (const row of rows.slice(0, this.funded())) {
       const granted = row.need && this.leases.raise(row.key, row.need);
       if (!granted) continue;
       row.need = undefined;
-      this.window.signal([row], allowance, granted);
+      this.window.signal([row], allowance, granted, this.termsVersion);
     }
     const youngest = rows.at(-1);
     if (!youngest || !rows.every((row) => row.need)) return;
     youngest.need = undefined;
     this.hasRefused = true;
-    this.window.signal([youngest], allowance, null);
+    this.window.signal([youngest], allowance, null, this.termsVersion);
+  }
+
+  /** What a row is told of `version`. */
+  get termsVersion(): number | undefined {
+    return this.rowUse() && this.version;
+  }
+
+  private get isRecalling(): boolean {
+    return this.window.rows.some((row) => row.isRecalled);
+  }
+
+  private funded(): number {
+    const use = this.rowUse();
+    const { rows } = this.window;
+    if (!use || !rows.some((row) => row.need)) return rows.length;
+    return Math.max(
+      1,
+      affordableRows(
+        rows.map((row) => row.charged),
+        this.left(),
+        use,
+      ),
+    );
+  }
+
+  private left(): Amount {
+    const charges = new Map(this.window.rows.map(({ key, charged }) => [key, charged]));
+    return this.leases.left((key) => charges.get(key));
   }
 }

@@ -4,22 +4,31 @@ import {
   condition,
   isCancellation,
   makeContinueAsNewFunc,
+  patched,
   rootCause,
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
 import { Leases } from '../../core/budget/leases.js';
-import { addUsage, NO_USAGE, NOTHING, usageSince } from '../../core/budget/usage.js';
-import type { BatchHeader, BatchInput, BatchSpec, RowOrder } from '../../core/job/batch.js';
+import { newRowUse, withWholeRow } from '../../core/budget/row-use.js';
+import { addUsage, larger, NO_USAGE, NOTHING, usageSince } from '../../core/budget/usage.js';
+import {
+  type BatchHeader,
+  type BatchInput,
+  type BatchSpec,
+  counted,
+  type RowEnd,
+  type RowOrder,
+} from '../../core/job/batch.js';
 import type { Park } from '../../core/job/calls.js';
 import { HEADER_MEMO, type RowOutcome } from '../../core/job/contract.js';
 import { isFinished, type StopReason } from '../../core/job/record.js';
-import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/job/steering.js';
+import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
 import { withWarning } from '../../core/job/warnings.js';
 import { payloadBytes } from '../../core/limits.js';
 import { local } from '../activities.js';
 import { Clock } from '../clock.js';
-import { addRows, onSteering, rowNeeds, rowParked } from '../signals.js';
+import { addRows, onSteering, rowHolds, rowNeeds, rowParked, rowResumed } from '../signals.js';
 import { Suspension } from '../suspension.js';
 import { Allowances } from './allowances.js';
 import { Publisher } from './publisher.js';
@@ -34,11 +43,14 @@ const LONG_HISTORY = { bytes: 25_000_000, events: 15_000 };
 /** The batch parks after this many consecutive rows fail on unusable replies or a cut prompt: the model is at fault. */
 const PARK_AFTER_FAILURES = 5;
 /** These are about the provider, so they are worth saying once for the batch. */
-const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-)/;
+const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback)/;
+
+/** The patch that marks an execution which admits only the rows that its budget is likely to finish. */
+const WHOLE_ROWS = 'whole-rows';
 
 /** One run for each row, in a sliding window, under one budget. */
 export function autoreasonBatch(input: BatchInput): Promise<BatchHeader> {
-  return new Batch(input).execute();
+  return new Batch(input, !patched(WHOLE_ROWS)).execute();
 }
 
 /** Does nothing: only its input is read. See `PAGE_WORKFLOW`. */
@@ -58,16 +70,18 @@ class Batch {
   private halt: StopReason | null = null;
   private consecutiveFailures = 0;
 
-  constructor(input: BatchInput) {
+  /** `isLegacy` if release 1.0 began this execution. */
+  constructor(input: BatchInput, isLegacy: boolean) {
     this.spec = input.spec;
     this.guidance = input.guidance;
     this.suspension.paused = input.header.status === 'paused';
     this.header = { ...input.header, status: this.suspension.status, stopReason: null, error: undefined };
+    this.header.rowUse = isLegacy ? undefined : (input.header.rowUse ?? newRowUse());
     this.clock = new Clock(this.header.elapsedMs);
     this.queue = new RowQueue(this.header, input.cursor);
     this.window = new RowWindow(this.header);
     this.leases = new Leases(() => ({ budget: this.spec, concurrency: this.header.concurrency }), this.header.charged);
-    this.allowances = new Allowances(this.leases, this.window);
+    this.allowances = new Allowances(this.leases, this.window, () => this.header.rowUse);
     this.publisher = new Publisher(
       () => ({ header: this.snapshot(), saved: { spec: this.spec, guidance: this.guidance } }),
       input.events,
@@ -94,7 +108,10 @@ class Batch {
     const { suspension, window, queue, leases } = this;
     const isLong = (): boolean =>
       workflowInfo().historySize > LONG_HISTORY.bytes || workflowInfo().historyLength > LONG_HISTORY.events;
-    const hasWork = (): boolean => !this.halt && !queue.isEmpty && !this.allowances.hasRefused && !leases.isSpent;
+    const isAffordable = (): boolean =>
+      !queue.next || this.allowances.admits(queue.next.again?.progress.account.charged ?? NOTHING);
+    const hasWork = (): boolean =>
+      !this.halt && !queue.isEmpty && !this.allowances.hasRefused && !leases.isSpent && isAffordable();
     const mayStart = (): boolean =>
       hasWork() && !suspension.isActive && !isLong() && !window.rows.some((row) => row.need);
     // Rows that wait for an allowance are waiting on the parked ones.
@@ -123,13 +140,19 @@ class Batch {
     const { header, leases } = this;
     const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = this.spec;
     const before = again?.progress.account ?? { usage: NO_USAGE, charged: NOTHING };
-    const row = { leased: leases.capped, guidance: this.guidance, allowance: leases.open(key, before.charged) };
+    const row = {
+      leased: leases.capped,
+      guidance: this.guidance,
+      allowance: leases.open(key, before.charged),
+      version: this.allowances.termsVersion,
+      overrun: header.rowUse?.overrun,
+    };
     const carried = again && {
       ...again,
       progress: { ...again.progress, guidance: [...new Set([...again.progress.guidance, ...this.guidance])] },
     };
     const startedAt = Date.now();
-    if (again) header.rows[again.succeeded ? 'succeeded' : 'failed']--;
+    if (again) header.rows = counted(header.rows, endOf(again), -1);
     this.queue.take();
     this.publisher.changed();
     this.window.start(key, { spec: { ...shared, ...own }, row, carried }, bytes, (outcome) => {
@@ -143,7 +166,13 @@ class Batch {
 
   private count(outcome: RowOutcome | undefined): void {
     const { header } = this;
-    header.rows[outcome?.succeeded ? 'succeeded' : 'failed']++;
+    header.rows = counted(header.rows, endOf(outcome));
+    if (header.rowUse && outcome) {
+      const isWhole = outcome.succeeded && !outcome.cutShort;
+      if (isWhole) header.rowUse = withWholeRow(header.rowUse, outcome.charged, outcome.largestReserve);
+      if (outcome.overrun)
+        header.rowUse = { ...header.rowUse, overrun: larger(header.rowUse.overrun, outcome.overrun) };
+    }
     for (const warning of outcome?.warnings ?? []) {
       if (SHARED_WARNINGS.test(warning.code)) header.warnings = withWarning(header.warnings, warning);
     }
@@ -166,18 +195,21 @@ class Batch {
     this.publisher.event('park', park.message);
     const { probeAfterMs } = await local.describeWorker([]);
     if (suspension.releases !== releases) return;
-    // Trying again after unusable replies would fail further rows, and pay for each.
-    const probes = !suspension.paused && park.cause !== 'replies' && park.cause !== 'context';
+    const probes = !suspension.paused && suspension.isWorthProbing(park);
     if ((await suspension.untilProbeIsDue(probes ? probeAfterMs : undefined)) && !suspension.paused)
       this.release('probe');
   }
 
   private release(by: 'resume' | 'probe', detail?: string, ...resumption: unknown[]): void {
+    for (const row of this.window.rows) row.parked = undefined;
+    this.window.signal(this.window.rows, 'resume', ...resumption);
+    this.unpark(by, detail);
+  }
+
+  private unpark(by: 'resume' | 'probe', detail?: string): void {
     this.suspension.release(by);
     this.consecutiveFailures = 0;
     Object.assign(this.header, { status: this.suspension.status, parked: undefined });
-    for (const row of this.window.rows) row.parked = undefined;
-    this.window.signal(this.window.rows, 'resume', ...resumption);
     this.publisher.event(by, detail);
   }
 
@@ -187,12 +219,18 @@ class Batch {
     this.window.signal(this.window.rows, 'stop', reason);
   }
 
+  /** A client waits until every row has counted as many. Rows of release 1.0 count none. */
+  private steered(): void {
+    if (this.header.rowUse) this.header.steerings = (this.header.steerings ?? 0) + 1;
+  }
+
   private listen(): void {
     const { header, window, publisher, suspension } = this;
     onSteering(() => isFinished(header.status), {
       pause: () => {
         suspension.paused = true;
         if (header.status === 'running') header.status = 'paused';
+        this.steered();
         window.signal(window.rows, 'pause');
         publisher.event('pause');
       },
@@ -206,11 +244,17 @@ class Batch {
       },
       guide: (text) => {
         this.guidance.push(text);
+        this.steered();
         window.signal(window.rows, 'guide', text);
         publisher.event('guide', text);
       },
       extend: (extension) => {
+        const isLowered = header.rowUse && lowersCaps(this.spec, extension.budget ?? {});
         this.spec = extendedSpec(this.spec, extension, this.spec.maxPasses);
+        if (isLowered) {
+          this.steered();
+          this.allowances.recall();
+        }
         if (extension.passes || extension.maxPasses)
           window.signal(window.rows, 'extend', { maxPasses: this.spec.maxPasses });
         publisher.event('extend', describeExtension(extension));
@@ -230,6 +274,16 @@ class Batch {
       row.parked = park;
       suspension.parked ??= park;
     });
+    setHandler(rowResumed, (id) => {
+      const row = window.find(id);
+      const wasTheCause = row?.parked !== undefined && row.parked === suspension.parked;
+      if (row) row.parked = undefined;
+      if (!wasTheCause || this.halt) return;
+      const other = window.rows.find(({ parked }) => parked)?.parked;
+      if (other) suspension.parked = other;
+      else this.unpark('probe');
+    });
+    setHandler(rowHolds, (...report) => this.allowances.reported(...report));
     setHandler(rowNeeds, (...request) => this.allowances.requested(...request));
   }
 
@@ -238,6 +292,8 @@ class Batch {
     header.sequence++;
     header.updatedAt = new Date().toISOString();
     header.active = this.window.rows.map(({ key }) => key);
+    const resumed = this.window.rows.flatMap(({ key, usageBefore }) => (usageBefore ? [[key, usageBefore]] : []));
+    header.usageBefore = resumed.length > 0 ? Object.fromEntries(resumed) : undefined;
     header.charged = this.leases.charged;
     header.elapsedMs = this.clock.elapsedMs;
     return { ...header, rows: { ...header.rows }, queue: { ...header.queue } };
@@ -269,4 +325,10 @@ class Batch {
       cursor: queue.cursor,
     });
   }
+}
+
+/** A row that was terminated has no outcome. */
+function endOf(outcome: Pick<RowOutcome, 'succeeded' | 'cutShort'> | undefined): RowEnd {
+  if (outcome?.cutShort) return 'cutShort';
+  return outcome?.succeeded ? 'succeeded' : 'failed';
 }

@@ -52,11 +52,12 @@ export class Publisher {
     const { header, saved } = this.snapshot();
     await local.saveCheckpoint({ header, events: this.events.splice(0), ...(withSettings && { saved }) });
     upsertMemo({ [HEADER_MEMO]: header });
-    const { total, succeeded, failed } = header.rows;
+    const { total, succeeded, failed, cutShort } = header.rows;
     setCurrentDetails(
       uiDetails(header, [
         `${succeeded} of ${total} rows succeeded`,
         `${failed} failed`,
+        ...(cutShort ? [`${cutShort} cut short`] : []),
         `${header.active.length} under way`,
       ]),
     );

@@ -6,7 +6,7 @@ import {
   type SignalDefinition,
   startChild,
 } from '@temporalio/workflow';
-import type { Amount } from '../../core/budget/usage.js';
+import { type Amount, NOTHING, type Usage } from '../../core/budget/usage.js';
 import { uiSummary } from '../../core/display/temporal-ui.js';
 import type { BatchHeader } from '../../core/job/batch.js';
 import type { Park } from '../../core/job/calls.js';
@@ -23,6 +23,12 @@ export interface ActiveRow {
   parked?: Park;
   /** The allowance that it is waiting for. */
   need?: Amount;
+  /** What it had been charged when it last said. */
+  charged: Amount;
+  /** The caps have been lowered, and it has not yet said what it holds. */
+  isRecalled?: boolean;
+  /** Of a row that had ended before. */
+  usageBefore?: Usage;
 }
 
 /** The rows under way, each an attached child workflow. A row's slot is freed however it ends. */
@@ -53,18 +59,24 @@ export class RowWindow {
   /** `onEnd` gets nothing if the row was terminated, or could not start. */
   start(key: number, input: RunInput, bytes: number, onEnd: (outcome: RowOutcome | undefined) => void): void {
     const id = rowRunId(this.header.id, key);
-    const header =
-      input.carried?.header ?? newRunHeader(input.spec, { id, taskQueue: this.header.taskQueue, fingerprint: {} });
+    const { taskQueue, steerings } = this.header;
+    const { carried } = input;
+    const header = { ...(carried?.header ?? newRunHeader(input.spec, { id, taskQueue, fingerprint: {} })), steerings };
     // A cancelled batch stops its rows by signal, so that each keeps its best draft.
     const handle = CancellationScope.nonCancellable(() =>
       startChild<RowWorkflow>(RUN_WORKFLOW, {
         workflowId: id,
-        args: [input.carried ? input : { ...input, header }],
+        args: [carried ? { ...input, carried: { ...carried, header } } : { ...input, header }],
         memo: { [HEADER_MEMO]: header },
         staticSummary: uiSummary(`row ${key}`, header.title),
       }),
     );
-    this.byId.set(id, { key, handle });
+    this.byId.set(id, {
+      key,
+      handle,
+      charged: carried?.progress.account.charged ?? NOTHING,
+      usageBefore: carried?.progress.account.usage,
+    });
     this.bytesStarting += bytes;
     void handle
       .finally(() => {

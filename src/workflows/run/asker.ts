@@ -7,6 +7,7 @@ import { quoted, withoutLabels } from '../../core/text/quoting.js';
 import { phrase } from '../../strategies/shared/prompting.js';
 import type { Question } from '../../strategies/strategy.js';
 import type { Caller } from './caller.js';
+import type { Fallbacks } from './fallbacks.js';
 import type { Parking } from './parking.js';
 import type { SavedAnswers } from './saved-answers.js';
 import { type RunState, sizingOf } from './state.js';
@@ -16,6 +17,10 @@ interface Attempt {
   /** How many replies have reached their cap. */
   cutOffs: number;
   fault?: string;
+  /** The models that have refused the question's content. */
+  declined: Set<string>;
+  /** The model that was last asked. */
+  model?: string;
 }
 
 /** Turns a strategy's question into calls, asking again after each unusable reply. */
@@ -25,6 +30,7 @@ export class Asker {
     private readonly caller: Caller,
     private readonly parking: Parking,
     private readonly answers: SavedAnswers,
+    private readonly fallbacks: Fallbacks,
   ) {}
 
   async ask(question: Question, onFailure: 'park' | 'null'): Promise<Answer | null> {
@@ -52,9 +58,9 @@ export class Asker {
   private async askModel(question: Question, onFailure: 'park' | 'null'): Promise<Answer | null> {
     const { suspension, spec } = this.run;
     const tries = 1 + (question.reasks ?? spec.reasks);
-    const attempt: Attempt = { number: 1, cutOffs: 0 };
+    const attempt: Attempt = { number: 1, cutOffs: 0, declined: new Set() };
     for (let triesLeft = tries; ; attempt.number++) {
-      const result = await this.caller.call(() => this.compose(question, attempt));
+      const result = await this.caller.call(() => this.compose(question, attempt), attempt.declined);
       if (result.answer !== undefined) {
         suspension.resetProbes();
         return result.answer;
@@ -71,17 +77,18 @@ export class Asker {
     }
   }
 
-  private describeFailure({ role, seat, step = role }: Question, { number, fault }: Attempt): string {
-    const model = modelOf(this.run.spec, role, seat);
+  private describeFailure({ role, step = role }: Question, { number, fault, model }: Attempt): string {
     return `No usable reply came from ${step} (${model}) by attempt ${number}: ${fault}. Resume to ask again, or name another model with --${role}-model.`;
   }
 
-  private compose(question: Question, { number, cutOffs, fault }: Attempt): Omit<CallRequest, 'number'> {
+  private compose(question: Question, attempt: Attempt): Omit<CallRequest, 'number'> {
+    const { number, cutOffs, fault, declined } = attempt;
     const { spec, progress, header, worker, row } = this.run;
     const { role, seat, step = role } = question;
     const form = question.form as Form;
     const sizing = sizingOf(this.run);
-    const model = modelOf(spec, role, seat);
+    const { model, hasFallback } = this.fallbacks.choose(modelOf(spec, role, seat), declined);
+    attempt.model = model;
     const wantsSchema = worker.routes[model]?.constrained || number >= sizing.constrainFromAttempt;
     const constrained = wantsSchema && responseSchemaFor(form, false) !== undefined;
     const closing = [
@@ -101,6 +108,8 @@ export class Asker {
       step,
       attempt: number,
       model,
+      hasFallback,
+      reasoningEffort: typeof spec.reasoningEffort === 'object' ? spec.reasoningEffort[role] : spec.reasoningEffort,
       prompt: [question.prompt, form.name === 'ballot' ? withoutLabels(closing) : closing].filter(Boolean).join('\n\n'),
       form,
       temperature: isJudging ? spec.judgeTemperature : spec.temperature,

@@ -1,11 +1,19 @@
-import { condition, setHandler } from '@temporalio/workflow';
+import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
 import { capOf, fits } from '../../core/budget/ledger.js';
-import { type Amount, NOTHING } from '../../core/budget/usage.js';
-import { MAX_WAVE_BYTES } from '../../core/limits.js';
-import { allowance, rowNeeds } from '../signals.js';
+import { reserveFor } from '../../core/budget/sizing.js';
+import { type Amount, larger, minus, NOTHING, plus } from '../../core/budget/usage.js';
+import { formatCost } from '../../core/display/labels.js';
+import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import { isFinished } from '../../core/job/record.js';
+import { byteLength, MAX_WAVE_BYTES } from '../../core/limits.js';
+import { allowance, capsLowered, rowHolds, rowNeeds } from '../signals.js';
 import { batchHandle } from './batch-link.js';
 import { Halt } from './endings.js';
-import type { RunState } from './state.js';
+import type { Journal } from './journal.js';
+import { type RunState, sizingOf } from './state.js';
+
+/** The next call may well go further past its reserve than any so far. */
+const OVERRUN_MARGIN = 1.5;
 
 /** Admits a call only when its reserve fits the run's budget and, in a batch, the row's allowance. */
 export class CallBudget {
@@ -14,11 +22,42 @@ export class CallBudget {
   private changes = 0;
   private lease: 'held' | 'asked' | 'refused' = 'held';
 
-  constructor(private readonly run: RunState) {
-    setHandler(allowance, (granted) => {
+  constructor(
+    private readonly run: RunState,
+    private readonly journal: Journal,
+  ) {
+    setHandler(allowance, (granted, version) => {
+      if (version !== undefined && version !== run.row?.version) return;
       if (granted && run.row) run.row.allowance = granted;
       this.lease = granted ? 'held' : 'refused';
       this.changes++;
+    });
+    setHandler(capsLowered, (leased, version) => this.giveBackAllowance(leased, version));
+  }
+
+  /** The most that a call can use, and more if an earlier call has shown that the provider goes past that. */
+  reserveFor(request: CallRequest): Amount {
+    const { progress } = this.run;
+    const reserve = plus(reserveFor(sizingOf(this.run), request), progress.overrun ?? NOTHING);
+    progress.largestReserve = larger(progress.largestReserve, reserve);
+    return reserve;
+  }
+
+  /** Books an answered call. */
+  settle(request: CallRequest, reserve: Amount, { usage, cost, reply }: CallResult): void {
+    const { ledger, progress, legacy } = this.run;
+    const sizing = sizingOf(this.run);
+    const estimate = usage ? 0 : Math.ceil(byteLength(request.prompt + reply) / sizing.bytesPerEstimatedToken);
+    ledger.settle(reserve, usage, cost, estimate);
+    if (!usage || legacy) return;
+    const used = { calls: 1, tokens: usage.inputTokens + usage.outputTokens, cost: request.price ? (cost ?? 0) : 0 };
+    if (fits(used, reserve)) return;
+    const excess = larger(minus(used, reserveFor(sizing, request)), NOTHING);
+    progress.overrun = larger(progress.overrun, plus(NOTHING, excess, OVERRUN_MARGIN));
+    if (!request.capped) return;
+    this.journal.warn({
+      code: 'reserve-passed',
+      message: `${request.model} used ${used.tokens} tokens (${formatCost(cost)}) on a call that was reserved ${Math.round(reserve.tokens)} (${formatCost(reserve.cost)}). Later reserves allow for that, but a call that goes further still can pass the cap by its excess.`,
     });
   }
 
@@ -53,10 +92,27 @@ export class CallBudget {
       if (this.lease === 'held') {
         this.lease = 'asked';
         row.allowance = ledger.committedWith(NOTHING);
-        await batchHandle().signal(rowNeeds, header.id, need, row.allowance);
+        await batchHandle().signal(rowNeeds, header.id, need, row.allowance, row.version);
       }
     }
     await condition(() => this.changes !== seen);
+  }
+
+  /** No further call is admitted until the batch grants an allowance under its new caps. */
+  private giveBackAllowance(leased: (keyof Amount)[], version: number): void {
+    const { row, ledger, header, progress } = this.run;
+    if (!row || isFinished(header.status)) return;
+    header.steerings = (header.steerings ?? 0) + 1;
+    if (version > (row.version ?? 0)) {
+      Object.assign(row, { leased, version, allowance: progress.account.charged });
+      this.lease = 'held';
+      this.changes++;
+      CancellationScope.nonCancellable(() =>
+        batchHandle().signal(rowHolds, header.id, ledger.committedWith(NOTHING), version),
+      ).catch(() => {});
+    }
+    this.journal.event('extend', "the batch's budget is lowered");
+    void this.journal.checkpoint();
   }
 
   private isWithinBudget(need: Amount): boolean {

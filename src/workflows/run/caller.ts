@@ -1,36 +1,49 @@
 import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
-import { reserveFor } from '../../core/budget/sizing.js';
 import type { Amount } from '../../core/budget/usage.js';
 import { callTitle } from '../../core/display/labels.js';
-import type { CallRequest, CallResult } from '../../core/job/calls.js';
-import { byteLength, kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
+import { type CallRequest, type CallResult, type Obstacle, wasWaiting } from '../../core/job/calls.js';
+import { kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import { models } from '../activities.js';
 import type { CallBudget } from './call-budget.js';
 import { Halt, RunFailure } from './endings.js';
+import type { Fallbacks } from './fallbacks.js';
 import type { Journal } from './journal.js';
 import { obstacleIn, type Parking } from './parking.js';
-import { type RunState, sizingOf } from './state.js';
+import type { RunState } from './state.js';
 
-/** Gets one reply from a model, through pauses, parks and lost calls, and within the budget. */
+/** A call that keeps dying with its worker may be what kills it. */
+const MOST_WORKER_DEATHS = 10;
+const DECLINED: Obstacle = { action: 'fail', cause: 'content', message: 'The reply was a refusal.' };
+
+/** What is known of one question's calls so far. */
+interface CallHistory {
+  /** The models that have refused its content. */
+  declined: Set<string>;
+  /** How long the call has been failing. */
+  outageMs?: number;
+  workerDeaths: number;
+}
+
+/** Gets one reply from a model, through pauses, parks, fallbacks and lost calls, and within the budget. */
 export class Caller {
   constructor(
     private readonly run: RunState,
     private readonly journal: Journal,
     private readonly parking: Parking,
     private readonly budget: CallBudget,
+    private readonly fallbacks: Fallbacks,
   ) {}
 
   /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
-  async call(compose: () => Omit<CallRequest, 'number'>): Promise<CallResult> {
-    const { suspension, ledger } = this.run;
-    let outageMs: number | undefined;
+  async call(compose: () => Omit<CallRequest, 'number'>, declined: Set<string>): Promise<CallResult> {
+    const { suspension } = this.run;
+    const history: CallHistory = { declined, workerDeaths: 0 };
     for (;;) {
       // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
       while (!this.parking.isReady) await this.parking.untilReady();
-      const request = { ...compose(), outageMs, number: 0 };
-      const sizing = sizingOf(this.run);
+      const request = { ...compose(), outageMs: history.outageMs, number: 0 };
       const bytes = checkedSize(request);
-      const reserve = reserveFor(sizing, request);
+      const reserve = this.budget.reserveFor(request);
       if (!this.budget.admit(reserve, bytes)) {
         await this.budget.untilChange(reserve);
         continue;
@@ -43,18 +56,15 @@ export class Caller {
         result = await this.start(request);
       } catch (error) {
         this.budget.ended(bytes);
-        outageMs = await this.recover(error, request, reserve, releases);
+        history.outageMs = await this.recover(error, request, reserve, releases, history);
         continue;
       }
       this.budget.ended(bytes);
-      ledger.settle(
-        reserve,
-        result.usage,
-        result.cost,
-        result.usage ? 0 : Math.ceil(byteLength(request.prompt + result.reply) / sizing.bytesPerEstimatedToken),
-      );
+      this.budget.settle(request, reserve, result);
       this.journal.answered(request.number);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);
+      const obstacle = result.declined ? DECLINED : result.obstacle;
+      if (obstacle && this.fallbacks.takeOver(request, obstacle, declined)) continue;
       if (!result.obstacle) return result;
       await this.parking.handleObstacle(result.obstacle, releases);
     }
@@ -73,13 +83,18 @@ export class Caller {
     request: CallRequest,
     reserve: Amount,
     releases: number,
+    history: CallHistory,
   ): Promise<number | undefined> {
-    const { ledger } = this.run;
+    const { ledger, legacy } = this.run;
     const obstacle = obstacleIn(error);
     const timeout = error instanceof ActivityFailure && error.cause instanceof TimeoutFailure ? error.cause : null;
     if (timeout?.timeoutType === 'SCHEDULE_TO_START') {
       ledger.release(reserve);
       this.parking.describeWorker();
+      return request.outageMs;
+    }
+    if (wasWaiting(timeout?.lastHeartbeatDetails)) {
+      ledger.release(reserve);
       return request.outageMs;
     }
     // The activity reports a call that was sent as lost, so any other error means that it was not sent.
@@ -95,12 +110,19 @@ export class Caller {
     }
     if (obstacle && obstacle.action !== 'lost') {
       ledger.release(reserve);
-      await this.parking.handleObstacle(obstacle, releases);
+      if (!this.fallbacks.takeOver(request, obstacle, history.declined))
+        await this.parking.handleObstacle(obstacle, releases);
       return undefined;
     }
     ledger.lose(reserve);
     this.journal.event('lost', `${callTitle(request)}: ${obstacle?.message ?? 'its worker died'}`);
-    if (obstacle?.park) await this.parking.park(obstacle.park, releases);
+    if (obstacle && this.fallbacks.takeOver(request, obstacle, history.declined)) return undefined;
+    if (!legacy && !obstacle?.retryInMs && !this.run.halt && ++history.workerDeaths >= MOST_WORKER_DEATHS) {
+      throw new RunFailure(
+        `${callTitle(request)} has been lost with its worker ${MOST_WORKER_DEATHS} times. See that worker's log.`,
+      );
+    }
+    if (obstacle?.park) await this.parking.park({ ...obstacle.park, mayBeBilled: true }, releases);
     else if (obstacle?.retryInMs) await sleep(obstacle.retryInMs, { summary: `backoff before ${callTitle(request)}` });
     return obstacle?.park ? undefined : (obstacle?.outageMs ?? request.outageMs);
   }

@@ -1,18 +1,18 @@
-import type { CheckRequest, RunActivities } from '../../core/job/activities.js';
+import type { CheckFailure } from '../../core/checks/schema.js';
+import type { CheckRequest } from '../../core/job/activities.js';
 import { hash, seededRandom, shuffled } from '../../core/random.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { assertIsQuestion } from '../../strategies/misuse.js';
 import type { Context, Question } from '../../strategies/strategy.js';
 import { type Tool, toolMethods, type UseTool } from '../../strategies/tools.js';
-import { toolActivity } from '../activities.js';
 import type { Asker } from './asker.js';
 import { RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
-import type { Parking } from './parking.js';
 import type { RunState } from './state.js';
+import type { ToolRunner } from './tool-runner.js';
 
 /** The run's services, as a strategy sees them during one pass. */
-export function contextOf(run: RunState, journal: Journal, parking: Parking, asker: Asker): Context {
+export function contextOf(run: RunState, journal: Journal, tools: ToolRunner, asker: Asker): Context {
   const { spec, progress } = run;
   const pass = progress.next;
   const taskHash = hash(spec.task);
@@ -36,7 +36,7 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
     }
     const inline = run.legacy?.inlineTool(tool as Tool) as Run | undefined;
     if (inline) return Promise.resolve(inline(...args));
-    return parking.runFreeActivity(() => toolActivity<Run>(tool.name, `pass ${pass} · ${label}`)(...args));
+    return tools.use<Result>(tool.name, `pass ${pass} · ${label}`, args);
   };
   return {
     spec,
@@ -48,12 +48,8 @@ export function contextOf(run: RunState, journal: Journal, parking: Parking, ask
     async check(text, name) {
       const { claims, ...checks } = spec.checks;
       if (Object.keys(checks).length === 0) return [];
-      return parking.runFreeActivity(() =>
-        toolActivity<RunActivities['checkDraft']>(
-          'checkDraft',
-          `pass ${pass} · checks of ${name}`,
-        )({ text, checks, given: givenOf(run) }),
-      );
+      const request: CheckRequest = { text, checks, given: givenOf(run) };
+      return tools.use<CheckFailure[]>('checkDraft', `pass ${pass} · checks of ${name}`, [request]);
     },
     shuffle: (items, purpose) => shuffled(items, seededRandom(spec.seed, taskHash, pass, purpose)),
     keep(draft) {

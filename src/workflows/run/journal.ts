@@ -4,6 +4,7 @@ import { uiDetails, uiPasses } from '../../core/display/temporal-ui.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
 import { type Checkpoint, newEvent, type PassRecord, type RunEvent } from '../../core/job/record.js';
 import { type Warning, withWarning } from '../../core/job/warnings.js';
+import { MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import { local } from '../activities.js';
 import type { RunState } from './state.js';
 
@@ -72,14 +73,20 @@ export class Journal {
       events: this.events.splice(0),
       ...parts,
     };
+    if (payloadBytes(checkpoint) > MAX_PAYLOAD_BYTES) this.leaveOutDetail(checkpoint);
     this.pass = undefined;
     this.pendingSaves++;
     const previous = this.saving;
     const saved = CancellationScope.nonCancellable(async () => {
       await previous;
       await local.saveCheckpoint(checkpoint, checkpoint.header.sequence === 1 ? spec : undefined);
-      // Each memo costs the server a write to its index, and nobody watches a row's passes there.
-      if (!this.run.row || checkpoint.saved || checkpoint.events.length > 0)
+      // Each memo costs the server a write to its index, and a row's passes can be read in the run store.
+      if (
+        !this.run.row ||
+        (this.run.worker.lacksStore && !this.run.legacy) ||
+        checkpoint.saved ||
+        checkpoint.events.length > 0
+      )
         upsertMemo({ [HEADER_MEMO]: checkpoint.header });
       setCurrentDetails(uiDetails(checkpoint.header, uiPasses(checkpoint.header)));
       this.pendingSaves--;
@@ -87,6 +94,19 @@ export class Journal {
     });
     this.saving = saved;
     return saved;
+  }
+
+  /** Temporal would refuse the checkpoint, and the workflow task would then fail for ever. */
+  private leaveOutDetail(checkpoint: Checkpoint): void {
+    const { pass, evaluation } = checkpoint;
+    if (!pass && !evaluation) return;
+    const message = `The candidates, notes and ballots of pass ${pass?.pass ?? this.run.progress.next - 1} are too large for its record. The export has them in its calls.`;
+    this.warn({ code: 'detail-left-out', message });
+    checkpoint.header.warnings = this.run.header.warnings;
+    checkpoint.evaluation = evaluation && { ...evaluation, judges: [] };
+    if (!pass) return;
+    const { critique, candidates, judges, feedback, notes, ...summary } = pass;
+    checkpoint.pass = { ...summary, notes: [{ title: 'Left out', text: message }] };
   }
 }
 

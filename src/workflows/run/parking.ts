@@ -2,7 +2,7 @@ import { ActivityFailure, ApplicationFailure, condition } from '@temporalio/work
 import { OBSTACLE, type Obstacle, type Park } from '../../core/job/calls.js';
 import { namedModels } from '../../core/settings/models.js';
 import { local } from '../activities.js';
-import { rowParked } from '../signals.js';
+import { rowParked, rowResumed } from '../signals.js';
 import { batchHandle } from './batch-link.js';
 import { RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
@@ -54,7 +54,7 @@ export class Parking {
    * since, the cause may be fixed already, and this returns at once.
    */
   async park(park: Park, releasesBefore: number): Promise<void> {
-    const { suspension, header, ledger, row } = this.run;
+    const { suspension, header, ledger, row, legacy } = this.run;
     const released = (): boolean => suspension.releases !== releasesBefore;
     // One row's odd text must not hold up a whole batch, which parks only if such failures keep coming.
     if (row && (park.cause === 'replies' || park.cause === 'context')) throw new RunFailure(park.message, park);
@@ -69,8 +69,12 @@ export class Parking {
     this.journal.event('park', park.message);
     await this.journal.checkpoint();
     if (row) await batchHandle().signal(rowParked, header.id, park);
-    if (released()) return;
-    if (await suspension.untilProbeIsDue(row ? undefined : this.run.worker.probeAfterMs)) this.release('probe');
+    const probes = !row && (legacy || suspension.isWorthProbing(park));
+    if (!released() && (await suspension.untilProbeIsDue(probes ? this.run.worker.probeAfterMs : undefined))) {
+      this.release('probe');
+    }
+    // Only a batch that sets `version` listens for this.
+    if (row?.version !== undefined && !legacy && !this.run.halt) await batchHandle().signal(rowResumed, header.id);
   }
 
   release(by: 'resume' | 'probe', detail?: string): void {

@@ -17,6 +17,7 @@ import {
   resultOf,
   type StopReason,
   succeeded,
+  wasCutShort,
 } from '../../core/job/record.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import { assertIsStep } from '../../strategies/misuse.js';
@@ -31,6 +32,7 @@ import { Caller } from './caller.js';
 import { contextOf } from './context.js';
 import { completedSpec, withRecordedDefaults } from './defaults.js';
 import { Halt, RunFailure } from './endings.js';
+import { Fallbacks } from './fallbacks.js';
 import { checkInput } from './input.js';
 import { Journal } from './journal.js';
 import { Parking } from './parking.js';
@@ -38,6 +40,7 @@ import { recordStep } from './passes.js';
 import { SavedAnswers } from './saved-answers.js';
 import { initialState, type RunState } from './state.js';
 import { acceptSteering } from './steering.js';
+import { ToolRunner } from './tool-runner.js';
 
 /** The patch that marks an execution whose wording is frozen in its spec, and whose heuristics are activities. */
 const RECORDED_HEURISTICS = 'recorded-heuristics';
@@ -68,6 +71,7 @@ class Run {
   private readonly budget: CallBudget;
   private readonly answers: SavedAnswers;
   private readonly asker: Asker;
+  private readonly tools: ToolRunner;
   /** Cancelled to end whatever the strategy has under way. */
   private readonly work = new CancellationScope();
   private evaluation?: Evaluation;
@@ -76,10 +80,12 @@ class Run {
     this.state = initialState(input, registry, legacy);
     this.journal = new Journal(this.state, input.carried?.events);
     this.parking = new Parking(this.state, this.journal);
-    this.budget = new CallBudget(this.state);
+    this.budget = new CallBudget(this.state, this.journal);
     this.answers = new SavedAnswers(this.state.progress);
-    const caller = new Caller(this.state, this.journal, this.parking, this.budget);
-    this.asker = new Asker(this.state, caller, this.parking, this.answers);
+    this.tools = new ToolRunner(this.state, this.parking);
+    const fallbacks = new Fallbacks(this.state, this.journal);
+    const caller = new Caller(this.state, this.journal, this.parking, this.budget, fallbacks);
+    this.asker = new Asker(this.state, caller, this.parking, this.answers, fallbacks);
   }
 
   async execute(): Promise<RunOutcome> {
@@ -121,7 +127,7 @@ class Run {
       const context = this.context();
       const step = await (progress.next === 0 ? strategy.start(context) : strategy.pass(context, progress.state));
       if (!state.legacy) assertIsStep(strategy, step);
-      assertFitsPayload(state, step.state, step.best);
+      assertFitsPayload(state, step.state, step.best, ...(state.legacy ? [] : [step.output]));
       this.answers.passEnded();
       journal.passEnded(recordStep(state, journal, step));
       if (state.spec.evaluate) await journal.checkpoint();
@@ -152,7 +158,7 @@ class Run {
   }
 
   private context(): Context {
-    return contextOf(this.state, this.journal, this.parking, this.asker);
+    return contextOf(this.state, this.journal, this.tools, this.asker);
   }
 
   private async endEarly(error: unknown): Promise<RunOutcome> {
@@ -182,7 +188,16 @@ class Run {
     });
     const checkpoint = await this.journal.checkpoint({ evaluation: this.evaluation, saved: this.saved() });
     const result = resultOf(checkpoint);
-    return row ? { succeeded: succeeded(result), warnings: result.warnings, ...progress.account } : result;
+    if (!row) return result;
+    const { account, largestReserve, overrun } = progress;
+    return {
+      succeeded: succeeded(result),
+      cutShort: wasCutShort(result),
+      warnings: result.warnings,
+      ...account,
+      largestReserve,
+      overrun,
+    };
   }
 
   private saved(): Checkpoint['saved'] {

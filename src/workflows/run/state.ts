@@ -43,6 +43,7 @@ export function initialState(
     guidance: [...(row?.guidance ?? [])],
     callsStarted: 0,
     account: { ...EMPTY_ACCOUNT },
+    overrun: row?.overrun,
     elapsedMs: 0,
   };
   const suspension = new Suspension();

@@ -1,5 +1,5 @@
 import type { StopReason } from '../../core/job/record.js';
-import { describeChange, describeExtension, extendedSpec, resumedSpec } from '../../core/job/steering.js';
+import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
 import { onSteering } from '../signals.js';
 import type { Journal } from './journal.js';
 import type { Parking } from './parking.js';
@@ -13,6 +13,9 @@ export function acceptSteering(
   halt: (reason: StopReason) => void,
 ): void {
   const isOver = (): boolean => run.header.stopReason !== null || run.header.status === 'failed';
+  const counted = (): void => {
+    run.header.steerings = (run.header.steerings ?? 0) + 1;
+  };
   const record = (...event: Parameters<Journal['event']>): void => {
     journal.event(...event);
     void journal.checkpoint();
@@ -21,6 +24,7 @@ export function acceptSteering(
     pause() {
       run.suspension.paused = true;
       if (run.header.status === 'running') run.header.status = 'paused';
+      counted();
       record('pause');
     },
     resume(resumption = {}) {
@@ -33,9 +37,11 @@ export function acceptSteering(
     },
     guide(text) {
       run.progress.guidance.push(text);
+      counted();
       record('guide', text);
     },
     extend(extension) {
+      if (lowersCaps(run.spec, extension.budget ?? {})) counted();
       run.spec = extendedSpec(run.spec, extension, run.spec.maxPasses);
       record('extend', describeExtension(extension));
     },

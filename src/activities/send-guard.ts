@@ -1,0 +1,84 @@
+import type { Context } from '@temporalio/activity';
+import { isGrpcServiceError } from '@temporalio/client';
+import { IllegalStateError } from '@temporalio/common';
+import { type CallHeartbeat, type CallRequest, SEND_WITHIN_MS, wasWaiting } from '../core/job/calls.js';
+import { HEADER_MEMO } from '../core/job/contract.js';
+import type { RunHeader } from '../core/job/record.js';
+
+/** A call that has not been sent by now is waiting its turn. */
+const WAITING_AFTER_MS = 100;
+const PERMISSION_DENIED = 7;
+
+/**
+ * Stands between a call's wait and its sending. Its heartbeats say while the call waits, so that one which dies with its
+ * worker unsent costs nothing. A call that has waited is held back if its run has been steered meanwhile.
+ */
+export class SendGuard {
+  /** Why `maySend` held the call back. */
+  heldFor?: 'steering' | 'server';
+  /** How long the call has been failing. It counts attempts and waits, and not hours with no worker. */
+  outageMs: number;
+  private isWaiting: boolean;
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(
+    private readonly context: Context,
+    private readonly request: CallRequest,
+  ) {
+    const last: CallHeartbeat | undefined = context.info.heartbeatDetails;
+    this.outageMs = (typeof last === 'object' ? last?.outageMs : last) ?? request.outageMs ?? 0;
+    this.isWaiting = wasWaiting(last);
+    this.timer = setTimeout(() => {
+      this.isWaiting = true;
+      context.heartbeat(this.heartbeat);
+    }, WAITING_AFTER_MS);
+  }
+
+  get heartbeat(): CallHeartbeat {
+    return this.isWaiting ? { waiting: true, outageMs: this.outageMs } : this.outageMs;
+  }
+
+  /** Records the outage for the next attempt. */
+  setOutage(ms: number): void {
+    if (ms === this.outageMs) return;
+    this.outageMs = ms;
+    this.context.heartbeat(this.heartbeat);
+  }
+
+  /** Called just before each request. False also while Temporal cannot be reached, since it could not record the answer. */
+  async maySend(): Promise<boolean> {
+    this.close();
+    try {
+      if (this.isWaiting) await this.endWaiting();
+      if (await this.wasSteered()) this.heldFor = 'steering';
+    } catch (error) {
+      if (!canNeverAsk(error)) this.heldFor = 'server';
+    }
+    return this.heldFor === undefined;
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+  }
+
+  /** The worker's own heartbeats are throttled, and Temporal must know before the request goes. */
+  private async endWaiting(): Promise<void> {
+    this.isWaiting = false;
+    this.context.heartbeat(this.heartbeat);
+    await this.context.client.activity.heartbeat(this.context.info.taskToken, this.heartbeat);
+  }
+
+  private async wasSteered(): Promise<boolean> {
+    const { attempt, currentAttemptScheduledTimestampMs, workflowExecution } = this.context.info;
+    // The worker's clock may be ahead of the server's or behind it.
+    if (attempt === 1 && Math.abs(Date.now() - currentAttemptScheduledTimestampMs) <= SEND_WITHIN_MS) return false;
+    const { memo } = await this.context.client.workflow.getHandle(workflowExecution?.workflowId ?? '').describe();
+    return ((memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0) > this.request.sequence;
+  }
+}
+
+/** The worker has no client, as in a mock environment, or lacks the right. To hold its calls would hold them for ever. */
+function canNeverAsk(error: unknown): boolean {
+  const cause = (error as Error).cause ?? error;
+  return error instanceof IllegalStateError || (isGrpcServiceError(cause) && cause.code === PERMISSION_DENIED);
+}

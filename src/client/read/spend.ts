@@ -1,0 +1,53 @@
+import { addUsage, NO_USAGE, type Usage, usageSince } from '../../core/budget/usage.js';
+import type { BatchHeader, Header } from '../../core/job/batch.js';
+import { rowRunId } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
+import { CallTally } from '../../store/call-tally.js';
+import type { Session } from '../session.js';
+
+/** What an open job has spent. Its header counts only the passes, or the rows, that have ended. */
+export class Spend {
+  private tallies = new Map<string, CallTally>();
+
+  constructor(private readonly session: Pick<Session, 'store' | 'hosting'>) {}
+
+  /** The header, with the work under way in its usage. */
+  async of<Kind extends Header>(header: Kind): Promise<Kind> {
+    if (isFinished(header.status)) return header;
+    return { ...header, usage: header.kind === 'run' ? this.ofRun(header.id, header) : await this.ofBatch(header) };
+  }
+
+  private async ofBatch({ id, active, usage, usageBefore }: BatchHeader): Promise<Usage> {
+    const ids = active.map((key) => rowRunId(id, key));
+    const headers = await this.session.hosting.peek(ids);
+    this.tallies = new Map([...this.tallies].filter(([row]) => ids.includes(row)));
+    return active.reduce((total, key, index) => {
+      const before = usageBefore?.[key] ?? NO_USAGE;
+      const now = this.ofRun(rowRunId(id, key), headers[index] ?? null);
+      return now.calls < before.calls ? total : addUsage(total, usageSince(before, now));
+    }, usage);
+  }
+
+  private ofRun(id: string, header: Header | null): Usage {
+    if (header && isFinished(header.status)) return header.usage;
+    const tally = this.tallies.get(id) ?? new CallTally(this.session.store.folderOf(id));
+    this.tallies.set(id, tally);
+    const { usage = NO_USAGE } = header ?? {};
+    const logged = tally.read();
+    return logged.calls > usage.calls ? { ...logged, ...(usage.lost && { lost: usage.lost }) } : usage;
+  }
+}
+
+/** For a watcher. It spends at most a twentieth of its time on reading, and repeats its last figure in between. */
+export class PacedSpend extends Spend {
+  private last?: { usage: Usage; until: number };
+
+  override async of<Kind extends Header>(header: Kind): Promise<Kind> {
+    const startedAt = performance.now();
+    if (!this.last || startedAt >= this.last.until) {
+      const { usage } = await super.of(header);
+      this.last = { usage, until: startedAt + 20 * (performance.now() - startedAt) };
+    }
+    return this.last.usage.calls < header.usage.calls ? header : { ...header, usage: this.last.usage };
+  }
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import type { Header } from '../../core/job/batch.js';
+import { SEND_WITHIN_MS } from '../../core/job/calls.js';
+import { type Execution, latestExecution } from '../hosting/executions.js';
+
+/** Longer than a killed worker's workflow task takes to time out. */
+const ACKNOWLEDGE_WITHIN_MS = 20_000;
+const POLL_MS = 100;
+/** For a request's way to its provider, and for clocks that differ. */
+const MARGIN_MS = 500;
+
+/** False if no worker has ended the job in time. */
+export async function untilClosed(client: Client, id: string): Promise<boolean> {
+  return (await polled(client, id, () => false)) !== undefined;
+}
+
+/**
+ * Waits until a job and each of its rows has taken in the signal that was sent after `before`, and then until no call
+ * from before that can still be sent. False if no worker has taken it in time.
+ */
+export async function untilSteered(client: Client, before: Header, sendsNoCalls: boolean): Promise<boolean> {
+  const counted = before.steerings ?? 0;
+  // Release 1.0 keeps no count, but a workflow with no task pending has handled every signal.
+  const job = await polled(
+    client,
+    before.id,
+    (now) => countOf(now) > counted || !now.description.raw.pendingWorkflowTask,
+  );
+  if (!job) return job === null;
+  const rows = countOf(job) > counted ? (job.description.raw.pendingChildren ?? []) : [];
+  let hasCalls = hasPendingCalls(job);
+  for (const { workflowId } of rows) {
+    const row = await untilRowCounts(client, job, workflowId ?? '');
+    if (row === undefined) return false;
+    hasCalls ||= row !== null && hasPendingCalls(row);
+  }
+  if (hasCalls && !sendsNoCalls) await sleep(SEND_WITHIN_MS + MARGIN_MS);
+  return true;
+}
+
+/** A row that is closed or unknown may be one that the batch is still starting, so the batch is asked. */
+async function untilRowCounts(client: Client, batch: Execution, id: string): Promise<Execution | null | undefined> {
+  for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const row = await polled(client, id, (now) => countOf(now) >= countOf(batch));
+    if (row !== null) return row;
+    const children = (await latestExecution(client, batch.header.id))?.description.raw.pendingChildren;
+    if (!children?.some(({ workflowId }) => workflowId === id)) return null;
+  }
+  return undefined;
+}
+
+/** The open execution once it passes the test, null once there is none, or nothing after the time limit. */
+async function polled(
+  client: Client,
+  id: string,
+  test: (execution: Execution) => boolean,
+): Promise<Execution | null | undefined> {
+  for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const execution = await latestExecution(client, id);
+    if (!execution?.isOpen) return null;
+    if (test(execution)) return execution;
+  }
+  return undefined;
+}
+
+function countOf({ header }: Execution): number {
+  return header.steerings ?? 0;
+}
+
+function hasPendingCalls({ description }: Execution): boolean {
+  return (description.raw.pendingActivities ?? []).length > 0;
+}

@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { hash } from '../../src/core/random.js';
+import { latch, TASK, until, useLab } from '../support/lab.js';
+
+const lab = useLab();
+const rows = (count) => Array.from({ length: count }, (_, index) => ({ task: `${TASK} Row ${index + 1}.` }));
+const rowOf = ({ prompt }) => Number(/Row (\d+)\./.exec(prompt)[1]);
+/** At gpt-4o's $2.50 and $10 for a million tokens. */
+const costing = (dollars) => ({
+  usage: { prompt_tokens: 400, completion_tokens: Math.round((dollars - 0.001) * 1e5) },
+});
+
+test('200 rows at $0.25, 100 at once, under a cap of $5 give at least 16 whole rows', async () => {
+  // A tournament makes 25 calls here.
+  const model = await lab.model(() => costing(0.01));
+  lab.write('catalogue.json', JSON.stringify(rows(200)));
+  const args = ['batch', 'catalogue.json', '--model', 'gpt-4o', '--max-cost', '5', '--concurrency', '100'];
+  const { status, stdout, stderr } = await lab.cli(args, model.env);
+  const whole = stdout
+    .trim()
+    .split('\n')
+    .filter((line) => JSON.parse(line).stopReason === 'converged').length;
+  console.log(`${whole} whole rows for ${model.calls.length} calls`);
+  expect(whole).toBeGreaterThanOrEqual(16);
+  expect(model.calls.length * 0.01).toBeLessThanOrEqual(5);
+  expect([status, stderr]).toEqual([1, expect.stringContaining(`${whole} of 200 rows succeeded`)]);
+}, 300_000);
+
+test('rows that cost from a fifth to twice the mean still spend most of the cap on whole rows', async () => {
+  const costOf = (call) => 0.004 + (hash(`${rowOf(call)}`) % 36) / 1000;
+  const model = await lab.model((call) => costing(costOf(call)));
+  const request = { input: rows(100), model: 'gpt-4o', maxPasses: 1, maxCost: 3 };
+  const batch = await lab.client(model.env).startBatch(request, { concurrency: 50 });
+  const { usage } = await batch.result();
+  let onWholeRows = 0;
+  for await (const row of batch.rows()) if (row.stopReason === 'max-passes') onWholeRows += row.usage.cost;
+  expect(usage.cost).toBeCloseTo(model.calls.reduce((sum, call) => sum + costOf(call), 0));
+  expect(usage.cost).toBeLessThanOrEqual(3);
+  expect(onWholeRows).toBeGreaterThan(0.8 * 3);
+});
+
+test('a row that the cap cuts short is counted apart, by the summary, show and list, and the command exits 1', async () => {
+  const model = await lab.model();
+  lab.write('one.json', JSON.stringify(rows(1)));
+  const { status, stderr } = await lab.cli(['batch', 'one.json', '--id', 'one', '--max-calls', '10'], model.env);
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringContaining('0 of 1 rows succeeded · 1 cut short · 0 failed · 0 not ended'),
+  ]);
+  expect((await lab.cli(['show', 'one'])).stdout).toContain('0 of 1 rows succeeded, 1 were cut short, and 0 failed');
+  const counts = { total: 1, succeeded: 0, failed: 0, cutShort: 1 };
+  expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual(counts);
+
+  expect((await lab.cli(['extend', 'one', '--max-calls', '25'], model.env)).status).toBe(0);
+  expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual({
+    total: 1,
+    succeeded: 1,
+    failed: 0,
+  });
+  expect(model.calls).toHaveLength(25);
+});
+
+test.each([
+  ['a new cap', {}],
+  ['a lower cap', { maxCalls: 5000 }],
+])('an open batch takes %s, and spends it on whole rows', async (_, budget) => {
+  const hold = latch();
+  const model = await lab.model(() => hold.opened);
+  const batch = await lab
+    .client(model.env)
+    .startBatch({ input: rows(20), maxPasses: 1, ...budget }, { concurrency: 10 });
+  await until(() => model.calls.length === 10);
+  await batch.extend({ maxCalls: 40 });
+  hold.open();
+  const { stopReason, usage, rows: counts } = await batch.result();
+  expect([stopReason, usage.calls]).toEqual(['budget', model.calls.length]);
+  expect(model.calls.length).toBeLessThanOrEqual(40);
+  // The ten first drafts leave room for the other six calls of five rows.
+  expect(counts).toEqual({ total: 20, succeeded: 5, cutShort: 5, failed: 0 });
+});
+
+test('under a cap that is lowered below what is spent, no further call starts', async () => {
+  const hold = latch();
+  const model = await lab.model(() => hold.opened);
+  const batch = await lab.client(model.env).startBatch({ input: rows(8) }, { concurrency: 4 });
+  await until(() => model.calls.length === 4);
+  await batch.extend({ maxCalls: 2 });
+  hold.open();
+  expect(await batch.result()).toMatchObject({ stopReason: 'budget', rows: { succeeded: 0, cutShort: 4 } });
+  expect(model.calls).toHaveLength(4);
+});

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { latch, useLab } from '../support/lab.js';
+
+const lab = useLab();
+const sample = ({ role, index }) =>
+  role === 'author' ? `<document>\n${`Sample ${index}.`.padEnd(110_000, ' Filler.')}\n</document>` : undefined;
+
+test('a pass of 20 samples of 110 KB ends, with the samples in its calls', async () => {
+  const { result, handle } = await lab.run({ strategy: 'best-of-n', samples: 20, chooseBy: 'rubric' }, sample);
+  expect(result).toMatchObject({ status: 'completed', stopReason: 'done', text: expect.stringMatching(/^Sample 0\./) });
+  expect(result.warnings.map(({ code }) => code)).toContain('detail-left-out');
+  expect((await handle.record()).calls.filter(({ result: { reply } }) => reply.length > 110_000)).toHaveLength(20);
+});
+
+test('a panel that cannot be shown them all fails clearly', async () => {
+  const { result } = await lab.run({ strategy: 'best-of-n', samples: 20 }, sample);
+  expect(result).toMatchObject({ status: 'failed', error: expect.stringMatching(/past the limit.*fewer candidates/) });
+});
+
+test('checks of large samples that arrive together take turns', async () => {
+  const together = latch();
+  const request = { strategy: 'best-of-n', samples: 20, chooseBy: 'rubric', checks: { noNewFigures: true } };
+  const { result } = await lab.run(
+    { ...request, reference: 'Facts.'.padEnd(20_000, ' More.'), task: 'Write.'.padEnd(130_000, ' Long.') },
+    async (call) => {
+      if (call.index === 19) together.open();
+      if (call.index > 0) await together.opened;
+      return sample(call);
+    },
+  );
+  expect(result).toMatchObject({ status: 'completed', stopReason: 'done' });
+});
