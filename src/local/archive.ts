@@ -3,7 +3,8 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
-import { extract } from 'tar';
+import { createGunzip } from 'node:zlib';
+import { type ExtractOptions, extract } from 'tar-fs';
 import { openPromise } from 'yauzl';
 import { ZSTDDecoder } from 'zstddec/stream';
 import { chunksOfFile } from '../files/bytes.js';
@@ -12,10 +13,13 @@ import { chunksOfFile } from '../files/bytes.js';
 const MAX_EMPTY_CHUNKS = 1000;
 
 /** Unpacks a .zip, .tar.gz, .tgz or .tar.zst into a folder that exists. It needs no other program. */
-export async function unpack(archive: string, folder: string): Promise<void> {
+export function unpack(archive: string, folder: string): Promise<void> {
   if (archive.endsWith('.zip')) return unzip(archive, folder);
-  const tar = archive.endsWith('.zst') ? unzstd(archive) : createReadStream(archive);
-  await pipeline(tar, extract({ cwd: folder, strict: true, preserveOwner: false }));
+  // The test of links refuses a link to a link, which Ollama's libraries have. No file is written through a link.
+  const untar = extract(folder, { chown: false, validateSymlinks: false } as ExtractOptions);
+  return archive.endsWith('.zst')
+    ? pipeline(unzstd(archive), untar)
+    : pipeline(createReadStream(archive), createGunzip(), untar);
 }
 
 async function unzip(archive: string, folder: string): Promise<void> {

@@ -7,8 +7,8 @@ export interface Program {
   setting: string;
   /** What is installed when the user has no copy. It also names the folder in the cache. */
   version: string;
-  /** The versions, as a semver range, at which a copy on PATH is used. Default: any. */
-  works?: string;
+  /** A copy on PATH is used only if the version that `printed` finds in its `--version` is in this semver range. */
+  works?: { printed: RegExp; of: string; range: string };
   /** The conda-forge package, where this system has one. */
   conda?: string;
   /** The makers' own archive for this system, and the list of SHA-256 sums beside it. */
@@ -32,7 +32,8 @@ export function programsFor(platform: NodeJS.Platform, nodeArch: string): Record
       command: 'temporal',
       setting: 'AUTOREASON_TEMPORAL_BIN',
       version: TEMPORAL,
-      works: '1.7',
+      // The server's version counts, because conda-forge's build gives its own as 0.0.0-DEV.
+      works: { printed: /server (\d[\w.-]*)/i, of: 'server version', range: '1.31' },
       conda: `temporalio-cli=${TEMPORAL}`,
       release: release(`https://github.com/temporalio/cli/releases/download/v${TEMPORAL}`, 'checksums.txt', {
         linux: `temporal_cli_${TEMPORAL}_linux_${arch}.tar.gz`,
@@ -47,7 +48,7 @@ export function programsFor(platform: NodeJS.Platform, nodeArch: string): Record
       setting: 'AUTOREASON_OLLAMA_BIN',
       version: OLLAMA,
       // Ollama 0.40 refuses the import of the model.
-      works: '0.24',
+      works: { printed: /version is (\S+)/, of: 'version', range: '0.24' },
       conda: `ollama=${OLLAMA}=cpu*`,
       release: release(`https://github.com/ollama/ollama/releases/download/v${OLLAMA}`, 'sha256sum.txt', {
         linux: `ollama-linux-${arch}.tar.zst`,

@@ -67,12 +67,12 @@ async function objectionTo(
   // Ollama first asks a running server for its version. Nothing listens on port 0.
   const options = { env: { ...env, OLLAMA_HOST: '127.0.0.1:0' }, timeout: 60_000 };
   const { stdout } = await promisify(execFile)(path, ['--version'], options).catch(() => ({ stdout: '' }));
-  const version = /version (?:is )?v?(\d\S*)/.exec(stdout)?.[1];
+  const version = works.printed.exec(stdout)?.[1];
   if (stdout.trim() === proven) return undefined;
   if (!version) return `${path} does not tell its version`;
   const { default: satisfies } = await import('semver/functions/satisfies.js');
-  if (satisfies(version, works)) return undefined;
-  return `${path} is version ${version}, and only ${works} is known to work`;
+  if (satisfies(version, works.range)) return undefined;
+  return `${path} has ${works.of} ${version}, and only ${works.range} is known to work`;
 }
 
 /** The absolute path at which a shell would find the command, but in the working folder only if PATH names it. */

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { SetupError } from '../../src/core/errors.js';
@@ -43,7 +43,7 @@ async function released({
 
 test('a setting comes before PATH, and a wrong setting is never passed over', async () => {
   const folder = folderWith({
-    'a/temporal': printing('temporal version 1.7.0'),
+    'a/temporal': printing('temporal version 1.7.0 (Server 1.31.0)'),
     'b/mine': SCRIPT,
     'c/temporal': 'not executable',
   });
@@ -57,9 +57,10 @@ test('a setting comes before PATH, and a wrong setting is never passed over', as
 
 test.each([
   ['temporal', 'temporal version 1.7.2 (Server 1.31.0, UI 2.49.1)', undefined],
-  ['temporal', 'temporal version 0.11.0 (server 1.22.4) (ui 2.21.3)', 'is version 0.11.0'],
+  ['temporal', 'temporal version 0.11.0 (server 1.22.4) (ui 2.21.3)', 'has server version 1.22.4'],
+  ['temporal', 'temporal version 0.0.0-DEV (Server 1.31.0, UI 2.49.1)', undefined],
   ['ollama', 'Warning: could not connect to a running Ollama instance\nWarning: client version is 0.24.0', undefined],
-  ['ollama', 'ollama version is 0.40.1', 'is version 0.40.1'],
+  ['ollama', 'ollama version is 0.40.1', 'has version 0.40.1'],
   ['ollama', 'usage: ollama', 'does not tell its version'],
 ])('%s on PATH is used only at a version known to work: %s', async (name, printed, objection) => {
   const bin = folderWith({ [name]: printing(printed) });
@@ -70,14 +71,23 @@ test.each([
   expect(await findProgram(name, { ...options, proven: printed })).toBe(join(bin, name));
 });
 
+test('the Temporal CLI that is installed counts as known to work', async () => {
+  const installed = await findProgram('temporal');
+  const env = { PATH: dirname(installed), AUTOREASON_CACHE: folderWith() };
+  expect(await findProgram('temporal', { env, fetch: false })).toBe(installed);
+});
+
 test('in place of another version on PATH, the known one is installed, and the user is told why', async () => {
   const { program, env } = await released({});
   const lines = [];
   const PATH = folderWith({ 'made-up': printing('made-up version 2.0.0') });
   const options = { env: { ...env, PATH }, log: (line) => lines.push(line) };
-  const found = await findOrInstall({ ...program, works: '1' }, options);
+  const found = await findOrInstall(
+    { ...program, works: { printed: /version (\S+)/, of: 'version', range: '1' } },
+    options,
+  );
   expect((await execa(found)).stdout).toBe('made-up');
-  expect(lines[0]).toMatch(/is version 2.0.0, and only 1 is known to work, so it is not used/);
+  expect(lines[0]).toMatch(/has version 2.0.0, and only 1 is known to work, so it is not used/);
 });
 
 test.each(['made-up.tar.zst', 'made-up.zip'])('%s is unpacked with no other program', async (name) => {
