@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { parse } from 'yaml';
+import { isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { InputError, messageOf } from '../core/errors.js';
 import { MAX_TEXT_BYTES } from '../core/limits.js';
 import type { TextOptions } from '../files/encoding.js';
@@ -12,7 +12,7 @@ export const MAX_TEXT_FILE_BYTES = 2 * MAX_TEXT_BYTES + 2;
 export function parseSettings(yaml: string, source: string): Record<string, unknown> {
   let value: unknown;
   try {
-    value = parse(yaml, { logLevel: 'error' }) ?? {};
+    value = parseYaml(yaml) ?? {};
   } catch (error) {
     // The rest of the message quotes the file, which may hold a key.
     throw new InputError(
@@ -25,6 +25,24 @@ export function parseSettings(yaml: string, source: string): Record<string, unkn
   const camelCase = (key: string): string => key.replace(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
   const entries = Object.entries(value as object).filter(([key, setting]) => setting !== null && key !== '$schema');
   return Object.fromEntries(entries.map(([key, setting]) => [camelCase(key), setting]));
+}
+
+/** The library's own test for a repeated key compares every pair, which takes 20 s on a large mapping. */
+function parseYaml(yaml: string): unknown {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(yaml, { logLevel: 'error', uniqueKeys: false, lineCounter });
+  if (document.errors[0]) throw document.errors[0];
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set();
+      for (const key of items.map((item) => item.key).filter(isScalar)) {
+        const { line } = lineCounter.linePos(key.range?.[0] ?? 0);
+        if (seen.has(key.value)) throw new Error(`Map keys must be unique at line ${line}`);
+        seen.add(key.value);
+      }
+    },
+  });
+  return document.toJS();
 }
 
 /** Reads the files that a `prompts` setting names, relative to `folder`. */

@@ -61,6 +61,7 @@ describe('input past a limit is refused in little memory', () => {
     ['a huge line', () => repeated('a.jsonl', '{"task":"a"}\n{"task":"', 'a', 50), `line 2: a row is larger`],
     ['a header of commas', () => repeated('a.csv', 'task', ',', 50), ROW],
     ['long lines of commas', () => repeated('a.csv', 'task', `${','.repeat(20_000)}\n`, 50), COLUMNS],
+    ['wide CSV rows', () => repeated('a.csv', 'task,id\n', `${'a,'.repeat(600)}\n`, 50), COLUMNS],
     ['CSV rows', () => repeated('a.csv', 'task\n', 'a\n', 50), ROWS],
     ['a huge CSV cell', () => repeated('a.csv', 'task\na\n"', 'a\n', 50), `line 3: a row is larger`],
     ['empty lines', () => repeated('a.csv', 'task\n', '\n', 50), ROW],
@@ -129,4 +130,10 @@ test('a task file is refused past its limit, and one of bare line ends is read',
   expect(() => readTaskFile(repeated('a.md', '', 'a', 50))).toThrow('larger than the limit');
   const path = join(folderWith({ 'a.md': `${'\r'.repeat(390_000)}Write.` }), 'a.md');
   expect(readTaskFile(path).request.task).toBe('Write.');
+});
+
+test('a key that stands twice in a YAML task file is found among many', () => {
+  const keys = Array.from({ length: 30_000 }, (_, n) => `  k${n}: 1\n`).join('');
+  const path = join(folderWith({ 'a.yaml': `scope:\n${keys}  k7: 2\n` }), 'a.yaml');
+  expect(() => readTaskFile(path)).toThrow('not valid YAML: Map keys must be unique at line 30002');
 });

@@ -8,6 +8,7 @@ import {
   HEADER_SEARCH_ROWS,
   hasText,
   MAX_CELLS,
+  MAX_COLUMNS,
   MAX_GRID_ROWS,
   MAX_ROW_BYTES,
   type RawRow,
@@ -74,12 +75,13 @@ async function parseGrid(utf8: Bytes, name: string, options: Options): Promise<R
   const line = (): number => 1 + seen.records + seen.breaksInCells + parser.info.empty_lines;
   const collect = (values: string[]): null => {
     const isDeclaration = line() === 1 && /^sep=.?$/i.test(values[0] ?? '');
-    if (!isDeclaration && values.some(hasText)) grid.push({ place: `${name}, line ${line()}`, values });
+    const filled = values.filter((value) => value !== '' && hasText(value));
+    if (!isDeclaration && filled.length > 0) grid.push({ place: `${name}, line ${line()}`, values });
     for (const value of values) if (value) seen.breaksInCells += value.match(/\r\n?|\n/g)?.length ?? 0;
     seen.records++;
     seen.cells += values.length;
     seen.bytesSinceRecord = 0;
-    if (values.length > SPREADSHEET.columns) throw tooManyColumns(name);
+    if (filled.length > MAX_COLUMNS || values.length > SPREADSHEET.columns) throw tooManyColumns(name);
     if (grid.length > MAX_GRID_ROWS || seen.records > SPREADSHEET.rows) throw tooManyRows(name);
     if (seen.cells > MAX_CELLS) throw tooManyCells(name);
     return null;
