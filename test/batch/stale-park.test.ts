@@ -29,10 +29,12 @@ test('a batch that is resumed again and again while its rows park ends without a
   const input = Array.from({ length: 12 }, (_, index) => ({ task: `Row ${index}.` }));
   const batch = await client.startBatch({ input, strategy: 'single' }, { concurrency: 6 });
   const handle = (await client.session.cluster()).client.workflow.getHandle(batch.id);
-  await until(async () => {
+  // Each resume comes as the first of the rows is refused, and so crosses the reports of the others.
+  for (let round = 0; round < 5; round++) {
+    const seen = model.calls.length;
     await handle.signal('resume');
-    return model.calls.length >= 30;
-  });
+    await until(() => model.calls.length > seen);
+  }
   refuses = false;
   await handle.signal('resume');
   await until(async () => (await batch.header()).stopReason === 'done');

@@ -22,7 +22,7 @@ function drawJob(seed, index) {
   const rows = pick([0, 0, 4, 7]);
   const part = pick(Object.keys(FLAGS));
   const amount = (calls) => (part === 'cost' ? calls * CALL.cost : Math.ceil(calls * CALL[part]));
-  const calls = (rows || 1) * (5 + random() * 12);
+  const calls = (rows || 1) * (3 + random() * 8);
   const name = `job${seed}x${index}`;
   return {
     name,

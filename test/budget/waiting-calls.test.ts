@@ -22,7 +22,7 @@ test.each([
     const model = await lab.model({ latencyMs: 200 });
     await Promise.all(Array.from({ length: workers }, () => worker(queue, limits, model.env)));
     const request = { input: rows(100), strategy: 'improve', maxPasses: 2 };
-    const batch = await lab.client(model.env).startBatch(request, { concurrency: 100, taskQueue: queue });
+    const batch = await lab.client(model.env).startBatch(request, { id: queue, concurrency: 100, taskQueue: queue });
     await until(async () => model.calls.length >= 10 && (await batch.header()).active.length === 100);
 
     await batch.pause();

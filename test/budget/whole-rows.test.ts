@@ -63,12 +63,12 @@ test('a row that the cap cuts short is counted apart, by the summary, show and l
 test.each([
   ['a new cap', {}],
   ['a lower cap', { maxCalls: 5000 }],
-])('an open batch takes %s, and spends it on whole rows', async (_, budget) => {
+])('an open batch takes %s, and spends it on whole rows', async (name, budget) => {
   const hold = latch();
   const model = await lab.model(() => hold.opened);
   const batch = await lab
     .client(model.env)
-    .startBatch({ input: rows(20), maxPasses: 1, ...budget }, { concurrency: 10 });
+    .startBatch({ input: rows(20), maxPasses: 1, ...budget }, { id: name.replaceAll(' ', '-'), concurrency: 10 });
   await until(() => model.calls.length === 10);
   await batch.extend({ maxCalls: 40 });
   hold.open();

@@ -46,6 +46,7 @@ export async function startBatch(session: Session, request: BatchRequest, option
   const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
   if (!existing) await assertServable(setup, plan.sampleSpec, taskQueue === ownQueue(id), options);
   await saveWorkerSettings(setup, store, id, options.worker);
+  const ceiling = existing ? undefined : await rowCeiling(setup, plan);
   const rows = await saveInput(session, id, existing, plan, { ...options, path });
   const sample = new Set(
     shuffled(rows, seededRandom(spec.seed, 'pilot'))
@@ -71,7 +72,7 @@ export async function startBatch(session: Session, request: BatchRequest, option
     active: [],
     queue: { first: 0, end: 0, started: 0 },
     charged: NOTHING,
-    rowUse: newRowUse(await rowCeiling(setup, plan)),
+    rowUse: newRowUse(ceiling),
     elapsedMs: 0,
     rowMs: 0,
   };
