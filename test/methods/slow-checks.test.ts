@@ -94,3 +94,20 @@ test('the command exits once its checks are done', async () => {
     stderr: expect.stringContaining(`fails a check: The pattern /${SLOW}/`),
   });
 });
+
+test.skipIf(process.platform !== 'linux')(
+  'a signal that ends an idle process of the pool does not end the worker',
+  async () => {
+    const request = JSON.stringify({ text: PROSE, checks: { required: [{ pattern: SLOW }] }, given });
+    const { stdout, stderr } = await inProcess(
+      'tools/checks/bounded-checks.js',
+      `const { existsSync, readFileSync } = await import('node:fs');
+    await built.checkOffLoop(${request});
+    const child = Number(readFileSync('/proc/self/task/' + process.pid + '/children', 'utf8').trim() || NaN);
+    process.kill(child, 'SIGTERM');
+    while (existsSync('/proc/' + child)) await new Promise((resolve) => setTimeout(resolve, 20));
+    console.log((await built.checkOffLoop(${request}))[0].check);`,
+    );
+    expect([stdout, stderr]).toEqual(['required', '']);
+  },
+);

@@ -15,6 +15,9 @@ const slow = new Tinypool({
   maxThreads: Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2))),
 });
 
+// A signal to the process group ends an idle child too. The pool reports that, and starts another when it needs one.
+slow.on('error', () => {});
+
 /** Runs the checks of a text off the event loop. One that passes the time limit becomes a failure. */
 export async function checkOffLoop(request: CheckRequest, signal?: AbortSignal): Promise<CheckFailure[]> {
   return (await quick.run(request)) ?? slow.run(request, { signal });
