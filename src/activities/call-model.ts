@@ -2,11 +2,10 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LOCAL_PROVIDER } from '../config/providers.js';
 import { messageOf } from '../core/errors.js';
 import { type CallRequest, type CallResult, LONGEST_ACTIVITY_WAIT_MS, type Park } from '../core/job/calls.js';
-import type { CallRecord } from '../core/job/record.js';
 import { formatDuration } from '../core/text/duration.js';
 import { type Attempt, attemptCall } from '../providers/attempt.js';
 import type { Endpoints } from '../providers/endpoints.js';
-import type { RunStore } from '../store/store.js';
+import type { CallRecorder } from './call-recorder.js';
 import { beating, obstacleFailure } from './heartbeat.js';
 import { SendGuard } from './send-guard.js';
 
@@ -20,7 +19,7 @@ interface CallServices {
   endpoints: Endpoints;
   /** Once it aborts, no further call is sent. */
   draining: AbortSignal;
-  store?: RunStore;
+  recorder?: CallRecorder;
 }
 
 /** Makes one call, and reports it to Temporal as a result, a retry after a delay, or an obstacle. */
@@ -34,19 +33,26 @@ export function callModel(request: CallRequest, services: CallServices): Promise
 
 async function call(
   request: CallRequest,
-  { endpoints, draining, store }: CallServices,
+  { endpoints, draining, recorder }: CallServices,
   context: Context,
   guard: SendGuard,
 ): Promise<CallResult> {
   const endpoint = await Promise.race([endpoints.of(request.model), context.cancelled.catch(() => null)]);
   if (!endpoint) throw notSentFailure(guard);
+  const id = context.info.workflowExecution?.workflowId ?? '';
   const attempt = await attemptCall(request, endpoint, {
     redact: endpoints.redact,
     stopWaiting: AbortSignal.any([context.cancellationSignal, draining]),
-    maySend: () => guard.maySend(),
+    async maySend() {
+      if (!(await guard.maySend())) return false;
+      recordSending(recorder, id, request);
+      return true;
+    },
     abort: context.cancellationSignal,
     defaultWaitMs: jittered(FIRST_WAIT_MS * 2 ** (context.info.attempt - 1)),
   });
+  if (attempt.kind === 'answered') recorder?.answered(id, { request, result: attempt.result });
+  else if (attempt.kind !== 'outage' || !attempt.billable) recorder?.unbilled(id, request);
   context.metricMeter
     .createCounter('autoreason_calls', undefined, 'Attempts at model calls')
     .add(1, { provider: endpoint.provider.name, outcome: attempt.kind });
@@ -54,7 +60,6 @@ async function call(
   switch (attempt.kind) {
     case 'answered':
       countTokens(context, endpoint.provider.name, attempt.result);
-      saveCall(context, store, { request, result: attempt.result });
       return attempt.result;
     case 'obstacle':
       throw obstacleFailure(attempt.obstacle);
@@ -87,12 +92,12 @@ function notSentFailure({ heldFor }: SendGuard): ApplicationFailure {
     : retryIn(1, 'NotSent', 'The worker stopped before the call was sent.');
 }
 
-/** Logs a call in the run store. A failed write must not fail the call, since history keeps the answer anyway. */
-function saveCall({ info, log }: Context, store: RunStore | undefined, call: CallRecord): void {
+/** A call that the store has not heard of could be paid for twice, if Temporal then lost it too. */
+function recordSending(recorder: CallRecorder | undefined, id: string, request: CallRequest): void {
   try {
-    store?.saveCall(info.workflowExecution?.workflowId ?? '', call);
+    recorder?.sending(id, request);
   } catch (error) {
-    log.error(`A call is missing from the run store: ${messageOf(error)}`);
+    throw retryIn(FIRST_WAIT_MS, 'NotSent', `The run store cannot be written, so the call waits: ${messageOf(error)}`);
   }
 }
 

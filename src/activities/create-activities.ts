@@ -17,6 +17,7 @@ import { act } from '../tools/project/act.js';
 import { Project, type ProjectSettings } from '../tools/project/project.js';
 import { type VerifierOptions, verifiersOf } from '../tools/verifiers/registry.js';
 import { callModel } from './call-model.js';
+import { CallRecorder } from './call-recorder.js';
 import { runTool } from './heartbeat.js';
 import { EndWatcher } from './job-ends.js';
 import { assertKnownCall, assertKnownChecks } from './known-input.js';
@@ -74,6 +75,7 @@ export function openActivities(
   const providers = resolveProviders(config.providers ?? {}, env, options.limits);
   const endpoints = new Endpoints(providers, { env, log });
   const store = home === undefined ? undefined : new RunStore(home);
+  const recorder = store && new CallRecorder(store);
   const ends = store && new EndWatcher(store);
   const checkers = {
     commands: { ...resolveCommands(config.commands, config.folder), ...serving.commands },
@@ -99,7 +101,7 @@ export function openActivities(
     },
     async callModel(request) {
       assertKnownCall(request);
-      return callModel(request, { endpoints, draining, store });
+      return callModel(request, { endpoints, draining, recorder });
     },
     async checkDraft(request) {
       assertKnownChecks(request);
@@ -123,9 +125,10 @@ export function openActivities(
         const outcome = await act(new Project(options.project), action, patch, { ...sandbox, signal });
         return { ...outcome, evidence: endpoints.redact.reply(outcome.evidence) };
       }),
-    async saveCheckpoint(checkpoint, spec) {
+    async saveCheckpoint(checkpoint, spec, progress) {
       const { id, status } = checkpoint.header;
-      await store?.saveUncommitted(checkpoint, spec ?? undefined);
+      recorder?.flush();
+      await store?.saveUncommitted(progress ? { ...checkpoint, progress } : checkpoint, spec ?? undefined);
       if (isFinished(status)) void ends?.watch(Context.current().client, id);
       return checkpoint;
     },

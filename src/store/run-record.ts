@@ -1,4 +1,4 @@
-import type { RunRecord } from '../core/job/export.js';
+import type { LooseCalls, MissingCall, RunRecord } from '../core/job/export.js';
 import { type Checkpoint, FORMAT, type RunHeader, type RunResult, resultOf } from '../core/job/record.js';
 import type { RunStore } from './store.js';
 
@@ -9,7 +9,14 @@ export function storedResult(store: RunStore, header: RunHeader): RunResult {
 export function runRecord(store: RunStore, header: RunHeader): RunRecord {
   const checkpoints = store.checkpoints(header);
   const last = checkpoints.at(-1);
-  const passes = checkpoints.flatMap(({ pass, text }) => (pass ? [{ ...pass, text }] : []));
+  const all = checkpoints.flatMap(({ pass, text }) => (pass ? [{ ...pass, text }] : []));
+  // A run whose workflow was lost may have gone back to its first draft.
+  const passes = all.slice(
+    Math.max(
+      0,
+      all.findLastIndex(({ pass }) => pass === 0),
+    ),
+  );
   return {
     format: FORMAT,
     kind: 'run',
@@ -20,6 +27,25 @@ export function runRecord(store: RunStore, header: RunHeader): RunRecord {
     passes,
     evaluation: last?.evaluation,
     events: checkpoints.flatMap(({ events }) => events),
-    calls: store.calls(header.id, checkpoints),
+    ...callsOf(store, header.id, checkpoints),
+  };
+}
+
+/** Every call of a run that may have been paid for. `calls` has those that these checkpoints list. */
+export function callsOf(store: RunStore, id: string, checkpoints: Checkpoint[]): Pick<RunRecord, 'calls'> & LooseCalls {
+  const logged = store.loggedCalls(id);
+  const sent = store.sentCalls(id);
+  const listed = new Set(checkpoints.flatMap(({ calls }) => calls));
+  const otherCalls = [...logged.values()].filter(({ request }) => !listed.has(request.number));
+  const missingCalls = [...new Set([...sent.keys(), ...listed])]
+    .filter((number) => !logged.has(number))
+    .map((number): MissingCall => {
+      const { reserve, ...known } = sent.get(number) ?? { number, reserve: null };
+      return { ...known, why: listed.has(number) ? 'not-stored' : 'unanswered' };
+    });
+  return {
+    calls: [...listed].flatMap((number) => logged.get(number) ?? []),
+    ...(otherCalls.length > 0 && { otherCalls }),
+    ...(missingCalls.length > 0 && { missingCalls }),
   };
 }

@@ -8,7 +8,7 @@ import { type CallRecord, type Checkpoint, FORMAT, isFinished } from '../core/jo
 import { hash } from '../core/random.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
-import { appendCall, readCalls } from './call-log.js';
+import { appendCall, appendSent, readCalls, readSent, type SentCall, type UnbilledCall } from './call-log.js';
 
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
 
@@ -22,6 +22,7 @@ const ENDING = 'ending.json';
  *     jobs/ID/spec.json       the input
  *     jobs/ID/N.json          checkpoint N
  *     jobs/ID/calls.jsonl     every answered call, by the number that a checkpoint lists
+ *     jobs/ID/sent.jsonl      every call that was sent, answered or not
  *     jobs/ID/rows/KEY/       the same, for each row of a batch
  */
 export class RunStore {
@@ -154,13 +155,29 @@ export class RunStore {
     appendCall(this.folderOf(id), call);
   }
 
+  saveSent(id: string, line: SentCall | UnbilledCall): void {
+    appendSent(this.folderOf(id), line);
+  }
+
+  sentCalls(id: string): Map<number, SentCall> {
+    return readSent(this.folderOf(id));
+  }
+
+  /** The run ids of a batch's rows of which the store has anything at all. */
+  rowIds(batchId: string): string[] {
+    return namesIn(join(this.folderOf(batchId), 'rows')).map((key) => `${batchId}/${key}`);
+  }
+
   loggedCalls(id: string): Map<number, CallRecord> {
     return readCalls(this.folderOf(id));
   }
 
-  calls(id: string, checkpoints: Checkpoint[]): CallRecord[] {
+  /** The numbers of the calls that a run's checkpoints list and its log lacks, as after a full disk. */
+  unloggedCalls(id: string): Set<number> {
+    const header = this.header(id);
     const logged = this.loggedCalls(id);
-    return checkpoints.flatMap(({ calls }) => calls).flatMap((number) => logged.get(number) ?? []);
+    const listed = header ? this.checkpoints(header).flatMap(({ calls }) => calls) : [];
+    return new Set(listed.filter((number) => !logged.has(number)));
   }
 
   /** Temporal deletes in the background, so this leaves a tombstone that tells Temporal's copy from a new job. */

@@ -52,7 +52,7 @@ test.each([
   expect(stopped).toMatchObject({ status: 0, stderr: expect.stringMatching(/ended by force.*steps have changed/) });
   expect((await command.done).status).toBe(1);
   expect(await statusInTemporal(kind)).toBe('TERMINATED');
-  expect((await listed(kind)).status).toBe('failed');
+  expect(await listed(kind)).toMatchObject({ stopReason: 'stopped', usage: { calls: 1, lost: { calls: 1 } } });
 });
 
 test('stop ends a run whose plug-in is gone, and keeps its best draft', async () => {
@@ -61,7 +61,7 @@ test('stop ends a run whose plug-in is gone, and keeps its best draft', async ()
 
   const stopped = await lab.cli(['stop', 'gone', '--json']);
   expect(stopped.stderr).toMatch(/ended by force.*gone\.mjs/);
-  expect(stopped.json()).toMatchObject({ status: 'failed', text: 'The first draft.' });
+  expect(stopped.json()).toMatchObject({ stopReason: 'stopped', text: 'The first draft.' });
   expect(await statusInTemporal('gone')).toBe('TERMINATED');
 });
 
@@ -75,5 +75,5 @@ test('a run whose end Temporal refuses is never listed as completed', async () =
   await lab.cli(['stop', 'refused']);
   expect((await command.done).status).toBe(1);
   expect(await statusInTemporal('refused')).not.toBe('RUNNING');
-  expect((await listed('refused')).status).toBe('failed');
+  expect(await listed('refused')).toMatchObject({ stopReason: 'stopped', usage: { calls: 2 } });
 });

@@ -1,10 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { BatchHandle } from '../../client/handles/batch-handle.js';
 import type { RunHandle } from '../../client/handles/run-handle.js';
+import type { RunRecord } from '../../core/job/export.js';
 import { TRAINING_FORMATS, type TrainingFormat } from '../../report/training.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, say } from '../terminal.js';
 import { withClient } from '../with-client.js';
+
+const MISSING_CALLS_NAMED = 10;
 
 export function exportJob(program: Command): void {
   readingFlags(
@@ -40,15 +43,34 @@ export function exportJob(program: Command): void {
 
 /** One JSON value. A batch's is written a run at a time, since it may be larger than any string. */
 async function* auditJson(job: RunHandle | BatchHandle): AsyncGenerator<string> {
-  if (job.kind === 'run') return yield `${JSON.stringify(await job.record(), null, 2)}\n`;
+  if (job.kind === 'run') {
+    const record = await job.record();
+    yield `${JSON.stringify(record, null, 2)}\n`;
+    return warnOfMissing(missingFrom(record));
+  }
   const { runs, ...batch } = await job.record();
+  const missing = batch.otherRuns?.flatMap(missingFrom) ?? [];
   yield `${JSON.stringify(batch).slice(0, -1)},"runs":[`;
   let separator = '\n';
   for (const run of runs) {
     yield separator + JSON.stringify(run);
     separator = ',\n';
+    missing.push(...missingFrom(run));
   }
   yield '\n]}\n';
+  warnOfMissing(missing);
+}
+
+function missingFrom({ id, missingCalls = [] }: Pick<RunRecord, 'id' | 'missingCalls'>): string[] {
+  return missingCalls.map(({ number }) => `${id} call ${number}`);
+}
+
+function warnOfMissing(calls: string[]): void {
+  if (calls.length === 0) return;
+  const named = calls.slice(0, MISSING_CALLS_NAMED).join(', ') + (calls.length > MISSING_CALLS_NAMED ? ', …' : '');
+  say(
+    `warning: The export lacks the answer to ${counted(calls.length, 'call')} that may have been paid for: ${named}. "missingCalls" lists each, and says why.`,
+  );
 }
 
 /** JSON Lines, a run at a time. Standard error hears how many there were, and why a run gave none. */

@@ -80,7 +80,10 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
 
   /** The audit record. Its runs come one at a time, since together they may not fit in memory. */
   async record(): Promise<LazyBatchRecord> {
-    return batchRecord(this.session.store, await this.synced());
+    const { store, jobs } = this.session;
+    const header = await this.synced();
+    await jobs.restoreCalls(store.rowIds(this.id));
+    return batchRecord(store, header);
   }
 
   /** As for a run. A finished batch continues with its failed rows, and with those that it never reached. */

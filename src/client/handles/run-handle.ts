@@ -16,7 +16,9 @@ export class RunHandle extends Job<RunHeader, RunResult> {
 
   /** The whole audit record: every pass, call, prompt, reply, ballot and intervention. */
   async record(): Promise<RunRecord> {
-    return runRecord(this.session.store, await this.header());
+    const header = await this.header();
+    await this.session.jobs.restoreCalls([this.id]);
+    return runRecord(this.session.store, header);
   }
 
   protected stored(): RunResult {
@@ -34,18 +36,21 @@ export class RunHandle extends Job<RunHeader, RunResult> {
     }
     const isDone = ({ status }: RunHeader): boolean => status === 'completed' && !continuation.extension;
     if (isDone(header)) return;
-    const [{ steerOpenJob }, { relaunchRun }, { ensureWorker }] = await Promise.all([
+    const [{ steerOpenJob }, { relaunchRun }, { ensureWorker }, { closeIfLost, LOST }] = await Promise.all([
       import('../steer/signals.js'),
       import('../steer/continue-run.js'),
       import('../steer/launch.js'),
+      import('../steer/lost-job.js'),
     ]);
-    const steeredAt = await steerOpenJob(this.session, header, continuation);
+    let steeredAt = await steerOpenJob(this.session, header, continuation);
     if (steeredAt === null) {
+      await closeIfLost(this.session, this.id, LOST);
       const finished = await this.header();
       if (isDone(finished)) return;
       await relaunchRun(this.session, finished, continuation);
+      steeredAt = finished.sequence;
     }
-    this.steeredAt = steeredAt ?? header.sequence;
+    this.steeredAt = steeredAt;
     await ensureWorker(this.session, header, detach);
   }
 }

@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../core/errors.js';
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import type { RunStore } from '../../store/store.js';
+import type { LazyConnection } from './connection.js';
 import type { Hosting } from './hosting.js';
 import { withLiveness } from './own-queue.js';
 
@@ -9,6 +10,7 @@ export class Jobs {
   constructor(
     private readonly store: RunStore,
     private readonly hosting: Hosting,
+    private readonly connection: LazyConnection,
     private readonly log: (line: string) => void,
   ) {}
 
@@ -27,6 +29,16 @@ export class Jobs {
   /** A batch's header, once the store has every row that has ended. */
   async syncedBatch(id: string): Promise<BatchHeader> {
     return this.hosting.syncBatch((await this.require(id)) as BatchHeader);
+  }
+
+  /** Mends these runs' logs from Temporal, if they lack calls. What cannot be mended, their records name. */
+  async restoreCalls(ids: string[]): Promise<void> {
+    const damaged = ids.filter((id) => this.store.unloggedCalls(id).size > 0);
+    if (damaged.length === 0) return;
+    const { restoreCalls } = await import('./sync.js');
+    await restoreCalls(this.connection, this.store, damaged).catch((error) =>
+      this.log(`The calls that the run store lacks could not be fetched from Temporal: ${messageOf(error)}`),
+    );
   }
 
   /** Runs and batches, newest first, without the batches' rows. */

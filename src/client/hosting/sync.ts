@@ -1,15 +1,12 @@
 import type { Client } from '@temporalio/client';
 import { settleEnd, settleEnds } from '../../activities/job-ends.js';
-import type { BatchInput, Header } from '../../core/job/batch.js';
-import type { CallRequest, CallResult } from '../../core/job/calls.js';
-import type { RunInput } from '../../core/job/contract.js';
-import { type CallRecord, isFinished } from '../../core/job/record.js';
-import type { AnyCheckpoint, RunStore } from '../../store/store.js';
+import type { Header } from '../../core/job/batch.js';
+import { isFinished } from '../../core/job/record.js';
+import type { RunStore } from '../../store/store.js';
 import { inParallel } from '../../temporal/in-parallel.js';
-import { isNotFound } from '../../temporal/not-found.js';
-import { firstPayload } from '../../temporal/payloads.js';
 import type { LazyConnection } from './connection.js';
 import { type Execution, latestExecution } from './executions.js';
+import { historyOf } from './job-history.js';
 
 /** Brings the store up to date with Temporal, which on a cluster holds the only record. */
 export async function syncJob(connection: LazyConnection, store: RunStore, id: string): Promise<Header | null> {
@@ -53,40 +50,31 @@ export async function fillStore(store: RunStore, client: Client, { header, descr
   }
 }
 
+/** Copies from history the calls that these runs' logs lack, as far as Temporal still has them. */
+export async function restoreCalls(connection: LazyConnection, store: RunStore, ids: string[]): Promise<void> {
+  const { client } = await connection.open();
+  await inParallel(ids, async (id) => {
+    const wanted = store.unloggedCalls(id);
+    let runId = (await latestExecution(client, id))?.description.runId;
+    while (runId && wanted.size > 0) {
+      const history = await historyOf(client, id, runId);
+      for (const [number, call] of history?.calls ?? []) if (wanted.delete(number)) store.saveCall(id, call);
+      runId = history?.previousRunId;
+    }
+  });
+}
+
 /** Stores the checkpoints of one execution, after those of the earlier ones that the store lacks. */
 async function readExecution(store: RunStore, client: Client, id: string, runId: string, have: number): Promise<void> {
-  const { events } = await client.workflow.getHandle(id, runId).fetchHistory();
-  const started = events?.[0]?.workflowExecutionStartedEventAttributes;
-  const input = await firstPayload<RunInput | BatchInput>(client, started?.input);
-  const carried = 'guidance' in input ? input : input.carried;
-  const previous = started?.continuedExecutionRunId || carried?.previousRunId;
-  if (previous && (carried?.header.sequence ?? 0) > have) {
-    await readExecution(store, client, id, previous, have).catch((error) => {
-      // Retention has ended for that execution, so the record starts later.
-      if (!isNotFound(error)) throw error;
-    });
-  }
-  await store.saveSpec(id, input.spec);
-
-  const requests = new Map<string, CallRequest>();
-  const calls = new Map<number, CallRecord>();
-  for (const event of events ?? []) {
-    const scheduled = event.activityTaskScheduledEventAttributes;
-    const completed = event.activityTaskCompletedEventAttributes;
-    const request = requests.get(String(completed?.scheduledEventId));
-    if (scheduled?.activityType?.name === 'callModel') {
-      requests.set(String(event.eventId), await firstPayload(client, scheduled.input));
-    } else if (request) {
-      calls.set(request.number, { request, result: await firstPayload<CallResult>(client, completed?.result) });
-    } else if (event.markerRecordedEventAttributes) {
-      const result = await firstPayload<AnyCheckpoint | undefined>(
-        client,
-        event.markerRecordedEventAttributes.details?.result,
-      );
-      if (!result?.header || result.header.sequence <= have) continue;
-      for (const call of 'calls' in result ? result.calls.flatMap((number) => calls.get(number) ?? []) : [])
-        store.saveCall(id, call);
-      await store.save(result);
-    }
+  const history = await historyOf(client, id, runId);
+  // Retention has ended for that execution, so the record starts later.
+  if (!history) return;
+  const { spec, firstSequence, previousRunId, checkpoints, calls } = history;
+  if (previousRunId && firstSequence > have) await readExecution(store, client, id, previousRunId, have);
+  await store.saveSpec(id, spec);
+  for (const checkpoint of checkpoints.filter(({ header }) => header.sequence > have)) {
+    const numbers = 'calls' in checkpoint ? checkpoint.calls : [];
+    for (const call of numbers.flatMap((number) => calls.get(number) ?? [])) store.saveCall(id, call);
+    await store.save(checkpoint);
   }
 }

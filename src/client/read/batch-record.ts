@@ -10,7 +10,7 @@ import { rowRunId } from '../../core/job/ids.js';
 import { FORMAT, type RunHeader } from '../../core/job/record.js';
 import { Manifest } from '../../store/manifest.js';
 import { endOfRow, RowStates } from '../../store/row-states.js';
-import { runRecord } from '../../store/run-record.js';
+import { callsOf, runRecord } from '../../store/run-record.js';
 import type { RunStore } from '../../store/store.js';
 import { withLiveness } from '../hosting/own-queue.js';
 
@@ -53,6 +53,7 @@ export function batchRecord(store: RunStore, header: BatchHeader): LazyBatchReco
       if (run) yield { row, rowId, ...runRecord(store, withLiveness(store, run)) };
     }
   }
+  const otherRuns = otherRunsOf(store, id);
   return {
     format: FORMAT,
     ...batchResult(store, header),
@@ -60,6 +61,18 @@ export function batchRecord(store: RunStore, header: BatchHeader): LazyBatchReco
     updatedAt: header.updatedAt,
     spec: store.spec<BatchSpec>(id),
     events: store.checkpoints<BatchCheckpoint>(header).flatMap(({ events }) => events),
+    ...(otherRuns.length > 0 && { otherRuns }),
     runs: { [Symbol.iterator]: runs },
   };
+}
+
+function otherRunsOf(store: RunStore, batchId: string): NonNullable<BatchRecord['otherRuns']> {
+  const inInput = new Set(new Manifest(store, batchId).keys().map((key) => rowRunId(batchId, key)));
+  return store
+    .rowIds(batchId)
+    .filter((id) => !inInput.has(id) || !store.header(id))
+    .flatMap((id) => {
+      const { calls, ...loose } = callsOf(store, id, []);
+      return loose.otherCalls || loose.missingCalls ? [{ id, ...loose }] : [];
+    });
 }

@@ -10,11 +10,6 @@ const POLL_MS = 100;
 /** For a request's way to its provider, and for clocks that differ. */
 const MARGIN_MS = 500;
 
-/** False if no worker has ended the job in time. */
-export async function untilClosed(client: Client, id: string): Promise<boolean> {
-  return (await polled(client, id, () => false)) !== undefined;
-}
-
 /**
  * Waits until a job and each of its rows has taken in the signal that was sent after `before`, and then until no call
  * from before that can still be sent. False if no worker has taken it in time.

@@ -1,6 +1,8 @@
+import { SetupError } from '../../core/errors.js';
 import type { BatchCheckpoint, BatchHeader, BatchSpec, MoreRows } from '../../core/job/batch.js';
-import { extendedSpec, resumedSpec } from '../../core/job/steering.js';
+import { extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
 import { withLock } from '../../files/lock.js';
+import type { RunStore } from '../../store/store.js';
 import { rowsLock } from '../hosting/own-queue.js';
 import { syncPages, withPages } from '../hosting/pages.js';
 import type { Session } from '../session.js';
@@ -8,7 +10,8 @@ import { latestSettings } from './changes.js';
 import type { Continuation } from './continuation.js';
 import { eventsOf, latestRunId } from './continue-run.js';
 import { launch } from './launch.js';
-import { type BatchContinuation, selectionOf } from './row-selection.js';
+import { closeIfLost, hasOwnEnd, LOST } from './lost-job.js';
+import { type BatchContinuation, including, selectionOf } from './row-selection.js';
 import { signal, steerOpenJob } from './signals.js';
 import { type Upload, uploadRows } from './upload-rows.js';
 
@@ -36,8 +39,10 @@ export function continueBatch(
     }
     // A batch that finished after the signals has applied the extension and the guidance already.
     const rest = steeredAt === null ? continuation : { ...continuation, extension: undefined, guidance: undefined };
+    const unfinished = await closeIfLost(session, header.id, LOST);
     const finished = await current();
-    if (!(await relaunchBatch(session, finished, rest))) return false;
+    const selection = including(unfinished, selectionOf(finished, rest));
+    if (!(await relaunchBatch(session, finished, { ...rest, selection }))) return false;
     onSteered(finished.sequence);
     return true;
   });
@@ -57,6 +62,7 @@ async function addRows(session: Parts, batch: BatchHeader, continuation: BatchCo
 
 /** Starts a finished batch again on the selected rows. False if there are none. */
 async function relaunchBatch(session: Parts, header: BatchHeader, continuation: BatchContinuation): Promise<boolean> {
+  assertSpendingIsKnown(session.store, header);
   // If Temporal has lost the workflow, nothing is queued any more, even if the stored header says so.
   const ended: BatchHeader = {
     ...header,
@@ -67,6 +73,14 @@ async function relaunchBatch(session: Parts, header: BatchHeader, continuation: 
   if (uploaded.end === header.queue.end) return false;
   await launchBatch(session, ended, uploaded, continuation);
   return true;
+}
+
+/** On a cluster, what a lost batch spent last is in no store. */
+function assertSpendingIsKnown(store: RunStore, header: BatchHeader): void {
+  if (hasOwnEnd(store, header) || !lowersCaps({}, latestSettings(store, header))) return;
+  throw new SetupError(
+    `${LOST.error} This machine does not know all that ${header.id} has spent, so its cap cannot be held. Run the rest as a new batch, with another --id.`,
+  );
 }
 
 /** Starts an execution of a new or finished batch on the pages up to `end`. */

@@ -46,6 +46,14 @@ export function selectionOf(header: BatchHeader, continuation: BatchContinuation
   );
 }
 
+/** The selection, and these rows whatever their state. */
+export function including(keys: Set<number>, selection: Selection): Selection {
+  return {
+    fresh: (key) => keys.has(key) || selection.fresh(key),
+    again: (key, run) => keys.has(key) || selection.again(key, run),
+  };
+}
+
 function gainsFromMorePasses({ stopReason, failedChecks }: RunHeader, { extension, guidance }: Continuation): boolean {
   const hasMorePasses = extension?.passes !== undefined || extension?.maxPasses !== undefined;
   const wantsMore = stopReason === 'max-passes' || failedChecks.length > 0 || guidance !== undefined;

@@ -10,7 +10,7 @@ import { latestExecution } from '../hosting/executions.js';
 import { lacksWorker } from '../hosting/own-queue.js';
 import { fillStore } from '../hosting/sync.js';
 import type { Session } from '../session.js';
-import { untilClosed, untilSteered } from './acknowledgement.js';
+import { untilSteered } from './acknowledgement.js';
 import type { Continuation } from './continuation.js';
 
 type Parts = Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>;
@@ -57,7 +57,7 @@ export async function signalAndWait<Name extends keyof Steering>(
   const isIdle = lacksWorker(store, header);
   if (isIdle) await workers.start(id, { workflowsOnly: true });
   try {
-    const isTaken = name === 'stop' ? await untilClosed(client, id) : await untilSteered(client, before, isIdle);
+    const isTaken = await untilSteered(client, before, isIdle);
     if (!isTaken) setup.log(`No worker has taken the ${name} yet. It is in history, and applies as soon as one does.`);
     return true;
   } finally {

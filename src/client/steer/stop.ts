@@ -8,6 +8,7 @@ import { lacksWorker } from '../hosting/own-queue.js';
 import { syncJob } from '../hosting/sync.js';
 import { obstacleOf } from '../read/pending-work.js';
 import type { Session } from '../session.js';
+import { closeIfLost, STOPPED } from './lost-job.js';
 import { signal } from './signals.js';
 
 /** Longer than a killed worker's workflow task takes to time out. */
@@ -15,7 +16,7 @@ const END_WITHIN_MS = 20_000;
 /** On a fleet, this gives another worker the time to take a workflow task that one has failed. */
 const STUCK_AFTER_MS = 10_000;
 
-type Parts = Pick<Session, 'setup' | 'store' | 'connection' | 'workers'>;
+type Parts = Pick<Session, 'setup' | 'store' | 'connection' | 'hosting' | 'workers'>;
 
 /** Ends a job. One whose workflow cannot take the signal is terminated. */
 export async function stopJob(session: Parts, header: Header): Promise<void> {
@@ -28,6 +29,7 @@ export async function stopJob(session: Parts, header: Header): Promise<void> {
     await terminate(client, id, obstacle);
   }
   await syncJob(connection, store, id);
+  if (jobIdOf(id) === id) await closeIfLost(session, id, STOPPED);
 }
 
 /** Waits for the job to end, with a worker that calls no model if it has none. Gives what keeps it from ending. */

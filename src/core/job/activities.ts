@@ -48,9 +48,13 @@ export interface RunActivities {
   actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;
   /**
    * A local activity, whose arguments stay out of history and whose result goes in. So it returns the checkpoint, which
-   * a client with no shared disk reads from there, and not the spec, which history holds already.
+   * a client with no shared disk reads from there, and neither the spec nor the progress, which follow from history.
    */
-  saveCheckpoint(checkpoint: Checkpoint | BatchCheckpoint, spec?: RunSpec): Promise<unknown>;
+  saveCheckpoint(
+    checkpoint: Checkpoint | BatchCheckpoint,
+    spec?: RunSpec,
+    progress?: Checkpoint['progress'],
+  ): Promise<unknown>;
   /** A local activity that returns its argument, so that history holds it. */
   recordValue(value: unknown): Promise<unknown>;
   readPage(pageId: string): Promise<RowOrder[]>;

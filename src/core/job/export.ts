@@ -1,9 +1,25 @@
 import type { RunSpec } from '../settings/settings.js';
 import type { BatchSpec, RowCounts } from './batch.js';
+import type { CallRequest } from './calls.js';
 import type { CallRecord, Evaluation, FORMAT, JobHeader, PassRecord, RunEvent, RunResult } from './record.js';
 
+/** A call that a provider may have billed, and whose answer the store lacks. */
+export interface MissingCall
+  extends Pick<CallRequest, 'number'>,
+    Partial<Pick<CallRequest, 'pass' | 'step' | 'model'>> {
+  /** `unanswered`: it was lost in flight, or is still under way. `not-stored`: the run used its answer. */
+  why: 'unanswered' | 'not-stored';
+}
+
+/** The paid calls that a run's `calls` does not hold. Each list is absent if it is empty. */
+export interface LooseCalls {
+  /** Answered, but in a pass that has not ended, or too late for the run to use. */
+  otherCalls?: CallRecord[];
+  missingCalls?: MissingCall[];
+}
+
 /** What `export` writes for a run. docs/formats.md describes it. */
-export interface RunRecord extends Omit<RunResult, 'passes' | 'evaluation'> {
+export interface RunRecord extends Omit<RunResult, 'passes' | 'evaluation'>, LooseCalls {
   format: typeof FORMAT;
   kind: 'run';
   startedAt: string;
@@ -40,5 +56,7 @@ export interface BatchRecord extends BatchResult {
   updatedAt: string;
   spec: BatchSpec;
   events: RunEvent[];
+  /** Rows that have made calls but have no record yet, or that the input no longer has. Absent if there are none. */
+  otherRuns?: (LooseCalls & { id: string })[];
   runs: (RunRecord & { row: number; rowId?: string })[];
 }

@@ -74,12 +74,13 @@ export class Journal {
       ...parts,
     };
     if (payloadBytes(checkpoint) > MAX_PAYLOAD_BYTES) this.leaveOutDetail(checkpoint);
+    const resumable = checkpoint.saved ? undefined : this.progressNow();
     this.pass = undefined;
     this.pendingSaves++;
     const previous = this.saving;
     const saved = CancellationScope.nonCancellable(async () => {
       await previous;
-      await local.saveCheckpoint(checkpoint, checkpoint.header.sequence === 1 ? spec : undefined);
+      await local.saveCheckpoint(checkpoint, checkpoint.header.sequence === 1 ? spec : undefined, resumable);
       // Each memo costs the server a write to its index, and a row's passes can be read in the run store.
       if (
         !this.run.row ||
@@ -94,6 +95,20 @@ export class Journal {
     });
     this.saving = saved;
     return saved;
+  }
+
+  /** A copy, since calls that end before the checkpoint is saved go on changing the original. */
+  private progressNow(): Checkpoint['progress'] {
+    const { best, output, ...progress } = this.run.progress;
+    const { account, trail, guidance, unfinished } = progress;
+    return {
+      ...progress,
+      account: { ...account },
+      trail: [...trail],
+      guidance: [...guidance],
+      unfinished: { ...unfinished },
+      elapsedMs: this.run.clock.elapsedMs,
+    };
   }
 
   /** Temporal would refuse the checkpoint, and the workflow task would then fail for ever. */

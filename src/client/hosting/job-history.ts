@@ -1,0 +1,58 @@
+import type { Client } from '@temporalio/client';
+import type { BatchInput } from '../../core/job/batch.js';
+import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import type { RunInput } from '../../core/job/contract.js';
+import type { CallRecord } from '../../core/job/record.js';
+import type { AnyCheckpoint } from '../../store/store.js';
+import { isNotFound } from '../../temporal/not-found.js';
+import { firstPayload } from '../../temporal/payloads.js';
+
+/** The part of a job's record that one execution's history holds. */
+export interface JobHistory {
+  spec: object;
+  /** The sequence of the header that the execution began with. */
+  firstSequence: number;
+  previousRunId?: string;
+  checkpoints: AnyCheckpoint[];
+  /** The answered calls, by number. */
+  calls: Map<number, CallRecord>;
+}
+
+/** Null if Temporal no longer has the execution. */
+export async function historyOf(client: Client, id: string, runId: string): Promise<JobHistory | null> {
+  const history = await client.workflow
+    .getHandle(id, runId)
+    .fetchHistory()
+    .catch((error) => {
+      if (!isNotFound(error)) throw error;
+    });
+  if (!history?.events) return null;
+  const started = history.events[0]?.workflowExecutionStartedEventAttributes;
+  const input = await firstPayload<RunInput | BatchInput>(client, started?.input);
+  const carried = 'guidance' in input ? input : input.carried;
+
+  const requests = new Map<string, CallRequest>();
+  const calls = new Map<number, CallRecord>();
+  const checkpoints: AnyCheckpoint[] = [];
+  for (const event of history.events) {
+    const scheduled = event.activityTaskScheduledEventAttributes;
+    const completed = event.activityTaskCompletedEventAttributes;
+    const marker = event.markerRecordedEventAttributes;
+    const request = requests.get(String(completed?.scheduledEventId));
+    if (scheduled?.activityType?.name === 'callModel') {
+      requests.set(String(event.eventId), await firstPayload(client, scheduled.input));
+    } else if (request) {
+      calls.set(request.number, { request, result: await firstPayload<CallResult>(client, completed?.result) });
+    } else if (marker) {
+      const result = await firstPayload<AnyCheckpoint | undefined>(client, marker.details?.result);
+      if (result?.header) checkpoints.push(result);
+    }
+  }
+  return {
+    spec: input.spec,
+    firstSequence: carried?.header.sequence ?? 0,
+    previousRunId: started?.continuedExecutionRunId || carried?.previousRunId,
+    checkpoints,
+    calls,
+  };
+}
