@@ -17,3 +17,12 @@ test('where reasoning tokens fall outside the reply cap, later reserves allow fo
   expect(result.usage.cost).toBeLessThanOrEqual(1.5);
   expect(result.warnings.map(({ code }) => code)).toContain('reserve-passed');
 });
+
+test('a cap or a model that comes later gets the warning of a cap that is unsure', async () => {
+  const { handle } = await lab.run({ model: 'grok-4', maxCalls: 1 });
+  const warnings = [];
+  const job = await lab.client({}, { log: (line) => warnings.push(line) }).get(handle.id);
+  await job.extend({ maxTotalTokens: 100_000 });
+  expect(warnings).toEqual([expect.stringContaining('grok-4 may reason past its reply cap')]);
+  await job.result();
+});

@@ -1,3 +1,4 @@
+import { capWarnings } from '../../config/cap-warnings.js';
 import { lookUpPrices } from '../../config/prices.js';
 import { resolveProviders } from '../../config/providers.js';
 import { InputError } from '../../core/errors.js';
@@ -39,7 +40,7 @@ export async function resumptionFor(
   const models = validate(modelsSchema, withoutUndefined(given), 'The models');
   if (Object.keys(models).length === 0) return {};
   const resumption = { models, prices: await pricesFor(setup, store, header, namedModels(models)) };
-  await assertCostIsEnforceable(setup, store, header, resumedSpec(latestSettings(store, header), resumption));
+  await checkCaps(setup, store, header, resumedSpec(latestSettings(store, header), resumption));
   return resumption;
 }
 
@@ -76,7 +77,7 @@ export async function extensionFor(
       `What ${header.id} has cost so far is unknown, so --max-cost cannot be held. Use --max-calls.`,
     );
   }
-  await assertCostIsEnforceable(setup, store, header, extendedSpec(resumedSpec(settings, resumption), extension, 0));
+  await checkCaps(setup, store, header, extendedSpec(resumedSpec(settings, resumption), extension, 0));
   return { extension, guidance, resumption, isLower };
 }
 
@@ -90,7 +91,12 @@ async function pricesFor(
   return lookUpPrices(models, prices, resolveProviders(providers, setup.env));
 }
 
-async function assertCostIsEnforceable(setup: Setup, store: RunStore, { id }: Header, spec: BatchSpec): Promise<void> {
-  if (spec.maxCost === undefined) return;
-  assertPriced({ task: '', ...spec }, (await registryOfJob(setup, store, id)).named(spec.strategy));
+/** Refuses a cost cap that lacks a price, and warns of a model that can make a cap unsure. */
+async function checkCaps(setup: Setup, store: RunStore, { id }: Header, spec: BatchSpec): Promise<void> {
+  if (spec.maxCost === undefined && spec.maxTotalTokens === undefined) return;
+  const { providers = {} } = await configOfJob(setup, store, id);
+  for (const { message } of capWarnings(namedModels(spec), spec, resolveProviders(providers, setup.env)))
+    setup.log(`warning: ${message}`);
+  if (spec.maxCost !== undefined)
+    assertPriced({ task: '', ...spec }, (await registryOfJob(setup, store, id)).named(spec.strategy));
 }
