@@ -80,6 +80,8 @@ async function call(
 }
 
 function notSentFailure({ heldFor }: SendGuard): ApplicationFailure {
+  if (typeof heldFor === 'object')
+    return obstacleFailure({ action: 'lost', message: heldFor.unexplained, retryInMs: 0, outageMs: 0 });
   if (heldFor === 'steering') {
     return obstacleFailure({
       action: 'again',

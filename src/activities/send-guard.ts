@@ -8,6 +8,15 @@ import type { RunHeader } from '../core/job/record.js';
 /** A call that has not been sent by now is waiting its turn. */
 const WAITING_AFTER_MS = 100;
 const PERMISSION_DENIED = 7;
+/** Temporal retries any failure. Any but these may have come after a paid reply, as when a codec could not encode it. */
+const UNBILLED_FAILURES = [
+  'NotSent',
+  'RateLimited',
+  'ProviderOutage',
+  'WorkerTooOldError',
+  'WorkerShutdown',
+  'NotFoundError',
+];
 
 /**
  * Stands between a call's wait and its sending. Its heartbeats say while the call waits, so that one which dies with its
@@ -15,7 +24,7 @@ const PERMISSION_DENIED = 7;
  */
 export class SendGuard {
   /** Why `maySend` held the call back. */
-  heldFor?: 'steering' | 'server';
+  heldFor?: 'steering' | 'server' | { unexplained: string };
   /** How long the call has been failing. It counts attempts and waits, and not hours with no worker. */
   outageMs: number;
   private isWaiting: boolean;
@@ -50,7 +59,7 @@ export class SendGuard {
     this.close();
     try {
       if (this.isWaiting) await this.endWaiting();
-      if (await this.wasSteered()) this.heldFor = 'steering';
+      this.heldFor = await this.reasonToHold();
     } catch (error) {
       if (!canNeverAsk(error)) this.heldFor = 'server';
     }
@@ -68,12 +77,16 @@ export class SendGuard {
     await this.context.client.activity.heartbeat(this.context.info.taskToken, this.heartbeat);
   }
 
-  private async wasSteered(): Promise<boolean> {
-    const { attempt, currentAttemptScheduledTimestampMs, workflowExecution } = this.context.info;
+  private async reasonToHold(): Promise<SendGuard['heldFor']> {
+    const { attempt, activityId, currentAttemptScheduledTimestampMs, workflowExecution } = this.context.info;
     // The worker's clock may be ahead of the server's or behind it.
-    if (attempt === 1 && Math.abs(Date.now() - currentAttemptScheduledTimestampMs) <= SEND_WITHIN_MS) return false;
-    const { memo } = await this.context.client.workflow.getHandle(workflowExecution?.workflowId ?? '').describe();
-    return ((memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0) > this.request.sequence;
+    if (attempt === 1 && Math.abs(Date.now() - currentAttemptScheduledTimestampMs) <= SEND_WITHIN_MS) return undefined;
+    const { memo, raw } = await this.context.client.workflow.getHandle(workflowExecution?.workflowId ?? '').describe();
+    const failure = raw.pendingActivities?.find((pending) => pending.activityId === activityId)?.lastFailure;
+    if (failure && !UNBILLED_FAILURES.includes(failure.applicationFailureInfo?.type ?? ''))
+      return { unexplained: failure.message ?? '' };
+    const sequence = (memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0;
+    return sequence > this.request.sequence ? 'steering' : undefined;
   }
 }
 

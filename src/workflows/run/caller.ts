@@ -12,7 +12,7 @@ import { obstacleIn, type Parking } from './parking.js';
 import type { RunState } from './state.js';
 
 /** A call that keeps dying with its worker may be what kills it. */
-const MOST_WORKER_DEATHS = 10;
+const MOST_LOSSES_IN_WORKER = 10;
 const DECLINED: Obstacle = { action: 'fail', cause: 'content', message: 'The reply was a refusal.' };
 
 /** What is known of one question's calls so far. */
@@ -21,7 +21,7 @@ interface CallHistory {
   declined: Set<string>;
   /** How long the call has been failing. */
   outageMs?: number;
-  workerDeaths: number;
+  lossesInWorker: number;
 }
 
 /** Gets one reply from a model, through pauses, parks, fallbacks and lost calls, and within the budget. */
@@ -37,7 +37,7 @@ export class Caller {
   /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
   async call(compose: () => Omit<CallRequest, 'number'>, declined: Set<string>): Promise<CallResult> {
     const { suspension } = this.run;
-    const history: CallHistory = { declined, workerDeaths: 0 };
+    const history: CallHistory = { declined, lossesInWorker: 0 };
     for (;;) {
       // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
       while (!this.parking.isReady) await this.parking.untilReady();
@@ -117,9 +117,9 @@ export class Caller {
     ledger.lose(reserve);
     this.journal.event('lost', `${callTitle(request)}: ${obstacle?.message ?? 'its worker died'}`);
     if (obstacle && this.fallbacks.takeOver(request, obstacle, history.declined)) return undefined;
-    if (!legacy && !obstacle?.retryInMs && !this.run.halt && ++history.workerDeaths >= MOST_WORKER_DEATHS) {
+    if (!legacy && !obstacle?.retryInMs && !this.run.halt && ++history.lossesInWorker >= MOST_LOSSES_IN_WORKER) {
       throw new RunFailure(
-        `${callTitle(request)} has been lost with its worker ${MOST_WORKER_DEATHS} times. See that worker's log.`,
+        `${callTitle(request)} has been lost in its worker ${MOST_LOSSES_IN_WORKER} times (${obstacle?.message ?? 'it died'}). See that worker's log.`,
       );
     }
     if (obstacle?.park) await this.parking.park({ ...obstacle.park, mayBeBilled: true }, releases);

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { useLab } from '../support/lab.js';
+
+const lab = useLab();
+const codec = {
+  async encode(payloads) {
+    if (payloads.some(({ data }) => Buffer.from(data ?? []).includes('"finishReason"')))
+      throw new Error('The key service is down.');
+    return payloads;
+  },
+  decode: async (payloads) => payloads,
+};
+lab.workerOptions = { codec };
+
+test('a reply that the worker cannot hand to Temporal is charged, and keeps to the cap', async () => {
+  const { result, calls } = await lab.run({ strategy: 'single', maxCalls: 2 });
+  expect([result.stopReason, result.usage.lost.calls, calls.length]).toEqual(['budget', 2, 2]);
+});
+
+test('with no cap, it is paid for ten times at most, and the run then names the cause', async () => {
+  const { result, calls } = await lab.run({ strategy: 'single' });
+  expect([result.error, result.usage.lost.calls, calls.length]).toEqual([
+    expect.stringContaining('The key service is down.'),
+    10,
+    10,
+  ]);
+});
