@@ -15,6 +15,7 @@ export class CallRecorder {
 
   /** If this throws, the call must not be sent. */
   sending(id: string, request: CallRequest): void {
+    this.store.assertRoom();
     this.flush();
     const { number, pass, step, model } = request;
     this.store.saveSent(id, { number, pass, step, model, reserve: reserveFor(SIZING, request) });

@@ -1,6 +1,8 @@
 import type { Autoreason } from '../client/autoreason.js';
+import { exitIfDiskIsFull } from '../client/full-disk.js';
 import type { ClientOptions } from '../client/setup.js';
 import { InputError } from '../core/errors.js';
+import { assertDiskNotFull } from '../files/disk.js';
 import type { CommonFlags } from './flags.js';
 import { EXIT, say } from './terminal.js';
 
@@ -24,6 +26,7 @@ export async function withClient(
 ): Promise<void> {
   const { Autoreason } = await import('../client/autoreason.js');
   const client = new Autoreason(clientOptions(flags));
+  const { home } = client.session.setup;
   let interrupted = false;
   const interrupt = (): void => {
     const { watchers, latestJob: id } = client.session.foreground;
@@ -34,11 +37,19 @@ export async function withClient(
     }
     interrupted = true;
     void client.close();
+    exitIfDiskIsFull(home, (reason) => {
+      say(`Interrupted. ${reason} Free some space, and go on with: autoreason resume ${id ?? 'ID'}`);
+      process.exit(EXIT.interrupted);
+    });
   };
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
   for (const signal of signals) process.on(signal, interrupt);
   try {
     process.exitCode = await work(client);
+  } catch (error) {
+    // Neither the system's error nor Temporal's says which disk is full, or what to do.
+    if (!(error instanceof InputError)) assertDiskNotFull(home);
+    throw error;
   } finally {
     await client.close();
     for (const signal of signals) process.off(signal, interrupt);

@@ -1,5 +1,6 @@
 // The entry point of a detached job's process. It serves the job until that ends or parks, and writes a batch's output.
 import { Autoreason } from './autoreason.js';
+import { exitIfDiskIsFull } from './full-disk.js';
 
 const id = process.argv[2] ?? '';
 const client = new Autoreason({ log: console.error });
@@ -10,6 +11,7 @@ for (const signal of ['SIGTERM', 'SIGINT']) {
     if (isClosing) process.exit(1);
     isClosing = true;
     void client.close();
+    exitIfDiskIsFull(client.session.setup.home, () => process.exit(1));
   });
 }
 try {

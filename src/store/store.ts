@@ -7,6 +7,7 @@ import { jobIdOf } from '../core/job/ids.js';
 import { type CallRecord, type Checkpoint, FORMAT, isFinished } from '../core/job/record.js';
 import { hash } from '../core/random.js';
 import type { RunSpec } from '../core/settings/settings.js';
+import { isDiskLow, lowDiskMessage } from '../files/disk.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
 import { appendCall, appendSent, readCalls, readSent, type SentCall, type UnbilledCall } from './call-log.js';
 
@@ -153,6 +154,11 @@ export class RunStore {
 
   saveCall(id: string, call: CallRecord): void {
     appendCall(this.folderOf(id), call);
+  }
+
+  /** Throws if the disk is too full to be sure of holding an answer. */
+  assertRoom(): void {
+    if (isDiskLow(this.home)) throw new SetupError(lowDiskMessage(this.home));
   }
 
   saveSent(id: string, line: SentCall | UnbilledCall): void {

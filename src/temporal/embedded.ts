@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, isGrpcServiceError, NamespaceNotFoundError, WorkflowNotFoundError } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { messageOf } from '../core/errors.js';
+import { assertDiskNotFull, isDiskFull } from '../files/disk.js';
 import { type Environment, homeFolder } from '../files/folders.js';
 import { shareLock } from '../files/lock.js';
 import { ensureServer } from '../local/server/ensure.js';
@@ -18,6 +19,7 @@ export async function connectToEmbedded(env: Environment, options: ConnectOption
   const dataConverter = await dataConverterFor(options);
   const { log } = options;
   const home = homeFolder(env);
+  assertDiskNotFull(home);
   const use = await shareLock(serverPaths(home).usersLock);
   let open = true;
   try {
@@ -27,7 +29,8 @@ export async function connectToEmbedded(env: Environment, options: ConnectOption
     // Each process that uses the server restarts it if it dies.
     const watchdog = (async (): Promise<void> => {
       for (; open; await sleep(WATCHDOG_MS, undefined, { ref: false })) {
-        if (!runningServer(home)) await ensureServer(home, env, log).catch((error) => log(messageOf(error)));
+        if (!runningServer(home) && !isDiskFull(home))
+          await ensureServer(home, env, log).catch((error) => log(messageOf(error)));
       }
     })();
     watchdog.catch((error) => log(messageOf(error)));

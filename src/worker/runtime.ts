@@ -1,5 +1,6 @@
 import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
-import type { Environment } from '../files/folders.js';
+import { isDiskLow } from '../files/disk.js';
+import { type Environment, homeFolder } from '../files/folders.js';
 
 const LEVELS: readonly string[] = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
 
@@ -13,7 +14,7 @@ export function installRuntime(env: Environment, metricsAddress?: string): void 
   try {
     Runtime.install({
       shutdownSignals: [],
-      logger: new DefaultLogger(level),
+      logger: LEVELS.includes(wanted) ? new DefaultLogger(level) : quietOnFullDisk(level, homeFolder(env)),
       telemetryOptions: {
         logging: { filter: makeTelemetryFilterString({ core: level, other: 'ERROR' }), forward: {} },
         ...(metricsAddress && { metrics: { prometheus: { bindAddress: metricsAddress } } }),
@@ -22,4 +23,12 @@ export function installRuntime(env: Environment, metricsAddress?: string): void 
   } catch (error) {
     if ((error as Error).name !== 'IllegalStateError') throw error;
   }
+}
+
+/** On a full disk every poll and write fails. The worker names the cause once, and those errors would bury it. */
+function quietOnFullDisk(level: LogLevel, home: string): DefaultLogger {
+  const usual = new DefaultLogger(level);
+  return new DefaultLogger(level, (entry) => {
+    if (!isDiskLow(home)) usual.log(entry.level, entry.message, entry.meta);
+  });
 }

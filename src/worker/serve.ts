@@ -8,6 +8,7 @@ import { parseDuration } from '../core/text/duration.js';
 import { homeFolder } from '../files/folders.js';
 import { builtFile } from '../files/package-files.js';
 import type { Cluster } from '../temporal/cluster.js';
+import { watchDisk } from './disk-watch.js';
 import { bundleWithPlugins } from './plugin-bundle.js';
 import { TUNING } from './tuning.js';
 
@@ -84,7 +85,9 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const runs = workers.map((worker) => worker.run().finally(drain));
+  const endDiskWatch = options.home && options.log ? watchDisk(options.home, options.log) : undefined;
   const done = Promise.allSettled(runs).then(async () => {
+    endDiskWatch?.();
     await close().finally(() => connection.close());
     await Promise.all(runs);
   });

@@ -73,9 +73,10 @@ export function useLab() {
       return { ...model, env: { OPENAI_BASE_URL: model.baseUrl, AUTOREASON_MODEL: 'scripted' } };
     },
 
-    /** Starts the real command. `done` gives its exit status and output. */
-    start(args, env = {}, input = '') {
-      const child = spawn(process.execPath, [CLI, ...args], { cwd: folder, env: { ...baseEnv, ...env } });
+    /** Starts the real command, through `wrapper` if there is one. `done` gives its exit status and output. */
+    start(args, env = {}, input = '', wrapper = []) {
+      const [program, ...words] = [...wrapper, process.execPath, CLI, ...args];
+      const child = spawn(program, words, { cwd: folder, env: { ...baseEnv, ...env } });
       const output = { stdout: '', stderr: '' };
       for (const stream of ['stdout', 'stderr']) {
         child[stream].setEncoding('utf8').on('data', (text) => {

@@ -1,4 +1,5 @@
 import type { BatchHeader, Header } from '../../core/job/batch.js';
+import { isDiskFull } from '../../files/disk.js';
 import { runningServer } from '../../local/server/record.js';
 import type { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
@@ -58,9 +59,10 @@ export class EmbeddedHosting implements Hosting {
     return this.workers.of(id) !== undefined;
   }
 
-  /** With no server running the store stays behind, and the job reads as interrupted until it is resumed. */
+  /** With no server running, or no room, the store stays behind, and the job reads as interrupted until it is resumed. */
   private async settleEnds(ids: string[]): Promise<void> {
-    if (ids.length === 0 || this.connection.closed.aborted || !runningServer(this.home)) return;
+    if (ids.length === 0 || this.connection.closed.aborted || !runningServer(this.home) || isDiskFull(this.home))
+      return;
     const { syncEnds } = await import('./sync.js');
     await syncEnds(this.connection, this.store, ids);
   }
