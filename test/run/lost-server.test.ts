@@ -165,3 +165,18 @@ test('export copies from history the calls that the log lacks, and names those t
   expect(damaged.json().missingCalls).toMatchObject([1, 2, 3].map((number) => ({ number, why: 'not-stored' })));
   expect(damaged.stderr).toContain('torn call 1, torn call 2, torn call 3');
 });
+
+test('a row that was terminated and stopped alone goes on when its batch is resumed', async () => {
+  const model = await holdingFrom(1);
+  const args = ['batch', rows(1), '--id', 'row', '--strategy', 'improve', '--max-passes', '1'];
+  const command = lab.start(args, model.env);
+  await until(() => model.calls[1]);
+  await (await lab.client().session.cluster()).client.workflow.getHandle('row/1').terminate();
+  await lab.cli(['stop', 'row/1']);
+  await command.done;
+  model.hold.from = Infinity;
+  expect((await lab.cli(['resume', 'row'], model.env)).json()).toMatchObject({
+    stopReason: 'max-passes',
+    usage: { calls: 2, lost: { calls: 1 } },
+  });
+});

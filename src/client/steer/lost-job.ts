@@ -2,7 +2,7 @@ import { type Account, EMPTY_ACCOUNT } from '../../core/budget/ledger.js';
 import { addUsage, larger, plus } from '../../core/budget/usage.js';
 import { SetupError } from '../../core/errors.js';
 import type { BatchCheckpoint, BatchHeader, Header } from '../../core/job/batch.js';
-import { rowRunId } from '../../core/job/ids.js';
+import { jobIdOf, rowRunId } from '../../core/job/ids.js';
 import { isFinished, newRunHeader, type RunHeader } from '../../core/job/record.js';
 import { acquireLock } from '../../files/lock.js';
 import { Manifest } from '../../store/manifest.js';
@@ -54,6 +54,11 @@ export async function closeIfLost(session: Parts, id: string, end: End): Promise
     return !hasOwnEnd(store, store.header(id) as Header);
   };
   if (!(await isLost())) return new Set();
+  // A row's worker goes on serving its batch, which charges the row all that it was allowed.
+  if (jobIdOf(id) !== id) {
+    await closeRow(store, id);
+    return new Set();
+  }
 
   await workers.of(id)?.stop();
   const lock = await acquireLock(workerLock(store, id), WORKER_EXITS_WITHIN_MS);

@@ -29,7 +29,7 @@ export async function stopJob(session: Parts, header: Header): Promise<void> {
     await terminate(client, id, obstacle);
   }
   await syncJob(connection, store, id);
-  if (jobIdOf(id) === id) await closeIfLost(session, id, STOPPED);
+  await closeIfLost(session, id, STOPPED);
 }
 
 /** Waits for the job to end, with a worker that calls no model if it has none. Gives what keeps it from ending. */
