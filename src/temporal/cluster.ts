@@ -6,6 +6,7 @@ import type { NativeConnectionOptions } from '@temporalio/worker';
 import type { Config } from '../config/config.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { routeOf } from './proxy.js';
+import { Retries } from './retries.js';
 
 /** A connection to Temporal: the cluster that the environment names, or else the embedded server. */
 export interface Cluster {
@@ -31,10 +32,12 @@ export async function connect(
 ): Promise<Cluster> {
   const { proxy, ...options } = connectionOptions;
   const route = routeOf(options.address, proxy);
+  const retries = new Retries();
   const connection = await Connection.connect({
     ...options,
     address: route.address,
     connectTimeout,
+    interceptors: [retries.interceptor],
     channelArgs: {
       ...route.channelArgs,
       // A page of a large history passes the default of 4 MB.
@@ -43,7 +46,13 @@ export async function connect(
     },
   });
   const client = new Client({ connection, namespace, dataConverter });
-  return { client, namespace, connectionOptions, dataConverter, close: () => connection.close() };
+  return {
+    client,
+    namespace,
+    connectionOptions,
+    dataConverter,
+    close: () => retries.end().then(() => connection.close()),
+  };
 }
 
 /** Applies the given codec, or else the config's. */

@@ -13,6 +13,8 @@ import { type Cluster, type ConnectOptions, connect, dataConverterFor } from './
 const RETENTION_SECONDS = 10 * 365 * 86_400;
 const GRPC_ALREADY_EXISTS = 6;
 const WATCHDOG_MS = 1000;
+const SERVER_REPLACED =
+  'The embedded server has been replaced by one that this process cannot reach. End this process, and resume its jobs.';
 
 /** Connects to the home's embedded server, and starts it if it is not running. */
 export async function connectToEmbedded(env: Environment, options: ConnectOptions): Promise<Cluster> {
@@ -31,6 +33,8 @@ export async function connectToEmbedded(env: Environment, options: ConnectOption
       for (; open; await sleep(WATCHDOG_MS, undefined, { ref: false })) {
         if (!runningServer(home) && !isDiskFull(home))
           await ensureServer(home, env, log).catch((error) => log(messageOf(error)));
+        const server = runningServer(home);
+        if (server && addressesOf(server).address !== address) return log(SERVER_REPLACED);
       }
     })();
     watchdog.catch((error) => log(messageOf(error)));

@@ -1,8 +1,11 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { stopServer } from '../../src/local/server/ensure.js';
+import { connect } from '../../src/temporal/cluster.js';
+import { books, LOST, RATES, spent, WASTED } from '../budget/billing.js';
 import { TASK, until, useLab } from '../support/lab.js';
 
 vi.setConfig({ testTimeout: 300_000 });
@@ -81,6 +84,21 @@ test('a run keeps its cap however often the server is lost, and a refused call c
   await loseServer(lab.start(args, model.env), () => model.calls[3]);
   const { stopReason, usage } = (await lab.cli(args, model.env)).json();
   expect([stopReason, usage.calls, usage.lost.calls, model.calls.length]).toEqual(['budget', 3, 2, 6]);
+});
+
+test("a provider's own bill keeps to a cost cap, and is never above our figure, through three losses", async () => {
+  const provider = books(1);
+  const account = provider.open('bill', { faults: [...WASTED, ...LOST], rate: 0.1 });
+  account.cap = { cost: 0.5 };
+  const model = await lab.model({ latencyMs: 100, script: provider.script });
+  const config = lab.write('prices.json', JSON.stringify({ prices: { 'bill-own': RATES.own } }));
+  const args = ['batch', rows(30), '--id', 'bill', '--model', 'bill-own', '--config', config, '--max-cost', '0.5'];
+  const start = () =>
+    lab.start([...args, '--max-tokens', '500', '--max-passes', '1', '--out', 'bill.jsonl', '--json'], model.env);
+  for (const calls of [5, 25, 50]) await loseServer(start(), () => account.bill.calls >= calls);
+  const { stopReason, usage } = (await start().done).json();
+  expect([stopReason, account.overdrafts]).toEqual(['budget', []]);
+  for (const part of ['calls', 'tokens', 'cost']) expect(spent(usage)[part]).toBeGreaterThanOrEqual(account.bill[part]);
 });
 
 test('a pilot goes on with its own rows alone, though none had a checkpoint', async () => {
@@ -180,3 +198,30 @@ test('a row that was terminated and stopped alone goes on when its batch is resu
     usage: { calls: 2, lost: { calls: 1 } },
   });
 });
+
+test('a command whose server is deleted under it says so, and SIGTERM ends it cleanly', async () => {
+  const model = await holdingFrom(1);
+  const command = lab.start(['run', '--task', TASK, '--id', 'under', '--strategy', 'improve'], model.env);
+  await until(() => model.calls[1]);
+  rmSync(join(lab.home, 'server'), { recursive: true });
+  await until(() => command.output.stderr.includes('has been replaced'));
+  command.child.kill('SIGTERM');
+  const { status, stderr } = await command.done;
+  expect([status, stderr], stderr).toEqual([130, expect.stringContaining('autoreason resume under')]);
+  model.hold.from = Infinity;
+  const { usage } = (await lab.cli(['resume', 'under', '--json'], model.env)).json();
+  expect([usage.calls, usage.lost.calls]).toEqual([model.calls.length - 1, 1]);
+});
+
+test('a connection that closes while a request waits for its retry fails that request, and not the process', async () => {
+  const client = lab.client();
+  const { connectionOptions, namespace } = await client.session.cluster();
+  const cluster = await connect(connectionOptions, namespace, undefined, 60_000);
+  await client.close();
+  await stopServer(lab.home);
+  const request = cluster.client.workflow.getHandle('any').describe();
+  const failure = expect(request).rejects.toThrow('Failed to describe workflow');
+  await sleep(500);
+  await cluster.close();
+  await failure;
+}, 60_000);
