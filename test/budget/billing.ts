@@ -1,5 +1,9 @@
 import { seededRandom } from '../../src/core/random.js';
 
+// `npm run soak` sets more rounds, and more jobs and kills in each.
+const { SOAK_ROUNDS = 1, SOAK_SEED = 1 } = process.env;
+export const SEEDS = Array.from({ length: Number(SOAK_ROUNDS) }, (_, round) => Number(SOAK_SEED) + round);
+
 /** Dollars for a million tokens, by the end of a model's name. */
 export const RATES = {
   own: { input: 2, cachedInput: 0.5, output: 8 },

@@ -3,10 +3,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { seededRandom } from '../../src/core/random.js';
 import { runningServer } from '../../src/local/server/record.js';
 import { TASK, until, useLab } from '../support/lab.js';
-import { books, LOST, RATES, REFUSED, spent, WASTED } from './billing.js';
+import { books, LOST, RATES, REFUSED, SEEDS, spent, WASTED } from './billing.js';
 
-// `npm run soak` sets these higher.
-const { SOAK_ROUNDS = 1, SOAK_JOBS = 10, SOAK_KILLS = 1, SOAK_SEED = 1 } = process.env;
+const { SOAK_JOBS = 10, SOAK_KILLS = 1 } = process.env;
 const lab = useLab();
 
 const FLAGS = { calls: 'maxCalls', tokens: 'maxTotalTokens', cost: 'maxCost' };
@@ -64,7 +63,7 @@ async function play(client, { name, rows, part, cap, request, steps }, account) 
       const header = await job.header();
       if (header.status === 'parked') await job.resume();
       return account.prompts.length >= due || isOver(header);
-    });
+    }, `${name} to go on`).catch(async (e) => { /*DBG*/ const { workflow } = (await client.session.cluster()).client; const d = await workflow.getHandle(name).describe(); console.log(JSON.stringify({ steps, step, h: await job.header(), st: d.status, pa: d.raw.pendingActivities, wt: d.raw.pendingWorkflowTask, ch: d.raw.pendingChildren })); for (const c of d.raw.pendingChildren) { const r = await workflow.getHandle(c.workflowId).describe(); console.log(JSON.stringify([r.memo, r.raw.pendingActivities, r.raw.pendingWorkflowTask])); } throw e; });
     if (step.action === 'pause') {
       await job.pause().catch(tooLate);
       const sent = account.prompts.length;
@@ -89,7 +88,7 @@ async function play(client, { name, rows, part, cap, request, steps }, account) 
   return job;
 }
 
-test.each(Array.from({ length: Number(SOAK_ROUNDS) }, (_, round) => Number(SOAK_SEED) + round))(
+test.each(SEEDS)(
   "under faults, kills and steering, the provider's bill keeps to the cap and is never above our figure (seed %i)",
   { timeout: 900_000 },
   async (seed) => {
