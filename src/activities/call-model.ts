@@ -116,7 +116,7 @@ function outageFailure(outage: Outage, context: Context, guard: SendGuard, parkA
     const message = context.cancellationDetails?.cancelRequested ? 'the run ended' : 'its worker was shut down';
     return obstacleFailure({ action: 'lost', message, retryInMs: 0, outageMs: before });
   }
-  const waitMs = outage.waitMs ?? jittered(Math.max(FIRST_WAIT_MS, before));
+  const waitMs = Math.max(1, outage.waitMs ?? jittered(Math.max(FIRST_WAIT_MS, before)));
   const outageMs = before + outage.ms + waitMs;
   const park: Park | undefined =
     before + outage.ms < parkAfterMs

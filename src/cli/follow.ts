@@ -122,9 +122,7 @@ export function concludeBatch(result: BatchResult): number {
     say(
       `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
     );
-  return error || rows.failed > 0 || (stopReason === 'budget' && rows.succeeded < rows.total)
-    ? EXIT.failed
-    : EXIT.result;
+  return error || rows.failed > 0 || stopReason === 'budget' ? EXIT.failed : EXIT.result;
 }
 
 function budgetAdvice(id: string, state: string): string {

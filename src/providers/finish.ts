@@ -2,6 +2,7 @@ import type { FormName } from '../core/replies/forms.js';
 
 const NORMAL = /^(stop|stop_sequence|eos|eos_token|end|end_turn|complete|completed|finished)$/;
 const FILTERED = /filter|safety|recitation|prohibited|blocklist|refusal|guardrail|moderation|sensitive|spii/;
+const INTERRUPTED = /exceed|limit|insufficient|resource|time_?out|cancel|interrupt|error/;
 
 const UNFINISHED = new Map([
   ['length', 'it was cut off at the token cap'],
@@ -34,7 +35,8 @@ export function faultOfFinish(finishReason: string, text: string, form: FormName
   if (NORMAL.test(finishReason)) return undefined;
   const known = UNFINISHED.get(finishReason);
   if (known) return known;
-  // A filter often stops prose between two sentences.
-  const isWhole = WHOLE[form].test(text) && !(form === 'text' && isFiltered(finishReason));
+  // Prose that a filter or a limit stops may well end with a sentence.
+  const wasStopped = isFiltered(finishReason) || INTERRUPTED.test(finishReason);
+  const isWhole = WHOLE[form].test(text) && !(form === 'text' && wasStopped);
   return isWhole ? undefined : `it ended with the reason "${finishReason}", and may be cut off`;
 }

@@ -12,22 +12,29 @@ export const rowNeeds = defineSignal<[id: string, need: Amount, charged: Amount,
 /** The batch's answer: the row's allowance in all, or null if the budget is spent. */
 export const allowance = defineSignal<[granted: Amount | null, version?: number]>('allowance');
 /** The batch has a new or lower cap, so the row's allowance is void. */
-export const capsLowered = defineSignal<[leased: (keyof Amount)[], version: number]>('capsLowered');
+export const capsLowered = defineSignal<[leased: (keyof Amount)[], version: number, steerings?: number]>('capsLowered');
 /** The row's answer: what it has been charged, with the reserves of its calls in flight. */
 export const rowHolds = defineSignal<[id: string, committed: Amount, version: number]>('rowHolds');
 /** A row that reported a park has been released. The report may have crossed the batch's own release. */
 export const rowResumed = defineSignal<[id: string]>('rowResumed');
 
-/** Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would block the job. */
+/**
+ * Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would block the job. A batch
+ * sends its count of `steerings` with the signals that it passes on.
+ */
 export function onSteering(
   isOver: () => boolean,
-  handlers: { [Name in keyof Steering]: (...args: Steering[Name]) => void },
+  handlers: { [Name in keyof Steering]: (argument: Steering[Name][0], steerings?: number) => void },
 ): void {
   for (const name of Object.keys(handlers) as (keyof Steering)[]) {
-    setHandler(defineSignal<[unknown?]>(name), (argument) => {
+    setHandler(defineSignal<[unknown?, unknown?]>(name), (argument, steerings) => {
       const parsed = STEERING_ARGUMENTS[name].safeParse(argument ?? undefined);
       if (!parsed.success) log.warn(`Ignored a malformed ${name} signal.`);
-      else if (!isOver()) (handlers[name] as (argument: unknown) => void)(parsed.data);
+      else if (!isOver())
+        (handlers[name] as (...args: unknown[]) => void)(
+          parsed.data,
+          typeof steerings === 'number' ? steerings : undefined,
+        );
     });
   }
 }

@@ -29,3 +29,14 @@ test('probes keep to the budget', async () => {
   await until(async () => (await handle.header()).stopReason === 'budget');
   expect(calls).toHaveLength(2);
 });
+
+test('so are those that pay one model and then find its fallback down', async () => {
+  const request = { strategy: 'single', model: 'own', fallbackModel: 'spare' };
+  const { calls, handle } = await lab.run(request, ({ model }) =>
+    model === 'own' ? { cut: 'midway' } : { status: 402 },
+  );
+  await until(async () => (await eventsOf(handle)).filter((type) => type === 'park').length === 4);
+  await sleep(QUIET_MS);
+  expect(calls.map(({ model }) => model).join()).toBe(Array(4).fill('own,spare').join());
+  await handle.stop();
+});

@@ -89,3 +89,31 @@ test('under a cap that is lowered below what is spent, no further call starts', 
   expect(await batch.result()).toMatchObject({ stopReason: 'budget', rows: { succeeded: 0, cutShort: 4 } });
   expect(model.calls).toHaveLength(4);
 });
+
+test('passes that are added under a cap go to whole rows, and a higher cap gives them to the rest', async () => {
+  const model = await lab.model();
+  const batch = await lab.client(model.env).startBatch({ input: rows(4), maxPasses: 1 }, { id: 'added' });
+  await batch.result();
+  const passes = async () => [...(await batch.record()).runs].map((run) => run.passes.length - 1);
+  await batch.extend({ passes: 2, maxCalls: 4 * 7 + 2 * 12 + 5 });
+  expect([await batch.result(), await passes()]).toMatchObject([
+    { stopReason: 'budget', rows: { succeeded: 4 } },
+    [3, 3, 1, 1],
+  ]);
+  await batch.extend({ maxCalls: 4 * 19 });
+  expect([(await batch.result()).stopReason, await passes()]).toEqual(['done', [3, 3, 3, 3]]);
+});
+
+test('a first cost cap is refused while calls without a price are under way', async () => {
+  const never = latch();
+  const model = await lab.model(() => never.opened);
+  const config = lab.write('prices.json', '{}');
+  const batch = await lab.client(model.env, { config }).startBatch({ input: rows(2) }, { id: 'unpriced' });
+  await until(() => model.calls.length === 2);
+  lab.write('prices.json', JSON.stringify({ prices: { scripted: { input: 1, output: 1 } } }));
+  expect(await lab.cli(['extend', 'unpriced', '--max-cost', '1', '--config', config], model.env)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('calls under way that have no price'),
+  });
+  await batch.stop();
+});

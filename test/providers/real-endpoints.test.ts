@@ -209,14 +209,16 @@ describe('a finish reason that is not known as a normal end', () => {
     },
   );
 
-  test('prose counts if it ends a sentence, unless a filter stopped it', async () => {
+  test('prose counts if it ends a sentence, unless a filter or a limit stopped it', async () => {
     const text = { name: 'text' };
     const seen = [
       counts('Too long.', 'new', text),
       counts('Too lo', 'new', text),
       counts('Too long.', 'RECITATION', text),
+      counts('Too long.', 'model_context_window_exceeded', text),
+      counts('Too long.', 'insufficient_system_resource', text),
     ];
-    expect(await Promise.all(seen)).toEqual([true, false, false]);
+    expect(await Promise.all(seen)).toEqual([true, false, false, false, false]);
   });
 });
 

@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors.js';
 import type { BatchHeader } from '../../core/job/batch.js';
 import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
 import { assertSameRequest } from '../../core/job/ids.js';
-import { newHeader, wasCutShort } from '../../core/job/record.js';
+import { newHeader } from '../../core/job/record.js';
 import { seededRandom, shuffled } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
 import { withLock } from '../../files/lock.js';
@@ -12,7 +12,7 @@ import { BatchHandle } from '../handles/batch-handle.js';
 import { ownQueue, rowsLock } from '../hosting/own-queue.js';
 import { saveWorkerSettings } from '../hosting/worker-settings.js';
 import type { Session } from '../session.js';
-import type { BatchContinuation } from '../steer/row-selection.js';
+import { type BatchContinuation, isUnfinished } from '../steer/row-selection.js';
 import { type BatchRequest, planBatch } from './batch-plan.js';
 import { rowCeiling } from './forecast.js';
 import { queueFor, type StartOptions } from './options.js';
@@ -72,7 +72,7 @@ export async function startBatch(session: Session, request: BatchRequest, option
     active: [],
     queue: { first: 0, end: 0, started: 0 },
     charged: NOTHING,
-    rowUse: newRowUse(ceiling),
+    rowUse: newRowUse(spec.maxPasses, ceiling),
     elapsedMs: 0,
     rowMs: 0,
   };
@@ -97,22 +97,23 @@ export async function startBatch(session: Session, request: BatchRequest, option
 }
 
 async function continuationOf(
-  { setup, store }: Pick<Session, 'setup' | 'store'>,
+  session: Pick<Session, 'setup' | 'store' | 'hosting'>,
   existing: BatchHeader,
   budget: Budget,
   fresh: (key: number) => boolean,
   options: BatchOptions,
 ): Promise<BatchContinuation> {
   const { extensionFor, latestSettings } = await import('../steer/changes.js');
-  const before = latestSettings(store, existing);
+  const before = latestSettings(session.store, existing);
   const isRaised = Object.entries(budget).some(([key, cap]) => before[key as keyof Budget] !== cap);
   const hasBudget = isRaised || existing.stopReason !== 'budget';
   return {
-    ...(isRaised && (await extensionFor({ setup, store }, existing, budget))),
+    ...(isRaised && (await extensionFor(session, existing, budget))),
     concurrency: options.concurrency,
     selection: {
       fresh: (key) => hasBudget && fresh(key),
-      again: (_, run) => hasBudget && (run.status === 'failed' ? (options.retryFailed ?? false) : wasCutShort(run)),
+      again: (_, run) =>
+        hasBudget && (run.status === 'failed' ? (options.retryFailed ?? false) : isUnfinished(run, existing)),
     },
   };
 }

@@ -14,6 +14,7 @@ import type { RunStore } from '../../store/store.js';
 import { assertPriced } from '../../strategies/spec.js';
 import { registryOfJob } from '../hosting/job-registry.js';
 import { configOfJob } from '../hosting/worker-settings.js';
+import { Spend } from '../read/spend.js';
 import type { Session } from '../session.js';
 import type { Setup } from '../setup.js';
 import type { Continuation, ExtendOptions } from './continuation.js';
@@ -46,11 +47,12 @@ export async function resumptionFor(
 
 /** Checks what `extend` was given, and refuses a cap that could not be enforced. */
 export async function extensionFor(
-  { setup, store }: Pick<Session, 'setup' | 'store'>,
+  session: Pick<Session, 'setup' | 'store' | 'hosting'>,
   header: Header,
   options: ExtendOptions,
   guidance?: string,
 ): Promise<Continuation> {
+  const { setup, store } = session;
   const { passes, maxPasses, ...caps } = withoutUndefined(options);
   const budget = validate(budgetSchema, caps, 'The extension');
   const hasAmount = passes !== undefined || maxPasses !== undefined || Object.keys(budget).length > 0;
@@ -72,13 +74,20 @@ export async function extensionFor(
   // A price may have been added to the config since the job began.
   const unpriced = namedModels(settings).filter((model) => !Object.hasOwn(settings.prices, model));
   const resumption = budget.maxCost === undefined ? {} : { prices: await pricesFor(setup, store, header, unpriced) };
-  if (budget.maxCost !== undefined && header.usage.cost === null && settings.maxCost === undefined) {
-    throw new InputError(
-      `What ${header.id} has cost so far is unknown, so --max-cost cannot be held. Use --max-calls.`,
-    );
-  }
+  if (budget.maxCost !== undefined && settings.maxCost === undefined)
+    assertCostIsKnown(await new Spend(session).of(header), Object.keys(resumption.prices ?? {}).length > 0);
   await checkCaps(setup, store, header, extendedSpec(resumedSpec(settings, resumption), extension, 0));
   return { extension, guidance, resumption, isLower };
+}
+
+/** A call that was reserved without a price counts as free, so a first cost cap can follow none. */
+function assertCostIsKnown({ id, status, usage }: Header, gainsPrices: boolean): void {
+  if (usage.cost === null || (gainsPrices && usage.lost))
+    throw new InputError(`What ${id} has cost so far is unknown, so --max-cost cannot be held. Use --max-calls.`);
+  if (gainsPrices && status !== 'parked' && !isFinished(status))
+    throw new InputError(
+      `${id} has calls under way that have no price, so --max-cost cannot be held. Use --max-calls.`,
+    );
 }
 
 async function pricesFor(

@@ -32,7 +32,7 @@ export function selectionToResume(header: BatchHeader, { retryFailed, rows }: Ba
     fresh: (key) => (rows ? rows.includes(key) : hasBudget && leftRowsUnrun(header)),
     again: (key, run) =>
       (!rows || rows.includes(key)) &&
-      (run.status === 'failed' ? retries || rows !== undefined : hasBudget && wasCutShort(run)),
+      (run.status === 'failed' ? retries || rows !== undefined : hasBudget && isUnfinished(run, header)),
   };
 }
 
@@ -41,7 +41,7 @@ export function selectionOf(header: BatchHeader, continuation: BatchContinuation
   return (
     continuation.selection ?? {
       fresh: () => leftRowsUnrun(header),
-      again: (_, run) => wasCutShort(run) || gainsFromMorePasses(run, continuation),
+      again: (_, run) => isUnfinished(run, header) || gainsFromMorePasses(run, continuation),
     }
   );
 }
@@ -52,6 +52,11 @@ export function including(keys: Set<number>, selection: Selection): Selection {
     fresh: (key) => keys.has(key) || selection.fresh(key),
     again: (key, run) => keys.has(key) || selection.again(key, run),
   };
+}
+
+/** Whether a row was cut short, or has yet to get passes that were added to its batch. */
+export function isUnfinished(run: RunHeader, { rowUse }: BatchHeader): boolean {
+  return wasCutShort(run) || (run.stopReason === 'max-passes' && run.maxPasses < (rowUse?.maxPasses ?? 0));
 }
 
 function gainsFromMorePasses({ stopReason, failedChecks }: RunHeader, { extension, guidance }: Continuation): boolean {

@@ -3,6 +3,8 @@ import { type Amount, costOf, eachPart, larger, NOTHING, plus, type Usage } from
 
 /** What a batch knows of how much one row takes. */
 export interface RowUse {
+  /** The cap on passes under which all this was learnt. */
+  maxPasses: number;
   /** What a row would take at its cap on passes, with every reply at its cap. It stands in until rows have ended. */
   ceiling?: Amount;
   /** The rows that have run to their own end, with the sum of their charges and of those charges' squares. */
@@ -14,8 +16,13 @@ export interface RowUse {
   overrun?: Amount;
 }
 
-export function newRowUse(ceiling?: Amount): RowUse {
-  return { ceiling, count: 0, sum: NOTHING, squares: NOTHING, largestReserve: NOTHING };
+export function newRowUse(maxPasses: number, ceiling?: Amount): RowUse {
+  return { maxPasses, ceiling, count: 0, sum: NOTHING, squares: NOTHING, largestReserve: NOTHING };
+}
+
+/** Rows that ended under another cap on passes say nothing of what a row takes now. */
+export function forPasses(use: RowUse | undefined, maxPasses: number): RowUse {
+  return use?.maxPasses === maxPasses ? use : { ...newRowUse(maxPasses), overrun: use?.overrun };
 }
 
 export function withWholeRow(use: RowUse, charged: Amount, largestReserve: Amount | undefined): RowUse {

@@ -118,7 +118,7 @@ export interface JobHeader {
   /** Counts checkpoints, so a reader can tell which of two headers is newer. */
   sequence: number;
   taskQueue: string;
-  /** Counts the pauses, guidance and lower caps that the job has taken in. A row starts from its batch's count. */
+  /** Counts the pauses, guidance and lower caps that the job has taken in. A row shows its batch's count. */
   steerings?: number;
   /** A hash of each part of the request, to tell the same command from another under the same id. */
   fingerprint: Record<string, number>;

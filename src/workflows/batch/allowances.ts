@@ -33,7 +33,8 @@ export class Allowances {
   requested(id: string, need: Amount, charged: Amount, version = this.version): void {
     const row = this.window.find(id);
     if (!row || version !== this.version) return;
-    Object.assign(row, { need, charged });
+    // A row that continues as new may lose its `rowHolds`, and this says as much.
+    Object.assign(row, { need, charged, isRecalled: false });
     this.leases.shrink(row.key, charged);
     this.grant();
   }
@@ -44,10 +45,10 @@ export class Allowances {
   }
 
   /** Voids every allowance. None is granted until each row has said what it holds. */
-  recall(): void {
+  recall(steerings: number | undefined): void {
     this.version++;
     for (const row of this.window.rows) Object.assign(row, { need: undefined, isRecalled: true });
-    this.window.signal(this.window.rows, capsLowered, this.leases.capped, this.version);
+    this.window.signal(this.window.rows, capsLowered, this.leases.capped, this.version, steerings);
   }
 
   reported(id: string, committed: Amount, version: number): void {

@@ -10,7 +10,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { Leases } from '../../core/budget/leases.js';
-import { newRowUse, withWholeRow } from '../../core/budget/row-use.js';
+import { forPasses, withWholeRow } from '../../core/budget/row-use.js';
 import { addUsage, larger, NO_USAGE, NOTHING, usageSince } from '../../core/budget/usage.js';
 import {
   type BatchHeader,
@@ -76,7 +76,7 @@ class Batch {
     this.guidance = input.guidance;
     this.suspension.paused = input.header.status === 'paused';
     this.header = { ...input.header, status: this.suspension.status, stopReason: null, error: undefined };
-    this.header.rowUse = isLegacy ? undefined : (input.header.rowUse ?? newRowUse());
+    this.header.rowUse = isLegacy ? undefined : forPasses(input.header.rowUse, this.spec.maxPasses);
     this.clock = new Clock(this.header.elapsedMs);
     this.queue = new RowQueue(this.header, input.cursor);
     this.window = new RowWindow(this.header);
@@ -219,9 +219,10 @@ class Batch {
     this.window.signal(this.window.rows, 'stop', reason);
   }
 
-  /** A client waits until every row has counted as many. Rows of release 1.0 count none. */
-  private steered(): void {
+  /** Rows take this count on, and a client waits until each shows it. An execution that release 1.0 began keeps none. */
+  private steered(): number | undefined {
     if (this.header.rowUse) this.header.steerings = (this.header.steerings ?? 0) + 1;
+    return this.header.steerings;
   }
 
   private listen(): void {
@@ -230,8 +231,7 @@ class Batch {
       pause: () => {
         suspension.paused = true;
         if (header.status === 'running') header.status = 'paused';
-        this.steered();
-        window.signal(window.rows, 'pause');
+        window.signal(window.rows, 'pause', null, this.steered());
         publisher.event('pause');
       },
       resume: (resumption = {}) => {
@@ -244,17 +244,14 @@ class Batch {
       },
       guide: (text) => {
         this.guidance.push(text);
-        this.steered();
-        window.signal(window.rows, 'guide', text);
+        window.signal(window.rows, 'guide', text, this.steered());
         publisher.event('guide', text);
       },
       extend: (extension) => {
         const isLowered = header.rowUse && lowersCaps(this.spec, extension.budget ?? {});
         this.spec = extendedSpec(this.spec, extension, this.spec.maxPasses);
-        if (isLowered) {
-          this.steered();
-          this.allowances.recall();
-        }
+        header.rowUse &&= forPasses(header.rowUse, this.spec.maxPasses);
+        if (isLowered) this.allowances.recall(this.steered());
         if (extension.passes || extension.maxPasses)
           window.signal(window.rows, 'extend', { maxPasses: this.spec.maxPasses });
         publisher.event('extend', describeExtension(extension));

@@ -32,7 +32,7 @@ export class CallBudget {
       this.lease = granted ? 'held' : 'refused';
       this.changes++;
     });
-    setHandler(capsLowered, (leased, version) => this.giveBackAllowance(leased, version));
+    setHandler(capsLowered, (...lowered) => this.giveBackAllowance(...lowered));
   }
 
   /** The most that a call can use, and more if an earlier call has shown that the provider goes past that. */
@@ -99,10 +99,10 @@ export class CallBudget {
   }
 
   /** No further call is admitted until the batch grants an allowance under its new caps. */
-  private giveBackAllowance(leased: (keyof Amount)[], version: number): void {
+  private giveBackAllowance(leased: (keyof Amount)[], version: number, steerings?: number): void {
     const { row, ledger, header, progress } = this.run;
     if (!row || isFinished(header.status)) return;
-    header.steerings = (header.steerings ?? 0) + 1;
+    header.steerings = steerings;
     if (version > (row.version ?? 0)) {
       Object.assign(row, { leased, version, allowance: progress.account.charged });
       this.lease = 'held';

@@ -1,7 +1,7 @@
 import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
 import type { Amount } from '../../core/budget/usage.js';
 import { callTitle } from '../../core/display/labels.js';
-import { type CallRequest, type CallResult, type Obstacle, wasWaiting } from '../../core/job/calls.js';
+import { type CallRequest, type CallResult, type Obstacle, type Park, wasWaiting } from '../../core/job/calls.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import { models } from '../activities.js';
 import type { CallBudget } from './call-budget.js';
@@ -13,6 +13,8 @@ import type { RunState } from './state.js';
 
 /** A call that keeps dying with its worker may be what kills it. */
 const MOST_LOSSES_IN_WORKER = 10;
+/** More than an outage of the default 30 minutes loses. Short waits, or rate limits in between, keep an outage from building up. */
+const MOST_LOSSES = 60;
 const DECLINED: Obstacle = { action: 'fail', cause: 'content', message: 'The reply was a refusal.' };
 
 /** What is known of one question's calls so far. */
@@ -21,6 +23,8 @@ interface CallHistory {
   declined: Set<string>;
   /** How long the call has been failing. */
   outageMs?: number;
+  /** The tries that may have been billed since it last parked, and those of them that were lost in a worker. */
+  losses: number;
   lossesInWorker: number;
 }
 
@@ -37,7 +41,7 @@ export class Caller {
   /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
   async call(compose: () => Omit<CallRequest, 'number'>, declined: Set<string>): Promise<CallResult> {
     const { suspension } = this.run;
-    const history: CallHistory = { declined, lossesInWorker: 0 };
+    const history: CallHistory = { declined, losses: 0, lossesInWorker: 0 };
     for (;;) {
       // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
       while (!this.parking.isReady) await this.parking.untilReady();
@@ -110,21 +114,33 @@ export class Caller {
     }
     if (obstacle && obstacle.action !== 'lost') {
       ledger.release(reserve);
-      if (!this.fallbacks.takeOver(request, obstacle, history.declined))
-        await this.parking.handleObstacle(obstacle, releases);
-      return undefined;
+      if (this.fallbacks.takeOver(request, obstacle, history.declined)) return request.outageMs;
+      if (obstacle.action === 'fail') throw new RunFailure(obstacle.message);
+      return this.park({ cause: obstacle.cause, message: obstacle.message }, releases, history);
     }
     ledger.lose(reserve);
     this.journal.event('lost', `${callTitle(request)}: ${obstacle?.message ?? 'its worker died'}`);
-    if (obstacle && this.fallbacks.takeOver(request, obstacle, history.declined)) return undefined;
+    history.losses++;
+    // A model that is tried again now and then must not restart the outage of the last one.
+    if (obstacle && this.fallbacks.takeOver(request, obstacle, history.declined)) return request.outageMs;
     if (!legacy && !obstacle?.retryInMs && !this.run.halt && ++history.lossesInWorker >= MOST_LOSSES_IN_WORKER) {
       throw new RunFailure(
         `${callTitle(request)} has been lost in its worker ${MOST_LOSSES_IN_WORKER} times (${obstacle?.message ?? 'it died'}). See that worker's log.`,
       );
     }
-    if (obstacle?.park) await this.parking.park({ ...obstacle.park, mayBeBilled: true }, releases);
-    else if (obstacle?.retryInMs) await sleep(obstacle.retryInMs, { summary: `backoff before ${callTitle(request)}` });
-    return obstacle?.park ? undefined : (obstacle?.outageMs ?? request.outageMs);
+    if (obstacle?.park) return this.park(obstacle.park, releases, history);
+    if (!legacy && history.losses >= MOST_LOSSES) {
+      const message = `${callTitle(request)} has been lost ${MOST_LOSSES} times: ${obstacle?.message}. Check the provider's status.`;
+      return this.park({ cause: 'outage', message }, releases, history);
+    }
+    if (obstacle?.retryInMs) await sleep(obstacle.retryInMs, { summary: `backoff before ${callTitle(request)}` });
+    return obstacle?.outageMs ?? request.outageMs;
+  }
+
+  private park(park: Park, releases: number, history: CallHistory): Promise<undefined> {
+    const mayBeBilled = history.losses > 0;
+    history.losses = 0;
+    return this.parking.park({ ...park, ...(mayBeBilled && { mayBeBilled }) }, releases) as Promise<undefined>;
   }
 }
 

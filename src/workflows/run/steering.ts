@@ -13,18 +13,18 @@ export function acceptSteering(
   halt: (reason: StopReason) => void,
 ): void {
   const isOver = (): boolean => run.header.stopReason !== null || run.header.status === 'failed';
-  const counted = (): void => {
-    run.header.steerings = (run.header.steerings ?? 0) + 1;
+  const count = (batchCount?: number): void => {
+    run.header.steerings = run.row ? (batchCount ?? run.header.steerings) : (run.header.steerings ?? 0) + 1;
   };
   const record = (...event: Parameters<Journal['event']>): void => {
     journal.event(...event);
     void journal.checkpoint();
   };
   onSteering(isOver, {
-    pause() {
+    pause(_, batchCount) {
       run.suspension.paused = true;
       if (run.header.status === 'running') run.header.status = 'paused';
-      counted();
+      count(batchCount);
       record('pause');
     },
     resume(resumption = {}) {
@@ -35,13 +35,13 @@ export function acceptSteering(
       journal.event('stop', reason === 'budget' ? "the batch's budget is spent" : undefined);
       halt(reason);
     },
-    guide(text) {
+    guide(text, batchCount) {
       run.progress.guidance.push(text);
-      counted();
+      count(batchCount);
       record('guide', text);
     },
     extend(extension) {
-      if (lowersCaps(run.spec, extension.budget ?? {})) counted();
+      if (lowersCaps(run.spec, extension.budget ?? {})) count();
       run.spec = extendedSpec(run.spec, extension, run.spec.maxPasses);
       record('extend', describeExtension(extension));
     },
