@@ -63,26 +63,7 @@ async function play(client, { name, rows, part, cap, request, steps }, account) 
       const header = await job.header();
       if (header.status === 'parked') await job.resume();
       return account.prompts.length >= due || isOver(header);
-    }, `${name} to go on`).catch(async (e) => {
-      /*DBG*/ const { workflow } = (await client.session.cluster()).client;
-      const d = await workflow.getHandle(name).describe();
-      console.log(
-        JSON.stringify({
-          steps,
-          step,
-          h: await job.header(),
-          st: d.status,
-          pa: d.raw.pendingActivities,
-          wt: d.raw.pendingWorkflowTask,
-          ch: d.raw.pendingChildren,
-        }),
-      );
-      for (const c of d.raw.pendingChildren) {
-        const r = await workflow.getHandle(c.workflowId).describe();
-        console.log(JSON.stringify([r.memo, r.raw.pendingActivities, r.raw.pendingWorkflowTask]));
-      }
-      throw e;
-    });
+    }, `${name} to go on`);
     if (step.action === 'pause') {
       await job.pause().catch(tooLate);
       const sent = account.prompts.length;

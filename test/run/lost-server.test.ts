@@ -197,6 +197,7 @@ test('a row that was terminated and stopped alone goes on when its batch is resu
     stopReason: 'max-passes',
     usage: { calls: 2, lost: { calls: 1 } },
   });
+  expect((await lab.cli(['show', 'row', '--json'])).json().usage).toMatchObject({ calls: 2, lost: { calls: 1 } });
 });
 
 test('a command whose server is deleted under it says so, and SIGTERM ends it cleanly', async () => {

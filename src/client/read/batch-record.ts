@@ -1,3 +1,4 @@
+import { addUsage, NO_USAGE } from '../../core/budget/usage.js';
 import {
   type BatchCheckpoint,
   type BatchHeader,
@@ -18,7 +19,7 @@ import { withLiveness } from '../hosting/own-queue.js';
 export type LazyBatchRecord = Omit<BatchRecord, 'runs'> & { runs: Iterable<BatchRecord['runs'][number]> };
 
 export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
-  const { id, strategy, status, stopReason, usage, warnings, parked, error } = header;
+  const { id, strategy, status, stopReason, warnings, parked, error } = header;
   const states = new RowStates(store, header);
   const identities = new Manifest(store, id).identities();
   const runs = identities.flatMap(({ key }) => states.ended(key) ?? []);
@@ -27,6 +28,9 @@ export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
     succeeded: 0,
     failed: 0,
   });
+  // A row that was terminated never told its batch what it had used.
+  const ofRows = runs.map((run) => run.usage).reduce(addUsage, NO_USAGE);
+  const usage = ofRows.calls > header.usage.calls ? ofRows : header.usage;
   const cutShort = {
     code: 'cut-short',
     message: `${rows.cutShort} of the rows were cut short, and have at most their best draft so far.`,
