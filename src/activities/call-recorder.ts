@@ -7,41 +7,48 @@ const RETRY_MS = 1000;
 
 /** Writes a worker's calls to the run store: each before it is sent, and again with its answer. */
 export class CallRecorder {
-  /** Writes that have failed, as on a full disk, oldest first. */
-  private readonly backlog: (() => void)[] = [];
-  private timer?: NodeJS.Timeout;
+  /** Each run's writes that have failed, as on a full disk, oldest first. One run's hold up no other. */
+  private readonly backlogs = new Map<string, (() => void)[]>();
 
   constructor(private readonly store: RunStore) {}
 
   /** If this throws, the call must not be sent. */
   sending(id: string, request: CallRequest): void {
     this.store.assertRoom();
-    this.flush();
+    this.flush(id);
     const { number, pass, step, model } = request;
     this.store.saveSent(id, { number, pass, step, model, reserve: reserveFor(SIZING, request) });
   }
 
   unbilled(id: string, { number }: CallRequest): void {
-    this.write(() => this.store.saveSent(id, { number, unbilled: true }));
+    this.write(id, () => this.store.saveSent(id, { number, unbilled: true }));
   }
 
   answered(id: string, call: CallRecord): void {
-    this.write(() => this.store.saveCall(id, call));
+    this.write(id, () => this.store.saveCall(id, call));
   }
 
-  /** Makes the writes that are owed, or throws. */
-  flush(): void {
-    for (; this.backlog[0]; this.backlog.shift()) this.backlog[0]();
+  /** Makes the writes that are owed for a run, or throws. */
+  flush(id: string): void {
+    for (const backlog = this.backlogs.get(id) ?? []; backlog[0]; backlog.shift()) backlog[0]();
+    this.backlogs.delete(id);
   }
 
   /** A failed write must not fail a call that has been paid for, so it is tried again later. */
-  private write(...writes: (() => void)[]): void {
-    this.backlog.push(...writes);
-    clearTimeout(this.timer);
+  private write(id: string, write: () => void): void {
+    const backlog = this.backlogs.get(id);
+    if (backlog) backlog.push(write);
+    else {
+      this.backlogs.set(id, [write]);
+      this.keepFlushing(id);
+    }
+  }
+
+  private keepFlushing(id: string): void {
     try {
-      this.flush();
+      this.flush(id);
     } catch {
-      this.timer = setTimeout(() => this.write(), RETRY_MS).unref();
+      setTimeout(() => this.keepFlushing(id), RETRY_MS).unref();
     }
   }
 }

@@ -56,6 +56,8 @@ export interface Serving {
   probeAfterMs?: number;
   /** Once it aborts, no further call is sent. */
   draining?: AbortSignal;
+  /** `close` will be called, so a job's end can be kept from the store until Temporal has confirmed it. */
+  isClosedAtShutdown?: boolean;
 }
 
 /** The activities of runs and batches, to register on a worker of your own. */
@@ -76,7 +78,7 @@ export function openActivities(
   const endpoints = new Endpoints(providers, { env, log });
   const store = home === undefined ? undefined : new RunStore(home);
   const recorder = store && new CallRecorder(store);
-  const ends = store && new EndWatcher(store);
+  const ends = store && serving.isClosedAtShutdown ? new EndWatcher(store) : undefined;
   const checkers = {
     commands: { ...resolveCommands(config.commands, config.folder), ...serving.commands },
     functions: options.checks ?? {},
@@ -127,8 +129,11 @@ export function openActivities(
       }),
     async saveCheckpoint(checkpoint, spec, progress) {
       const { id, status } = checkpoint.header;
-      recorder?.flush();
-      await store?.saveUncommitted(progress ? { ...checkpoint, progress } : checkpoint, spec ?? undefined);
+      recorder?.flush(id);
+      await store?.[ends ? 'saveUncommitted' : 'save'](
+        progress ? { ...checkpoint, progress } : checkpoint,
+        spec ?? undefined,
+      );
       if (isFinished(status)) void ends?.watch(Context.current().client, id);
       return checkpoint;
     },

@@ -122,7 +122,8 @@ export function concludeBatch(result: BatchResult): number {
     say(
       `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
     );
-  return error || rows.failed > 0 || stopReason === 'budget' ? EXIT.failed : EXIT.result;
+  const isIncomplete = stopReason === 'budget' || (rows.cutShort && stopReason !== 'stopped');
+  return error || rows.failed > 0 || isIncomplete ? EXIT.failed : EXIT.result;
 }
 
 function budgetAdvice(id: string, state: string): string {

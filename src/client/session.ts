@@ -35,7 +35,7 @@ export class Session {
     const deployment = deploymentOf(env);
     this.store = new RunStore(home);
     this.connection = new LazyConnection(deployment, this.setup, this.closing.signal);
-    this.workers = new Workers(this.setup, this.store, this.connection);
+    this.workers = new Workers(this.setup, this.store, this.connection, deployment.kind === 'embedded');
     this.hosting =
       deployment.kind === 'cluster'
         ? new ClusterHosting(this.store, this.connection, log)

@@ -51,6 +51,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       providerQueues: Object.fromEntries(limited.map(({ name }) => [name, queueOf(name)])),
       probeAfterMs: shared ? (parseDuration(config.probeAfter ?? DEFAULT_PROBE) ?? undefined) : undefined,
       draining: draining.signal,
+      isClosedAtShutdown: true,
     },
   );
 

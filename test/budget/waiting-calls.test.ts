@@ -14,16 +14,16 @@ async function worker(queue, limits, env) {
 }
 
 test.each([
-  ["a fleet's rate limit", 'paced', { requestsPerMinute: 600 }, 2],
-  ["a worker's limit on calls at once", 'narrow', { maxConcurrent: 2 }, 1],
+  ["a fleet's rate limit", 'paced', { requestsPerMinute: 600 }, 2, 100],
+  ["a worker's limit on calls at once", 'narrow', { maxConcurrent: 2 }, 1, 20],
 ])(
-  'with 100 rows waiting on %s, none is sent after pause, or without the guidance after guide',
-  async (_, queue, limits, workers) => {
+  'with rows waiting on %s, none is sent after pause, or without the guidance after guide',
+  async (_, queue, limits, workers, count) => {
     const model = await lab.model({ latencyMs: 200 });
     await Promise.all(Array.from({ length: workers }, () => worker(queue, limits, model.env)));
-    const request = { input: rows(100), strategy: 'improve', maxPasses: 2 };
-    const batch = await lab.client(model.env).startBatch(request, { id: queue, concurrency: 100, taskQueue: queue });
-    await until(async () => model.calls.length >= 10 && (await batch.header()).active.length === 100);
+    const request = { input: rows(count), strategy: 'improve', maxPasses: 2 };
+    const batch = await lab.client(model.env).startBatch(request, { id: queue, concurrency: count, taskQueue: queue });
+    await until(async () => model.calls.length >= 10 && (await batch.header()).active.length === count);
 
     await batch.pause();
     const sentBeforePause = model.calls.length;

@@ -11,20 +11,24 @@ const costing = (dollars) => ({
 });
 
 test('200 rows at $0.25, 100 at once, under a cap of $5 give at least 16 whole rows', async () => {
-  // A tournament makes 25 calls here.
-  const model = await lab.model(() => costing(0.01));
+  // One pass makes seven calls, and each reserves four times what it costs.
+  const model = await lab.model(() => ({ usage: { prompt_tokens: 400, completion_tokens: 1000 } }));
+  const config = lab.write(
+    'quarter.json',
+    JSON.stringify({ maxPasses: 1, prices: { scripted: { input: 0, output: 250 / 7 } } }),
+  );
   lab.write('catalogue.json', JSON.stringify(rows(200)));
-  const args = ['batch', 'catalogue.json', '--model', 'gpt-4o', '--max-cost', '5', '--concurrency', '100'];
+  const args = ['batch', 'catalogue.json', '--config', config, '--max-cost', '5', '--concurrency', '100'];
   const { status, stdout, stderr } = await lab.cli(args, model.env);
   const whole = stdout
     .trim()
     .split('\n')
-    .filter((line) => JSON.parse(line).stopReason === 'converged').length;
+    .filter((line) => JSON.parse(line).stopReason === 'max-passes').length;
   console.log(`${whole} whole rows for ${model.calls.length} calls`);
   expect(whole).toBeGreaterThanOrEqual(16);
-  expect(model.calls.length * 0.01).toBeLessThanOrEqual(5);
+  expect((model.calls.length * 0.25) / 7).toBeLessThanOrEqual(5);
   expect([status, stderr]).toEqual([1, expect.stringContaining(`${whole} of 200 rows succeeded`)]);
-}, 300_000);
+});
 
 test('rows that cost from a fifth to twice the mean still spend most of the cap on whole rows', async () => {
   const costOf = (call) => 0.004 + (hash(`${rowOf(call)}`) % 36) / 1000;

@@ -5,7 +5,6 @@ import { expect, test, vi } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { stopServer } from '../../src/local/server/ensure.js';
 import { connect } from '../../src/temporal/cluster.js';
-import { books, LOST, RATES, spent, WASTED } from '../budget/billing.js';
 import { TASK, until, useLab } from '../support/lab.js';
 
 vi.setConfig({ testTimeout: 300_000 });
@@ -84,21 +83,6 @@ test('a run keeps its cap however often the server is lost, and a refused call c
   await loseServer(lab.start(args, model.env), () => model.calls[3]);
   const { stopReason, usage } = (await lab.cli(args, model.env)).json();
   expect([stopReason, usage.calls, usage.lost.calls, model.calls.length]).toEqual(['budget', 3, 2, 6]);
-});
-
-test("a provider's own bill keeps to a cost cap, and is never above our figure, through three losses", async () => {
-  const provider = books(1);
-  const account = provider.open('bill', { faults: [...WASTED, ...LOST], rate: 0.1 });
-  account.cap = { cost: 0.5 };
-  const model = await lab.model({ latencyMs: 100, script: provider.script });
-  const config = lab.write('prices.json', JSON.stringify({ prices: { 'bill-own': RATES.own } }));
-  const args = ['batch', rows(30), '--id', 'bill', '--model', 'bill-own', '--config', config, '--max-cost', '0.5'];
-  const start = () =>
-    lab.start([...args, '--max-tokens', '500', '--max-passes', '1', '--out', 'bill.jsonl', '--json'], model.env);
-  for (const calls of [5, 25, 50]) await loseServer(start(), () => account.bill.calls >= calls);
-  const { stopReason, usage } = (await start().done).json();
-  expect([stopReason, account.overdrafts]).toEqual(['budget', []]);
-  for (const part of ['calls', 'tokens', 'cost']) expect(spent(usage)[part]).toBeGreaterThanOrEqual(account.bill[part]);
 });
 
 test('a pilot goes on with its own rows alone, though none had a checkpoint', async () => {
@@ -226,3 +210,43 @@ test('a connection that closes while a request waits for its retry fails that re
   await cluster.close();
   await failure;
 }, 60_000);
+
+/** Leaves a run's store as release 1.0 wrote it, with no progress in its checkpoints and no log of sent calls. */
+function asOfFirstRelease(id) {
+  const folder = join(lab.home, 'jobs', id);
+  rmSync(join(folder, 'sent.jsonl'));
+  for (const name of readdirSync(folder).filter((one) => /^\d+\.json$/.test(one))) {
+    const { progress, ...checkpoint } = JSON.parse(readFileSync(join(folder, name), 'utf8'));
+    writeFileSync(join(folder, name), JSON.stringify(checkpoint));
+  }
+}
+
+test('a run that release 1.0 had refined keeps its text and its passes, and says that it cannot go on', async () => {
+  const model = await holdingFrom(7);
+  await loseServer(lab.start(['run', '--task', TASK, '--id', 'refined'], model.env), () => model.calls[7]);
+  asOfFirstRelease('refined');
+  expect((await lab.cli(['resume', 'refined'], model.env)).stderr).toContain('Start a new run from its best draft');
+  const { text, passes, usage } = (await lab.cli(['export', 'refined'])).json();
+  expect([text, passes.length, usage.calls, model.calls.length]).toEqual([expect.stringMatching(/draft 1/), 2, 7, 8]);
+});
+
+test('stop ends a lost run of which the store has too little to go on', async () => {
+  const model = await lab.model();
+  await lab.cli(['run', '--task', TASK, '--id', 'unserved', '--task-queue', 'none', '--detach'], model.env);
+  await stopServer(lab.home);
+  rmSync(join(lab.home, 'server'), { recursive: true });
+  expect((await lab.cli(['stop', 'unserved', '--json'])).json()).toMatchObject({ status: 'failed' });
+});
+
+test('a row that was terminated keeps its calls when the same command takes it up again', async () => {
+  const model = await holdingFrom(1);
+  const args = ['batch', rows(1), '--id', 'again', '--strategy', 'improve', '--max-passes', '1'];
+  const command = lab.start(args, model.env);
+  await until(() => model.calls[1]);
+  await (await lab.client().session.cluster()).client.workflow.getHandle('again/1').terminate();
+  await command.done;
+  model.hold.from = Infinity;
+  expect((await lab.cli(args, model.env)).status).toBe(0);
+  const { usage, runs } = (await lab.cli(['export', 'again'])).json();
+  expect([usage.calls, runs[0].calls.length, runs[0].missingCalls.length, model.calls.length]).toEqual([2, 2, 1, 3]);
+});

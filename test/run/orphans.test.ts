@@ -56,6 +56,19 @@ test('a call that was waiting to be sent costs nothing', async () => {
   expect([usage.calls, usage.lost, model.calls.length]).toEqual([1, undefined, 1]);
 });
 
+test('a call that the store knows to be sent is charged, whatever its last heartbeat says', async () => {
+  const { store, temporal, take, resume } = await single('sent');
+  await temporal.activity.heartbeat((await take()).taskToken, { waiting: true });
+  store.saveSent('sent', {
+    number: 1,
+    pass: 0,
+    step: 'draft',
+    model: 'scripted',
+    reserve: { calls: 1, tokens: 1, cost: 0 },
+  });
+  expect((await resume()).usage).toMatchObject({ calls: 1, lost: { calls: 1 } });
+});
+
 test('any other activity is scheduled again at once', async () => {
   const input = [{ task: 'item 1.' }];
   const { store, temporal, take, resume } = await withoutActivities('paged', (client) =>

@@ -11,6 +11,9 @@ import { startScriptedModel } from '../../src/testing/index.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
+/** The tests start hundreds of short commands, and these save a sixth of each one's processor time. */
+const NODE_FLAGS = ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=32'];
+
 /** A task that is bounded, so that it earns no warning. */
 export const TASK = 'Write a notice in exactly 2 sections. Use only these facts: the office closes on Friday.';
 
@@ -75,7 +78,7 @@ export function useLab() {
 
     /** Starts the real command, through `wrapper` if there is one. `done` gives its exit status and output. */
     start(args, env = {}, input = '', wrapper = []) {
-      const [program, ...words] = [...wrapper, process.execPath, CLI, ...args];
+      const [program, ...words] = [...wrapper, process.execPath, ...NODE_FLAGS, CLI, ...args];
       const child = spawn(program, words, { cwd: folder, env: { ...baseEnv, ...env } });
       const output = { stdout: '', stderr: '' };
       for (const stream of ['stdout', 'stderr']) {

@@ -2,6 +2,7 @@ import { InputError } from '../../core/errors.js';
 import type { RunRecord } from '../../core/job/export.js';
 import type { RunHeader, RunResult } from '../../core/job/record.js';
 import { runRecord, storedResult } from '../../store/run-record.js';
+import { LOST } from '../../store/salvage.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { Spend } from '../read/spend.js';
 import type { Continuation } from '../steer/continuation.js';
@@ -36,7 +37,7 @@ export class RunHandle extends Job<RunHeader, RunResult> {
     }
     const isDone = ({ status }: RunHeader): boolean => status === 'completed' && !continuation.extension;
     if (isDone(header)) return;
-    const [{ steerOpenJob }, { relaunchRun }, { ensureWorker }, { closeIfLost, LOST }] = await Promise.all([
+    const [{ steerOpenJob }, { relaunchRun }, { ensureWorker }, { closeIfLost }] = await Promise.all([
       import('../steer/signals.js'),
       import('../steer/continue-run.js'),
       import('../steer/launch.js'),

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ActivityNotFoundError, type Client, type WorkflowExecutionDescription } from '@temporalio/client';
 import { ApplicationFailure } from '@temporalio/common';
 import { obstacleFailure } from '../../activities/heartbeat.js';
-import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import { type CallRequest, type CallResult, callActivityId, wasWaiting } from '../../core/job/calls.js';
 import { MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import type { RunStore } from '../../store/store.js';
 import { latestEvents } from '../../temporal/history.js';
@@ -25,12 +25,13 @@ export async function endOrphanedActivities(client: Client, store: RunStore, id:
   const { workflowId, runId, raw } = description;
   const orphans = (raw.pendingActivities ?? []).filter(({ state }) => HELD_BY_A_WORKER.includes(state ?? 0));
   const answers = await loggedAnswers(client, store, description, orphans.filter(isCall));
+  const sent = orphans.some(isCall) ? [...store.sentCalls(workflowId).keys()].map(callActivityId) : [];
   await inParallel(orphans, async (orphan) => {
     const activity = { workflowId, runId, activityId: orphan.activityId ?? '' };
     const answer = answers.get(activity.activityId);
     try {
       if (answer) await client.activity.complete(activity, answer);
-      else await client.activity.fail(activity, await failureOf(client, orphan));
+      else await client.activity.fail(activity, await failureOf(client, orphan, sent));
     } catch (error) {
       // The activity has timed out meanwhile.
       if (!(error instanceof ActivityNotFoundError)) throw error;
@@ -65,12 +66,14 @@ async function loggedAnswers(
   return answers;
 }
 
-async function failureOf(client: Client, orphan: PendingActivity): Promise<ApplicationFailure> {
+async function failureOf(client: Client, orphan: PendingActivity, sent: string[]): Promise<ApplicationFailure> {
   const message = 'its worker died';
   if (!isCall(orphan)) return ApplicationFailure.create({ type: 'WorkerDied', message, nextRetryDelay: 1 });
-  const details = await firstPayload<{ waiting?: boolean } | null | undefined>(client, orphan.heartbeatDetails);
+  // A late heartbeat can say that a call is waiting when it has just been sent.
+  const isUnsent =
+    wasWaiting(await firstPayload(client, orphan.heartbeatDetails)) && !sent.includes(orphan.activityId ?? '');
   return obstacleFailure(
-    details?.waiting === true
+    isUnsent
       ? { action: 'again', message: 'The worker died before the call was sent.', retryInMs: 0 }
       : { action: 'lost', message, retryInMs: 0, outageMs: 0 },
   );

@@ -2,7 +2,6 @@ import { SetupError, WorkerTooOldError } from '../../core/errors.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { acquireLock } from '../../files/lock.js';
 import type { RunStore } from '../../store/store.js';
-import { deploymentOf } from '../../temporal/deployment.js';
 import type { RunningWorker } from '../../worker/serve.js';
 import type { Setup } from '../setup.js';
 import type { LazyConnection } from './connection.js';
@@ -24,6 +23,8 @@ export class Workers {
     private readonly setup: Setup,
     private readonly store: RunStore,
     private readonly connection: LazyConnection,
+    /** Whether a free lock proves that a job has no worker. On a cluster, another machine may be running it. */
+    readonly isOnlyMachine: boolean,
   ) {}
 
   /** The worker of a run or a batch. A row has none of its own. */
@@ -63,8 +64,7 @@ export class Workers {
       import('./worker-settings.js').then(({ workerSettings }) => workerSettings(this.setup, this.store, job)),
     ]);
     if (!settings.workflowsPath) await this.assertKnown(job);
-    // On a cluster the lock proves nothing: another machine may be running this job's worker.
-    if (deploymentOf(env).kind === 'embedded') {
+    if (this.isOnlyMachine) {
       const { endOrphanedActivities } = await import('./orphans.js');
       await endOrphanedActivities(cluster.client, this.store, job);
     }

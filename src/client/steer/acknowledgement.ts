@@ -5,7 +5,7 @@ import { SEND_WITHIN_MS } from '../../core/job/calls.js';
 import { type Execution, latestExecution } from '../hosting/executions.js';
 
 /** Longer than a killed worker's workflow task takes to time out. */
-const ACKNOWLEDGE_WITHIN_MS = 20_000;
+export const ACKNOWLEDGE_WITHIN_MS = 20_000;
 const POLL_MS = 100;
 /** For a request's way to its provider, and for clocks that differ. */
 const MARGIN_MS = 500;

@@ -2,7 +2,7 @@ import { capWarnings } from '../../config/cap-warnings.js';
 import { lookUpPrices } from '../../config/prices.js';
 import { resolveProviders } from '../../config/providers.js';
 import { InputError } from '../../core/errors.js';
-import type { BatchCheckpoint, BatchSpec, Header } from '../../core/job/batch.js';
+import type { BatchCheckpoint, BatchHeader, BatchSpec, Header } from '../../core/job/batch.js';
 import type { Resumption } from '../../core/job/contract.js';
 import { type Checkpoint, isFinished } from '../../core/job/record.js';
 import { extendedSpec, lowersCaps, resumedSpec, STEERING_ARGUMENTS } from '../../core/job/steering.js';
@@ -30,6 +30,10 @@ export function latestSettings(store: RunStore, header: Header): BatchSpec {
   const settings = store.checkpoints<Checkpoint>(header).findLast((checkpoint) => checkpoint.settings)?.settings;
   const { task, draft, reference, prompts } = spec as BatchSpec & { task: string };
   return settings ? withoutUndefined({ ...settings, task, draft, reference, prompts }) : spec;
+}
+
+export function latestGuidance(store: RunStore, batch: BatchHeader): string[] {
+  return store.checkpoints<BatchCheckpoint>(batch).findLast(({ saved }) => saved)?.saved?.guidance ?? [];
 }
 
 /** Checks the models that `resume` was given, and looks up their prices. */

@@ -1,16 +1,17 @@
 import { SetupError } from '../../core/errors.js';
-import type { BatchCheckpoint, BatchHeader, BatchSpec, MoreRows } from '../../core/job/batch.js';
+import type { BatchHeader, BatchSpec, MoreRows } from '../../core/job/batch.js';
 import { extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
 import { withLock } from '../../files/lock.js';
+import { LOST } from '../../store/salvage.js';
 import type { RunStore } from '../../store/store.js';
 import { rowsLock } from '../hosting/own-queue.js';
 import { syncPages, withPages } from '../hosting/pages.js';
 import type { Session } from '../session.js';
-import { latestSettings } from './changes.js';
+import { latestGuidance, latestSettings } from './changes.js';
 import type { Continuation } from './continuation.js';
 import { eventsOf, latestRunId } from './continue-run.js';
 import { launch } from './launch.js';
-import { closeIfLost, hasOwnEnd, LOST } from './lost-job.js';
+import { closeIfLost, hasOwnEnd } from './lost-job.js';
 import { type BatchContinuation, including, selectionOf } from './row-selection.js';
 import { signal, steerOpenJob } from './signals.js';
 import { type Upload, uploadRows } from './upload-rows.js';
@@ -94,7 +95,7 @@ export async function launchBatch(
   const { resumption = {}, extension, guidance } = continuation;
   const isNew = batch.sequence === 0;
   const resumed: BatchSpec = resumedSpec(latestSettings(store, batch), resumption);
-  const earlier = store.checkpoints<BatchCheckpoint>(batch).findLast(({ saved }) => saved)?.saved?.guidance ?? [];
+  const earlier = latestGuidance(store, batch);
   const header: BatchHeader = {
     ...batch,
     status: 'running',

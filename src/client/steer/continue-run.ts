@@ -50,8 +50,8 @@ export function restoredState(
   continuation: Continuation,
   previousRunId?: string,
 ): NonNullable<RunInput['carried']> {
-  const { saved, text = null, output } = header.sequence > 0 ? store.checkpoint(header) : {};
-  if (!saved) {
+  const { saved, cannotGoOn, text = null, output } = header.sequence > 0 ? store.checkpoint(header) : {};
+  if (!saved || cannotGoOn) {
     throw new SetupError(
       `${header.id} cannot go on, because Temporal has lost or terminated its workflow. Start a new run from its best draft: "autoreason show ${header.id} --out draft.md", then --draft draft.md.`,
     );

@@ -1,23 +1,16 @@
-import { type Account, EMPTY_ACCOUNT } from '../../core/budget/ledger.js';
-import { addUsage, larger, plus } from '../../core/budget/usage.js';
 import { SetupError } from '../../core/errors.js';
-import type { BatchCheckpoint, BatchHeader, Header } from '../../core/job/batch.js';
-import { jobIdOf, rowRunId } from '../../core/job/ids.js';
-import { isFinished, newRunHeader, type RunHeader } from '../../core/job/record.js';
+import type { BatchCheckpoint, Header } from '../../core/job/batch.js';
+import { jobIdOf } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
 import { acquireLock } from '../../files/lock.js';
-import { Manifest } from '../../store/manifest.js';
-import { RowStates } from '../../store/row-states.js';
-import { closingCheckpoint, type End, finalAccount, loggedAccount } from '../../store/salvage.js';
+import { closeRun, closingCheckpoint, type End, finalAccount, LOST } from '../../store/salvage.js';
 import type { RunStore } from '../../store/store.js';
 import { latestExecution } from '../hosting/executions.js';
 import { ownQueue, workerLock } from '../hosting/own-queue.js';
 import { fillStore, syncEnds } from '../hosting/sync.js';
-import { ownSettings } from '../row-settings.js';
 import type { Session } from '../session.js';
-import { latestSettings } from './changes.js';
 
-export const STOPPED: End = { status: 'completed', stopReason: 'stopped', error: undefined };
-export const LOST: End = { status: 'failed', stopReason: null, error: 'Temporal has lost or terminated its workflow.' };
+import { closeBatch, closeTerminatedRows } from './lost-batch.js';
 
 /** A worker in another process sees that its workflow is gone, drains and exits. */
 const WORKER_EXITS_WITHIN_MS = 15_000;
@@ -51,12 +44,15 @@ export async function closeIfLost(session: Parts, id: string, end: End): Promise
     if (execution?.isOpen) return false;
     if (execution) await fillStore(store, client, execution);
     await syncEnds(connection, store, [...store.rowsWithUnconfirmedEnd(id), id]);
-    return !hasOwnEnd(store, store.header(id) as Header);
+    const header = store.header(id) as Header;
+    if (!hasOwnEnd(store, header)) return true;
+    if (header.kind === 'batch') await closeTerminatedRows(store, header);
+    return false;
   };
   if (!(await isLost())) return new Set();
   // A row's worker goes on serving its batch, which charges the row all that it was allowed.
   if (jobIdOf(id) !== id) {
-    await closeRow(store, id);
+    await closeRun(store, id);
     return new Set();
   }
 
@@ -73,58 +69,4 @@ export async function closeIfLost(session: Parts, id: string, end: End): Promise
   } finally {
     lock?.release();
   }
-}
-
-async function closeBatch(store: RunStore, header: BatchHeader, end: End): Promise<Set<number>> {
-  const manifest = new Manifest(store, header.id);
-  const states = new RowStates(store, { ...header, status: 'running' });
-  const pending = new Set(manifest.keys().filter((key) => states.isPending(key)));
-  await openBegunRows(store, header);
-
-  // The header counts only the rows that had ended when it was written. Rows that the input no longer has count too.
-  let total: Account = EMPTY_ACCOUNT;
-  for (const id of store.rowIds(header.id)) {
-    const { usage, charged } = await closeRow(store, id);
-    total = { usage: addUsage(total.usage, usage), charged: plus(total.charged, charged) };
-  }
-  const guidance = store.checkpoints<BatchCheckpoint>(header).findLast(({ saved }) => saved)?.saved?.guidance ?? [];
-  await store.save({
-    header: {
-      ...header,
-      ...(pending.size === 0 && end === LOST ? { ...STOPPED, stopReason: 'done' } : end),
-      parked: undefined,
-      sequence: header.sequence + 1,
-      updatedAt: new Date().toISOString(),
-      active: [],
-      usage: total.usage,
-      charged: larger(total.charged, header.charged),
-    },
-    events: [],
-    saved: { spec: latestSettings(store, header), guidance },
-  });
-  return pending;
-}
-
-/** A row writes its header and its spec only after its first draft, which it may have paid for in part. */
-async function openBegunRows(store: RunStore, batch: BatchHeader): Promise<void> {
-  const manifest = new Manifest(store, batch.id);
-  const layout = manifest.input()?.layout;
-  const begun = new Set(store.rowIds(batch.id).filter((id) => !store.header(id)));
-  const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = latestSettings(store, batch);
-  for await (const { key, cells } of manifest.rows()) {
-    const id = rowRunId(batch.id, key);
-    if (!begun.has(id) || !layout || !cells) continue;
-    const spec = { ...shared, ...ownSettings(layout, cells) };
-    await store.open(newRunHeader(spec, { id, taskQueue: batch.taskQueue, fingerprint: {} }), spec);
-  }
-}
-
-async function closeRow(store: RunStore, id: string): Promise<Account> {
-  const header = store.header(id) as RunHeader | null;
-  if (!header) return loggedAccount(store, id);
-  const account = finalAccount(store, header);
-  if (account) return account;
-  const checkpoint = closingCheckpoint(store, header, STOPPED);
-  await store.save(checkpoint);
-  return checkpoint.saved.account;
 }

@@ -3,16 +3,17 @@ import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { InputError, SetupError } from '../../core/errors.js';
 import type { Header } from '../../core/job/batch.js';
 import { jobIdOf } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
+import { LOST, STOPPED } from '../../store/salvage.js';
 import { latestExecution } from '../hosting/executions.js';
 import { lacksWorker } from '../hosting/own-queue.js';
 import { syncJob } from '../hosting/sync.js';
 import { obstacleOf } from '../read/pending-work.js';
 import type { Session } from '../session.js';
-import { closeIfLost, STOPPED } from './lost-job.js';
+import { ACKNOWLEDGE_WITHIN_MS } from './acknowledgement.js';
+import { closeIfLost } from './lost-job.js';
 import { signal } from './signals.js';
 
-/** Longer than a killed worker's workflow task takes to time out. */
-const END_WITHIN_MS = 20_000;
 /** On a fleet, this gives another worker the time to take a workflow task that one has failed. */
 const STUCK_AFTER_MS = 10_000;
 
@@ -28,8 +29,12 @@ export async function stopJob(session: Parts, header: Header): Promise<void> {
     setup.log(`${id} is ended by force, because no worker can take it further: ${obstacle}`);
     await terminate(client, id, obstacle);
   }
-  await syncJob(connection, store, id);
+  const isKnownToTemporal = (await syncJob(connection, store, id)) !== null;
   await closeIfLost(session, id, STOPPED);
+  // The store cannot tell what such a job has spent, but it must not read as open for ever.
+  const stored = store.header(id);
+  if (!isKnownToTemporal && stored && !isFinished(stored.status))
+    await store.saveHeader({ ...stored, ...LOST, parked: undefined });
 }
 
 /** Waits for the job to end, with a worker that calls no model if it has none. Gives what keeps it from ending. */
@@ -39,11 +44,12 @@ async function deliver({ setup, store, workers }: Parts, client: Client, header:
   try {
     if (isIdle) await workers.start(id, { workflowsOnly: true });
   } catch (error) {
-    if (error instanceof SetupError || error instanceof InputError) return error.message;
-    throw error;
+    if (!(error instanceof SetupError || error instanceof InputError)) throw error;
+    if (workers.isOnlyMachine) return error.message;
+    setup.log(error.message);
   }
   try {
-    const deadline = Date.now() + END_WITHIN_MS;
+    const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS;
     for (let soundAt = Date.now(); soundAt < deadline; await sleep(100)) {
       const execution = await latestExecution(client, id);
       if (!execution?.isOpen) return undefined;

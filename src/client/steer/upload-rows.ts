@@ -66,7 +66,7 @@ export async function uploadRows(
     let order: RowOrder | undefined;
     if (ended) {
       rows = counted(rows, endOfRow(ended));
-      if (selection.again(identity.key, ended))
+      if (selection.again(identity.key, ended) && !(ended.sequence > 0 && store.checkpoint(ended).cannotGoOn))
         order = await orderAgain(connection, store, ended, identity, continuation);
     } else if (!states.isPending(identity.key)) {
       if (!selection.fresh(identity.key)) continue;

@@ -45,6 +45,11 @@ export function reserveFor(sizing: Sizing, call: { prompt: string; maxTokens: nu
   };
 }
 
+/** The tokens of a call whose provider reported none. */
+export function estimatedTokens(sizing: Sizing, prompt: string, reply: string): number {
+  return Math.ceil(byteLength(prompt + reply) / sizing.bytesPerEstimatedToken);
+}
+
 /** The cap on a reply that will be about as long as `asLongAs`, after `cutOffs` replies have reached theirs. */
 export function replyCap(sizing: Sizing, maxTokens: number, asLongAs = '', cutOffs = 0): number {
   const first = Math.max(maxTokens, Math.ceil(byteLength(asLongAs) / sizing.bytesPerReplyToken));

@@ -18,6 +18,11 @@ export const DEFAULT_CONCURRENCY = 8;
 /** What all rows share. Its budget is that of the batch as a whole. */
 export type BatchSpec = Omit<RunSpec, 'task'>;
 
+/** What a row takes of its batch's spec. */
+export function withoutBudget({ maxCalls, maxTotalTokens, maxCost, maxTime, ...shared }: BatchSpec): BatchSpec {
+  return shared;
+}
+
 export interface RowCounts {
   total: number;
   /** Rows that ran to their own end, with a result that passes its checks. */

@@ -90,6 +90,10 @@ export function wasWaiting(heartbeat: unknown): boolean {
   return (heartbeat as { waiting?: unknown } | null | undefined)?.waiting === true;
 }
 
+export function callActivityId(callNumber: number): string {
+  return `call-${callNumber}`;
+}
+
 export const OBSTACLE = 'Obstacle';
 
 /** How a worker reaches a model. */

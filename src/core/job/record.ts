@@ -171,6 +171,8 @@ export interface Checkpoint {
   settings?: Omit<RunSpec, 'task' | 'draft' | 'reference' | 'prompts'>;
   /** In the last checkpoint of a finished run: what it needs to go on, beside `text` and `output`. */
   saved?: Omit<Progress, 'best' | 'output'>;
+  /** The run's workflow was lost, and its progress with it. Only the account in `saved` holds. */
+  cannotGoOn?: true;
   /** The same in any other checkpoint, for a run whose workflow is lost. The store has it, and history does not. */
   progress?: Checkpoint['saved'];
 }

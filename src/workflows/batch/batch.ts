@@ -19,6 +19,7 @@ import {
   counted,
   type RowEnd,
   type RowOrder,
+  withoutBudget,
 } from '../../core/job/batch.js';
 import type { Park } from '../../core/job/calls.js';
 import { HEADER_MEMO, type RowOutcome } from '../../core/job/contract.js';
@@ -138,7 +139,6 @@ class Batch {
 
   private start({ key, own, again }: RowOrder, bytes: number): void {
     const { header, leases } = this;
-    const { maxCalls, maxTotalTokens, maxCost, maxTime, ...shared } = this.spec;
     const before = again?.progress.account ?? { usage: NO_USAGE, charged: NOTHING };
     const row = {
       leased: leases.capped,
@@ -155,7 +155,7 @@ class Batch {
     if (again) header.rows = counted(header.rows, endOf(again), -1);
     this.queue.take();
     this.publisher.changed();
-    this.window.start(key, { spec: { ...shared, ...own }, row, carried }, bytes, (outcome) => {
+    this.window.start(key, { spec: { ...withoutBudget(this.spec), ...own }, row, carried }, bytes, (outcome) => {
       leases.close(key, outcome?.charged);
       header.rowMs += Date.now() - startedAt;
       if (outcome) header.usage = addUsage(header.usage, usageSince(before.usage, outcome.usage));

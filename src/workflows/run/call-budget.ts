@@ -1,11 +1,11 @@
 import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
 import { capOf, fits } from '../../core/budget/ledger.js';
-import { reserveFor } from '../../core/budget/sizing.js';
+import { estimatedTokens, reserveFor } from '../../core/budget/sizing.js';
 import { type Amount, larger, minus, NOTHING, plus } from '../../core/budget/usage.js';
 import { formatCost } from '../../core/display/labels.js';
 import type { CallRequest, CallResult } from '../../core/job/calls.js';
 import { isFinished } from '../../core/job/record.js';
-import { byteLength, MAX_WAVE_BYTES } from '../../core/limits.js';
+import { MAX_WAVE_BYTES } from '../../core/limits.js';
 import { allowance, capsLowered, rowHolds, rowNeeds } from '../signals.js';
 import { batchHandle } from './batch-link.js';
 import { Halt } from './endings.js';
@@ -47,7 +47,7 @@ export class CallBudget {
   settle(request: CallRequest, reserve: Amount, { usage, cost, reply }: CallResult): void {
     const { ledger, progress, legacy } = this.run;
     const sizing = sizingOf(this.run);
-    const estimate = usage ? 0 : Math.ceil(byteLength(request.prompt + reply) / sizing.bytesPerEstimatedToken);
+    const estimate = usage ? 0 : estimatedTokens(sizing, request.prompt, reply);
     ledger.settle(reserve, usage, cost, estimate);
     if (!usage || legacy) return;
     const used = { calls: 1, tokens: usage.inputTokens + usage.outputTokens, cost: request.price ? (cost ?? 0) : 0 };

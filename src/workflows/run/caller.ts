@@ -1,7 +1,14 @@
 import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
 import type { Amount } from '../../core/budget/usage.js';
 import { callTitle } from '../../core/display/labels.js';
-import { type CallRequest, type CallResult, type Obstacle, type Park, wasWaiting } from '../../core/job/calls.js';
+import {
+  type CallRequest,
+  type CallResult,
+  callActivityId,
+  type Obstacle,
+  type Park,
+  wasWaiting,
+} from '../../core/job/calls.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import { models } from '../activities.js';
 import type { CallBudget } from './call-budget.js';
@@ -77,7 +84,7 @@ export class Caller {
   private start(request: CallRequest): Promise<CallResult> {
     const summary = callTitle(request);
     const { taskQueue } = this.run.worker.routes[request.model] ?? {};
-    const activityId = this.run.legacy?.activityId(request) ?? `call-${request.number}`;
+    const activityId = this.run.legacy?.activityId(request) ?? callActivityId(request.number);
     return models({ activityId, summary, taskQueue }).callModel(request);
   }
 
