@@ -10,14 +10,12 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { Leases } from '../../core/budget/leases.js';
-import { forPasses, withWholeRow } from '../../core/budget/row-use.js';
-import { addUsage, larger, NO_USAGE, NOTHING, usageSince } from '../../core/budget/usage.js';
+import { forPasses } from '../../core/budget/row-use.js';
+import { addUsage, NO_USAGE, NOTHING, usageSince } from '../../core/budget/usage.js';
 import {
   type BatchHeader,
   type BatchInput,
   type BatchSpec,
-  counted,
-  type RowEnd,
   type RowOrder,
   withoutBudget,
 } from '../../core/job/batch.js';
@@ -25,13 +23,13 @@ import type { Park } from '../../core/job/calls.js';
 import { HEADER_MEMO, type RowOutcome } from '../../core/job/contract.js';
 import { isFinished, type StopReason } from '../../core/job/record.js';
 import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
-import { withWarning } from '../../core/job/warnings.js';
 import { payloadBytes } from '../../core/limits.js';
 import { local } from '../activities.js';
 import { Clock } from '../clock.js';
 import { addRows, onSteering, rowHolds, rowNeeds, rowParked, rowResumed } from '../signals.js';
 import { Suspension } from '../suspension.js';
 import { Allowances } from './allowances.js';
+import { countRow, uncountRow } from './counting.js';
 import { Publisher } from './publisher.js';
 import { RowQueue } from './queue.js';
 import { RowWindow } from './window.js';
@@ -43,8 +41,6 @@ import { RowWindow } from './window.js';
 const LONG_HISTORY = { bytes: 25_000_000, events: 15_000 };
 /** The batch parks after this many consecutive rows fail on unusable replies or a cut prompt: the model is at fault. */
 const PARK_AFTER_FAILURES = 5;
-/** These are about the provider, so they are worth saying once for the batch. */
-const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback)/;
 
 /** The patch that marks an execution which admits only the rows that its budget is likely to finish. */
 const WHOLE_ROWS = 'whole-rows';
@@ -152,30 +148,20 @@ class Batch {
       progress: { ...again.progress, guidance: [...new Set([...again.progress.guidance, ...this.guidance])] },
     };
     const startedAt = Date.now();
-    if (again) header.rows = counted(header.rows, endOf(again), -1);
+    if (again) uncountRow(header, again);
     this.queue.take();
     this.publisher.changed();
     this.window.start(key, { spec: { ...withoutBudget(this.spec), ...own }, row, carried }, bytes, (outcome) => {
       leases.close(key, outcome?.charged);
       header.rowMs += Date.now() - startedAt;
       if (outcome) header.usage = addUsage(header.usage, usageSince(before.usage, outcome.usage));
-      this.count(outcome);
+      this.rowEnded(outcome);
       this.allowances.grant();
     });
   }
 
-  private count(outcome: RowOutcome | undefined): void {
-    const { header } = this;
-    header.rows = counted(header.rows, endOf(outcome));
-    if (header.rowUse && outcome) {
-      const isWhole = outcome.succeeded && !outcome.cutShort;
-      if (isWhole) header.rowUse = withWholeRow(header.rowUse, outcome.charged, outcome.largestReserve);
-      if (outcome.overrun)
-        header.rowUse = { ...header.rowUse, overrun: larger(header.rowUse.overrun, outcome.overrun) };
-    }
-    for (const warning of outcome?.warnings ?? []) {
-      if (SHARED_WARNINGS.test(warning.code)) header.warnings = withWarning(header.warnings, warning);
-    }
+  private rowEnded(outcome: RowOutcome | undefined): void {
+    countRow(this.header, outcome);
     if (outcome?.succeeded) this.suspension.resetProbes();
     this.consecutiveFailures = outcome?.unmended ? this.consecutiveFailures + 1 : 0;
     if (outcome?.unmended && this.consecutiveFailures >= PARK_AFTER_FAILURES) {
@@ -322,10 +308,4 @@ class Batch {
       cursor: queue.cursor,
     });
   }
-}
-
-/** A row that was terminated has no outcome. */
-function endOf(outcome: Pick<RowOutcome, 'succeeded' | 'cutShort'> | undefined): RowEnd {
-  if (outcome?.cutShort) return 'cutShort';
-  return outcome?.succeeded ? 'succeeded' : 'failed';
 }

@@ -1,0 +1,34 @@
+import { withWholeRow } from '../../core/budget/row-use.js';
+import { larger } from '../../core/budget/usage.js';
+import { type BatchHeader, counted, type RowEnd } from '../../core/job/batch.js';
+import type { RowOutcome } from '../../core/job/contract.js';
+import { withWarning } from '../../core/job/warnings.js';
+
+/** These are about the provider, so they are worth saying once for the batch. */
+const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback)/;
+
+type Ending = Pick<RowOutcome, 'succeeded' | 'cutShort'>;
+
+/** Takes an ended row into its batch's counts, warnings and knowledge of what a row takes. */
+export function countRow(header: BatchHeader, outcome: RowOutcome | undefined): void {
+  header.rows = counted(header.rows, endOf(outcome));
+  if (header.rowUse && outcome) {
+    const isWhole = outcome.succeeded && !outcome.cutShort;
+    if (isWhole) header.rowUse = withWholeRow(header.rowUse, outcome.charged, outcome.largestReserve);
+    if (outcome.overrun) header.rowUse = { ...header.rowUse, overrun: larger(header.rowUse.overrun, outcome.overrun) };
+  }
+  for (const warning of outcome?.warnings ?? []) {
+    if (SHARED_WARNINGS.test(warning.code)) header.warnings = withWarning(header.warnings, warning);
+  }
+}
+
+/** For a row that had ended, and goes on. */
+export function uncountRow(header: BatchHeader, ending: Ending): void {
+  header.rows = counted(header.rows, endOf(ending), -1);
+}
+
+/** A row that was terminated has no outcome. */
+function endOf(outcome: Ending | undefined): RowEnd {
+  if (outcome?.cutShort) return 'cutShort';
+  return outcome?.succeeded ? 'succeeded' : 'failed';
+}
