@@ -10,7 +10,7 @@ import type { PruneOptions } from './admin/prune.js';
 import type { BatchHandle } from './handles/batch-handle.js';
 import type { RunHandle } from './handles/run-handle.js';
 import type { Comparison, ComparisonOptions } from './read/comparison.js';
-import { Spend } from './read/spend.js';
+import { listed } from './read/listed.js';
 import { Session } from './session.js';
 import type { ClientOptions } from './setup.js';
 import type { BatchRequest } from './start/batch-plan.js';
@@ -154,8 +154,7 @@ export class Autoreason {
 
   /** Runs and batches, newest first. */
   async list(): Promise<Header[]> {
-    const headers = await this.session.jobs.list();
-    return Promise.all(headers.map((header) => new Spend(this.session).of(header)));
+    return Promise.all((await this.session.jobs.list()).map((header) => listed(this.session, header)));
   }
 
   /** Deletes finished jobs for good, from the store and from Temporal. Gives their ids. */

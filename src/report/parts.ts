@@ -1,6 +1,6 @@
 import { totalTokens, type Usage } from '../core/budget/usage.js';
 import type { CheckFailure } from '../core/checks/schema.js';
-import { formatCost } from '../core/display/labels.js';
+import { formatCost, formatLostCost } from '../core/display/labels.js';
 import type { RunEvent } from '../core/job/record.js';
 import { namedModels } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';
@@ -62,7 +62,7 @@ export function usageFacts(usage: Usage, spec: Omit<RunSpec, 'task'>): Fact[] {
     [models.length === 1 ? 'Model' : 'Models', models.join(', ')],
     ['Calls', `${whole(usage.calls)}${usage.lost ? `, and ${usage.lost.calls} lost in flight` : ''}`],
     ['Tokens', usage.inputTokens === null ? 'unknown' : whole(totalTokens(usage))],
-    ['Cost', cost(usage.cost)],
+    ['Cost', cost(usage.cost) + formatLostCost(usage)],
   ];
 }
 

@@ -21,4 +21,9 @@ export class CallTally {
     }
     return this.usage;
   }
+
+  /** Whether a reading has taken in this call's answer. */
+  has(number: number): boolean {
+    return this.counted.has(number);
+  }
 }

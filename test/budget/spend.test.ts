@@ -1,5 +1,7 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { ownQueue } from '../../src/client/hosting/own-queue.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
 
 const lab = useLab();
@@ -18,18 +20,47 @@ async function heldModel() {
   return { ...model, release: () => hold.open(), env: { ...model.env, AUTOREASON_MODEL: 'gpt-4o' } };
 }
 
-test('with no row ended, progress, show and list give what has been spent, after a kill too', async () => {
+test('with no row ended, progress, show, list, export and report give what has been spent, after a kill too', async () => {
   const model = await heldModel();
   lab.write('ten.json', JSON.stringify(rows));
   const command = lab.start(['batch', 'ten.json', '--id', 'ten', '--concurrency', '10'], model.env);
   await until(() =>
     command.output.stderr.includes('0 of 10 rows · 0 failed · 10 under way · 80 calls · 104000 tokens · $0.80'),
   );
+  await until(() => model.calls.length === 90);
+  const client = lab.client();
+  const batch = await client.get('ten');
+  expect((await batch.current()).usage.lost).toBeUndefined();
   command.child.kill('SIGKILL');
   await command.done;
-  expect((await lab.cli(['show', 'ten'])).stdout).toContain('interrupted · 80 calls · 104000 tokens · $0.80');
-  expect((await lab.cli(['show', 'ten/1', '--json'])).json().usage).toMatchObject({ calls: 8, cost: 0.08 });
-  expect((await lab.cli(['list'])).stdout).toContain('$0.80');
+
+  const { usage } = await batch.current();
+  expect(usage).toMatchObject({ calls: 80, cost: 0.8, lost: { calls: 10 } });
+  expect(usage.lost.cost).toBeGreaterThanOrEqual(0.1);
+  const cost = `$0.80 (and up to $${usage.lost.cost.toFixed(2)} lost)`;
+  expect((await lab.cli(['show', 'ten'])).stdout).toContain(
+    `interrupted · 80 calls (and 10 lost in flight) · 104000 tokens · ${cost}`,
+  );
+  expect((await lab.cli(['list'])).stdout).toContain(cost);
+  expect((await lab.cli(['export', 'ten'])).json().spent).toEqual(usage);
+  expect(await client.report('ten')).toContain(cost);
+  const row = await client.get('ten/1');
+  expect((await row.current()).usage).toMatchObject({ calls: 8, cost: 0.08, lost: { calls: 1 } });
+  expect((await row.record()).spent).toEqual((await row.current()).usage);
+});
+
+test('list counts the rows that ended just before a kill', async () => {
+  const client = lab.client((await lab.model()).env);
+  const batch = await client.startBatch({ input: rows.slice(0, 3), strategy: 'single' });
+  await batch.result();
+  const path = join(client.session.store.folderOf(batch.id), 'job.json');
+  const ended = JSON.parse(readFileSync(path, 'utf8'));
+  const behind = { status: 'running', taskQueue: ownQueue(batch.id), rows: { total: 3, succeeded: 1, failed: 0 } };
+  writeFileSync(path, JSON.stringify({ ...ended, ...behind }));
+  expect((await client.list()).find(({ id }) => id === batch.id)).toMatchObject({
+    status: 'interrupted',
+    rows: { total: 3, succeeded: 3 },
+  });
 });
 
 test('a row that goes on after a stop is not counted twice', async () => {

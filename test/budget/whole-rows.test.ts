@@ -52,6 +52,7 @@ test('a row that the cap cuts short is counted apart, by the summary, show and l
     expect.stringContaining('0 of 1 rows succeeded · 1 cut short · 0 failed · 0 not ended'),
   ]);
   expect((await lab.cli(['show', 'one'])).stdout).toContain('0 of 1 rows succeeded, 1 were cut short, and 0 failed');
+  expect((await lab.cli(['list'])).stdout).toContain('1 of 1 rows (1 cut short)');
   const counts = { total: 1, succeeded: 0, failed: 0, cutShort: 1 };
   expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual(counts);
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { formatCost } from '../../core/display/labels.js';
-import { endedRows, type Header } from '../../core/job/batch.js';
+import { formatCost, formatLostCost } from '../../core/display/labels.js';
+import { endedRows, type Header, type RowCounts } from '../../core/job/batch.js';
 import { excerpt } from '../../core/text/quoting.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say, table } from '../terminal.js';
@@ -42,18 +42,21 @@ function summaryOf(header: Header): object {
 
 function lineOf(header: Header): string[] {
   const { id, status, stopReason, strategy, usage, startedAt, title, warnings } = header;
-  const progress =
-    header.kind === 'run'
-      ? `pass ${header.passes.at(-1)?.pass ?? 0}`
-      : `${endedRows(header.rows)} of ${header.rows.total} rows`;
+  const progress = header.kind === 'run' ? `pass ${header.passes.at(-1)?.pass ?? 0}` : progressOf(header.rows);
   const started = new Date(Date.parse(startedAt) - new Date(startedAt).getTimezoneOffset() * 60_000);
   return [
     id,
     stopReason ? `${status} (${stopReason})` : status,
     warnings.some(({ code }) => code === 'simulated') ? `${strategy} (simulated)` : strategy,
     progress,
-    usage.cost === null ? 'unknown' : formatCost(usage.cost),
+    usage.cost === null ? 'unknown' : formatCost(usage.cost) + formatLostCost(usage),
     started.toISOString().slice(0, 16).replace('T', ' '),
     excerpt(title, 40),
   ];
+}
+
+function progressOf(rows: RowCounts): string {
+  const exceptions = [rows.cutShort && `${rows.cutShort} cut short`, rows.failed && `${rows.failed} failed`];
+  const aside = exceptions.filter(Boolean).join(', ');
+  return `${endedRows(rows)} of ${rows.total} rows${aside && ` (${aside})`}`;
 }

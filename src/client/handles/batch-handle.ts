@@ -1,6 +1,7 @@
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader } from '../../core/job/batch.js';
 import type { BatchResult, RowResult } from '../../core/job/export.js';
+import { isFinished } from '../../core/job/record.js';
 import { causeOf } from '../../files/output/destination.js';
 import { Manifest } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
@@ -83,7 +84,8 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     const { store, jobs } = this.session;
     const header = await this.synced();
     await jobs.restoreCalls(store.rowIds(this.id));
-    return batchRecord(store, header);
+    const record = batchRecord(store, header);
+    return isFinished(header.status) ? record : { ...record, spent: (await this.current()).usage };
   }
 
   /** As for a run. A finished batch continues with its failed rows, and with those that it never reached. */

@@ -1,6 +1,6 @@
 import { InputError } from '../../core/errors.js';
 import type { RunRecord } from '../../core/job/export.js';
-import type { RunHeader, RunResult } from '../../core/job/record.js';
+import { isFinished, type RunHeader, type RunResult } from '../../core/job/record.js';
 import { runRecord, storedResult } from '../../store/run-record.js';
 import { LOST } from '../../store/salvage.js';
 import { withLiveness } from '../hosting/own-queue.js';
@@ -19,7 +19,8 @@ export class RunHandle extends Job<RunHeader, RunResult> {
   async record(): Promise<RunRecord> {
     const header = await this.header();
     await this.session.jobs.restoreCalls([this.id]);
-    return runRecord(this.session.store, header);
+    const record = runRecord(this.session.store, header);
+    return isFinished(header.status) ? record : { ...record, spent: (await new Spend(this.session).of(header)).usage };
   }
 
   protected stored(): RunResult {

@@ -13,12 +13,13 @@ import { withLiveness } from '../hosting/own-queue.js';
 import type { Session } from '../session.js';
 import { batchRecord } from './batch-record.js';
 import { type ComparisonOptions, comparedTasks, comparisonOf } from './comparison.js';
+import { Spend } from './spend.js';
 
 /** A run that was not steered or parked has its first draft in this checkpoint. */
 const FIRST_DRAFT_SEQUENCE = 2;
 
 export async function reportOf(
-  session: Pick<Session, 'jobs' | 'store' | 'setup'>,
+  session: Pick<Session, 'jobs' | 'store' | 'setup' | 'hosting'>,
   id: string,
   { ratings, encoding }: Pick<ComparisonOptions, 'ratings' | 'encoding'>,
 ): Promise<string> {
@@ -29,8 +30,9 @@ export async function reportOf(
   if (ratings !== undefined && !isComparison) {
     throw new InputError(`${id} is no comparison, so it has no ratings. Leave --ratings out.`);
   }
-  if (job.kind === 'run') return runReport(runRecord(store, job), output);
-  const batch = batchRecord(store, await jobs.syncedBatch(id));
+  const spend = new Spend(session);
+  if (job.kind === 'run') return runReport(runRecord(store, await spend.of(job)), output);
+  const batch = batchRecord(store, await spend.of(await jobs.syncedBatch(id)));
   if (!isComparison) return batchReport(batch, reviewRows(store, id));
   const tasks = await comparedTasks(session, id);
   const summary = await comparisonOf(session, id, tasks, { ratings, encoding, lengthControlled: true });

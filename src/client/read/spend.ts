@@ -1,8 +1,9 @@
-import { addUsage, NO_USAGE, type Usage, usageSince } from '../../core/budget/usage.js';
+import { addUsage, larger, NO_USAGE, NOTHING, plus, type Usage, usageSince } from '../../core/budget/usage.js';
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { rowRunId } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
 import { CallTally } from '../../store/call-tally.js';
+import { lacksWorker } from '../hosting/own-queue.js';
 import type { Session } from '../session.js';
 
 /** What an open job has spent. Its header counts only the passes, or the rows, that have ended. */
@@ -14,27 +15,38 @@ export class Spend {
   /** The header, with the work under way in its usage. */
   async of<Kind extends Header>(header: Kind): Promise<Kind> {
     if (isFinished(header.status)) return header;
-    return { ...header, usage: header.kind === 'run' ? this.ofRun(header.id, header) : await this.ofBatch(header) };
+    const isOrphaned = lacksWorker(this.session.store, header);
+    const usage =
+      header.kind === 'run' ? this.ofRun(header.id, header, isOrphaned) : await this.ofBatch(header, isOrphaned);
+    return { ...header, usage };
   }
 
-  private async ofBatch({ id, active, usage, usageBefore }: BatchHeader): Promise<Usage> {
+  private async ofBatch({ id, active, usage, usageBefore }: BatchHeader, isOrphaned: boolean): Promise<Usage> {
     const ids = active.map((key) => rowRunId(id, key));
     const headers = await this.session.hosting.peek(ids);
     this.tallies = new Map([...this.tallies].filter(([row]) => ids.includes(row)));
     return active.reduce((total, key, index) => {
       const before = usageBefore?.[key] ?? NO_USAGE;
-      const now = this.ofRun(rowRunId(id, key), headers[index] ?? null);
+      const now = this.ofRun(rowRunId(id, key), headers[index] ?? null, isOrphaned);
       return now.calls < before.calls ? total : addUsage(total, usageSince(before, now));
     }, usage);
   }
 
-  private ofRun(id: string, header: Header | null): Usage {
+  private ofRun(id: string, header: Header | null, isOrphaned: boolean): Usage {
     if (header && isFinished(header.status)) return header.usage;
     const tally = this.tallies.get(id) ?? new CallTally(this.session.store.folderOf(id));
     this.tallies.set(id, tally);
     const { usage = NO_USAGE } = header ?? {};
     const logged = tally.read();
-    return logged.calls > usage.calls ? { ...logged, ...(usage.lost && { lost: usage.lost }) } : usage;
+    // With no worker, no answer will come to a call that is still out.
+    const out = isOrphaned
+      ? [...this.session.store.sentCalls(id).values()].filter(({ number }) => !tally.has(number))
+      : [];
+    const lost = larger(
+      usage.lost,
+      out.reduce((sum, { reserve }) => plus(sum, reserve), NOTHING),
+    );
+    return { ...(logged.calls > usage.calls ? logged : usage), ...(lost.calls > 0 && { lost }) };
   }
 }
 

@@ -25,7 +25,12 @@ export function formatCost(cost: number | null): string {
 export function formatUsage(usage: Usage): string {
   const tokens = usage.inputTokens === null ? 'tokens unknown' : `${totalTokens(usage)} tokens`;
   const lost = usage.lost ? ` (and ${usage.lost.calls} lost in flight)` : '';
-  return `${usage.calls} ${usage.calls === 1 ? 'call' : 'calls'}${lost} · ${tokens} · ${formatCost(usage.cost)}`;
+  return `${usage.calls} ${usage.calls === 1 ? 'call' : 'calls'}${lost} · ${tokens} · ${formatCost(usage.cost)}${formatLostCost(usage)}`;
+}
+
+/** What follows a cost, where lost calls may have added to it. */
+export function formatLostCost({ cost, lost }: Usage): string {
+  return cost !== null && lost?.cost ? ` (and up to ${formatCost(lost.cost)} lost)` : '';
 }
 
 /** Rows that are cut short are named only if there are some. */

@@ -1,3 +1,4 @@
+import type { Usage } from '../budget/usage.js';
 import type { RunSpec } from '../settings/settings.js';
 import type { BatchSpec, RowCounts } from './batch.js';
 import type { CallRequest } from './calls.js';
@@ -18,8 +19,13 @@ export interface LooseCalls {
   missingCalls?: MissingCall[];
 }
 
+interface Spent {
+  /** Only while the job is open: `usage` with the work under way, as `show` gives it. */
+  spent?: Usage;
+}
+
 /** What `export` writes for a run. docs/formats.md describes it. */
-export interface RunRecord extends Omit<RunResult, 'passes' | 'evaluation'>, LooseCalls {
+export interface RunRecord extends Omit<RunResult, 'passes' | 'evaluation'>, LooseCalls, Spent {
   format: typeof FORMAT;
   kind: 'run';
   startedAt: string;
@@ -50,7 +56,7 @@ export interface RowResult extends RunResult {
 }
 
 /** What `export` writes for a batch. `runs` comes last, and is written one run at a time. */
-export interface BatchRecord extends BatchResult {
+export interface BatchRecord extends BatchResult, Spent {
   format: typeof FORMAT;
   startedAt: string;
   updatedAt: string;
