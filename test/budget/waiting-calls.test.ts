@@ -21,7 +21,8 @@ test.each([
   async (_, queue, limits, workers, count) => {
     const model = await lab.model({ latencyMs: 200 });
     await Promise.all(Array.from({ length: workers }, () => worker(queue, limits, model.env)));
-    const request = { input: rows(count), strategy: 'improve', maxPasses: 2 };
+    // More calls than the test can use up, however slowly the steering goes.
+    const request = { input: rows(count), strategy: 'improve', maxPasses: 50 };
     const batch = await lab.client(model.env).startBatch(request, { id: queue, concurrency: count, taskQueue: queue });
     await until(async () => model.calls.length >= 10 && (await batch.header()).active.length === count);
 
