@@ -1,10 +1,13 @@
-import { createWriteStream, lstatSync, rmSync } from 'node:fs';
+import { createWriteStream, lstatSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import writeWhole from 'fast-write-atomic';
 
 export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 const OWNER_MAY_WRITE = 0o200;
+/** The temporary file of a string's write: the id of the process, and a count. */
+const TEMPORARY_NAME = /^\.([1-9]\d{0,6})\.\d+$/;
 
 /**
  * Replaces a file, so that a reader sees the old one or the new one and never a part. The content is on the disk first.
@@ -19,4 +22,20 @@ export async function writeAtomically(path: string, content: string | Chunks): P
   const existing = lstatSync(path, { throwIfNoEntry: false });
   if (existing && (existing.isSymbolicLink() || !(existing.mode & OWNER_MAY_WRITE))) rmSync(path, { force: true });
   await writeFileAtomic(path, '', { tmpfileCreated: (temporary) => pipeline(content, createWriteStream(temporary)) });
+}
+
+/** Deletes the temporary files that killed processes left as they wrote strings to this folder. */
+export function removeAbandonedWrites(folder: string): void {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    const pid = TEMPORARY_NAME.exec(entry.name)?.[1];
+    if (pid && entry.isFile() && hasEnded(Number(pid))) rmSync(join(folder, entry.name), { force: true });
+  }
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
 }

@@ -13,8 +13,10 @@ import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
+import { removeAbandonedWrites, writeAtomically } from '../../src/files/atomic.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../../src/files/json-file.js';
 import { writeStreamed } from '../../src/files/output/streamed.js';
+import { inProcess } from '../local/programs-support.js';
 
 let folder = '';
 beforeEach(() => {
@@ -48,7 +50,7 @@ test('a link is followed only when asked, and a read-only file is replaced', asy
   writeFileSync(at('target'), 'old', { mode: 0o444 });
   for (const name of ['followed', 'row', 'record']) symlinkSync(at('target'), at(name));
   await writeStreamed(at('followed'), ['new']);
-  await writeStreamed(at('row'), ['row'], false);
+  await writeAtomically(at('row'), 'row');
   await writeJsonFile(at('record'), 1);
   expect(['target', 'row', 'record'].map(read)).toEqual(['new', 'row', '1']);
   expect(lstatSync(at('followed')).isSymbolicLink()).toBe(true);
@@ -58,4 +60,17 @@ test('a pipe is written to and not replaced', async () => {
   execFileSync('mkfifo', [at('pipe')]);
   const [received] = await Promise.all([readFile(at('pipe'), 'utf8'), writeStreamed(at('pipe'), ['a', 'b'])]);
   expect([received, statSync(at('pipe')).isFIFO()]).toEqual(['ab', true]);
+});
+
+test('what a kill leaves amid a write is hidden, and is removed with nothing else', async () => {
+  await inProcess(
+    'files/atomic.js',
+    `(await import('node:fs')).default.rename = () => process.kill(process.pid, 'SIGKILL');
+    await built.writeAtomically(${JSON.stringify(at('a.txt'))}, 'whole');`,
+  );
+  expect(readdirSync(folder).map((name) => [name[0], read(name)])).toEqual([['.', 'whole']]);
+  const others = [`.${process.pid}.0`, '.env.1', 'a.txt.1'];
+  for (const name of others) writeFileSync(at(name), '');
+  removeAbandonedWrites(folder);
+  expect(readdirSync(folder)).toEqual(others);
 });

@@ -1,6 +1,7 @@
 import { appendFile, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BatchHeader } from '../../core/job/batch.js';
+import { removeAbandonedWrites, writeAtomically } from '../../files/atomic.js';
 import { writingResults } from '../../files/output/destination.js';
 import {
   fileNamer,
@@ -61,6 +62,7 @@ export class BatchOutput {
     const { format } = this;
     if (format) return writeStreamed(this.path, this.lines(format, header));
     await mkdir(this.path, { recursive: true });
+    removeAbandonedWrites(this.path);
     const name = fileNamer();
     for await (const row of outputRows(this.store, header)) await this.writeFile(row, name(row));
   }
@@ -80,7 +82,7 @@ export class BatchOutput {
   }
 
   private async writeFile({ result }: OutputRow, name: string): Promise<void> {
-    if (typeof result?.text === 'string') await writeStreamed(join(this.path, name), [`${result.text}\n`], false);
+    if (typeof result?.text === 'string') await writeAtomically(join(this.path, name), `${result.text}\n`);
   }
 }
 

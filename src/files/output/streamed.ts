@@ -8,12 +8,11 @@ import { writeAtomically } from '../atomic.js';
 export async function writeStreamed(
   destination: string,
   chunks: Iterable<string> | AsyncIterable<string>,
-  followLinks = true,
 ): Promise<void> {
   // A device or a pipe, such as /dev/stdout, is written to and not replaced. A link stays, and its target is replaced.
   const existing = await stat(destination).catch(() => null);
-  if (followLinks && existing && !existing.isFile()) return pipeline(chunks, createWriteStream(destination));
-  const path = existing && followLinks ? await realpath(destination) : destination;
+  if (existing && !existing.isFile()) return pipeline(chunks, createWriteStream(destination));
+  const path = existing ? await realpath(destination) : destination;
   await mkdir(dirname(path), { recursive: true });
   await writeAtomically(path, chunks);
 }
