@@ -5,6 +5,9 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     // Most tests wait on real servers and processes, so more files than cores run at once.
     maxWorkers: 4,
+    // The processor limits the suite, so Node and the Temporal servers collect their garbage less often.
+    execArgv: ['--single-threaded-gc', '--min-semi-space-size=32'],
+    env: { GOGC: '400' },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const codec = {
@@ -26,7 +27,11 @@ test('with no cap, it is paid for ten times at most, and the run then names the 
   ]);
 });
 
-test('a call that the provider keeps losing parks, even if it asks for no wait and so no outage builds up', async () => {
-  const { result } = await lab.run({ strategy: 'single' }, () => ({ status: 504, headers: { 'retry-after': '0' } }));
-  expect(result).toMatchObject({ status: 'parked', parked: { cause: 'outage' }, usage: { lost: { calls: 60 } } });
-}, 240_000);
+slowTest(
+  'a call that the provider keeps losing parks, even if it asks for no wait and so no outage builds up',
+  async () => {
+    const { result } = await lab.run({ strategy: 'single' }, () => ({ status: 504, headers: { 'retry-after': '0' } }));
+    expect(result).toMatchObject({ status: 'parked', parked: { cause: 'outage' }, usage: { lost: { calls: 60 } } });
+  },
+  240_000,
+);

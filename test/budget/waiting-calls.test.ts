@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
+import { slowCases } from '../support/slow.js';
 
 const lab = useLab();
 const rows = (count) => Array.from({ length: count }, (_, index) => ({ task: `item ${index + 1}.` }));
@@ -15,7 +16,7 @@ async function worker(queue, limits, env) {
 
 test.each([
   ["a fleet's rate limit", 'paced', { requestsPerMinute: 600 }, 2, 100],
-  ["a worker's limit on calls at once", 'narrow', { maxConcurrent: 2 }, 1, 20],
+  ...slowCases(["a worker's limit on calls at once", 'narrow', { maxConcurrent: 2 }, 1, 20]),
 ])(
   'with rows waiting on %s, none is sent after pause, or without the guidance after guide',
   async (_, queue, limits, workers, count) => {

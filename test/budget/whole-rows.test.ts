@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { hash } from '../../src/core/random.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const rows = (count) => Array.from({ length: count }, (_, index) => ({ task: `${TASK} Row ${index + 1}.` }));
@@ -30,7 +31,7 @@ test('200 rows at $0.25, 100 at once, under a cap of $5 give at least 16 whole r
   expect([status, stderr]).toEqual([1, expect.stringContaining(`${whole} of 200 rows succeeded`)]);
 });
 
-test('rows that cost from a fifth to twice the mean still spend most of the cap on whole rows', async () => {
+slowTest('rows that cost from a fifth to twice the mean still spend most of the cap on whole rows', async () => {
   const costOf = (call) => 0.004 + (hash(`${rowOf(call)}`) % 36) / 1000;
   const model = await lab.model((call) => costing(costOf(call)));
   const request = { input: rows(100), model: 'gpt-4o', maxPasses: 1, maxCost: 3 };
@@ -65,24 +66,24 @@ test('a row that the cap cuts short is counted apart, by the summary, show and l
   expect(model.calls).toHaveLength(25);
 });
 
-test.each([
-  ['a new cap', {}],
-  ['a lower cap', { maxCalls: 5000 }],
-])('an open batch takes %s, and spends it on whole rows', async (name, budget) => {
-  const hold = latch();
-  const model = await lab.model(() => hold.opened);
-  const batch = await lab
-    .client(model.env)
-    .startBatch({ input: rows(20), maxPasses: 1, ...budget }, { id: name.replaceAll(' ', '-'), concurrency: 10 });
-  await until(() => model.calls.length === 10);
-  await batch.extend({ maxCalls: 40 });
-  hold.open();
-  const { stopReason, usage, rows: counts } = await batch.result();
-  expect([stopReason, usage.calls]).toEqual(['budget', model.calls.length]);
-  expect(model.calls.length).toBeLessThanOrEqual(40);
-  // The ten first drafts leave room for the other six calls of five rows.
-  expect(counts).toEqual({ total: 20, succeeded: 5, cutShort: 5, failed: 0 });
-});
+test.each([...slowCases(['a new cap', {}]), ['a lower cap', { maxCalls: 5000 }]])(
+  'an open batch takes %s, and spends it on whole rows',
+  async (name, budget) => {
+    const hold = latch();
+    const model = await lab.model(() => hold.opened);
+    const batch = await lab
+      .client(model.env)
+      .startBatch({ input: rows(20), maxPasses: 1, ...budget }, { id: name.replaceAll(' ', '-'), concurrency: 10 });
+    await until(() => model.calls.length === 10);
+    await batch.extend({ maxCalls: 40 });
+    hold.open();
+    const { stopReason, usage, rows: counts } = await batch.result();
+    expect([stopReason, usage.calls]).toEqual(['budget', model.calls.length]);
+    expect(model.calls.length).toBeLessThanOrEqual(40);
+    // The ten first drafts leave room for the other six calls of five rows.
+    expect(counts).toEqual({ total: 20, succeeded: 5, cutShort: 5, failed: 0 });
+  },
+);
 
 test('under a cap that is lowered below what is spent, no further call starts', async () => {
   const hold = latch();
@@ -95,7 +96,7 @@ test('under a cap that is lowered below what is spent, no further call starts', 
   expect(model.calls).toHaveLength(4);
 });
 
-test('passes that are added under a cap go to whole rows, and a higher cap gives them to the rest', async () => {
+slowTest('passes that are added under a cap go to whole rows, and a higher cap gives them to the rest', async () => {
   const model = await lab.model();
   const batch = await lab.client(model.env).startBatch({ input: rows(4), maxPasses: 1 }, { id: 'added' });
   await batch.result();

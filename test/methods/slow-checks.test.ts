@@ -3,8 +3,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { checkDraft } from '../../src/tools/checks/check-draft.js';
 import { inProcess } from '../local/programs-support.js';
 import { until, useLab } from '../support/lab.js';
+import { RUNS_SLOW_TESTS, slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
+const ROWS = RUNS_SLOW_TESTS ? 8 : 3;
 const SLOW = '^(\\w+\\s?)+:$';
 const PROSE = 'The office closes on Friday and opens again on Monday morning at the usual time for everyone.';
 const given = { input: '', facts: '' };
@@ -21,12 +23,12 @@ test('rows whose pattern backtracks fail that check, and a job beside them is un
   onTestFinished(() => worker.stop());
   const client = lab.client(model.env);
   const settings = { model: 'scripted', strategy: 'single', repairs: 0 };
-  const input = Array.from({ length: 8 }, (_, index) => ({ task: `Notice ${index}` }));
+  const input = Array.from({ length: ROWS }, (_, index) => ({ task: `Notice ${index}` }));
   const batch = await client.startBatch(
     { ...settings, input, checks: { required: [{ pattern: SLOW }] } },
     { taskQueue: 'both' },
   );
-  await until(() => model.calls.length === 8);
+  await until(() => model.calls.length === ROWS);
 
   const beside = await client.run(
     { ...settings, task: 'Another notice', checks: { required: [{ pattern: 'fri(day)?' }] } },
@@ -36,15 +38,15 @@ test('rows whose pattern backtracks fail that check, and a job beside them is un
   expect(beside.failedChecks).toBeUndefined();
   expect((await batch.current()).status).toBe('running');
 
-  expect((await batch.result()).rows).toMatchObject({ succeeded: 0, failed: 8 });
+  expect((await batch.result()).rows).toMatchObject({ succeeded: 0, failed: ROWS });
   for await (const row of batch.rows()) expect(row).toMatchObject({ text: PROSE, failedChecks: [tooSlow('required')] });
-  expect(model.calls).toHaveLength(9);
+  expect(model.calls).toHaveLength(ROWS + 1);
 }, 240_000);
 
 test.each([
   ['forbidden', PROSE, { required: [{ pattern: 'office' }], forbidden: [{ pattern: 'never' }, { pattern: SLOW }] }],
   ['jsonSchema', JSON.stringify([PROSE]), { jsonSchema: { items: { pattern: SLOW } } }],
-  ['jsonSchema', JSON.stringify({ [PROSE]: 1 }), { jsonSchema: { patternProperties: { [SLOW]: {} } } }],
+  ...slowCases(['jsonSchema', JSON.stringify({ [PROSE]: 1 }), { jsonSchema: { patternProperties: { [SLOW]: {} } } }]),
 ])('a slow pattern under %s is named, and holds up no other check (%#)', async (key, text, checks) => {
   const slow = check(text, checks);
   const quick = sleep(200).then(() => check('Title:', { required: [{ pattern: SLOW }] }));
@@ -95,7 +97,7 @@ test('the command exits once its checks are done', async () => {
   });
 });
 
-test.skipIf(process.platform !== 'linux')(
+slowTest.skipIf(process.platform !== 'linux')(
   'a signal that ends an idle process of the pool does not end the worker',
   async () => {
     const request = JSON.stringify({ text: PROSE, checks: { required: [{ pattern: SLOW }] }, given });

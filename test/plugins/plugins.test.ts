@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { fenced, inTurn } from '../reason/support.js';
 import { TASK, useLab } from '../support/lab.js';
+import { slowCases } from '../support/slow.js';
 
 const lab = useLab();
 mkdirSync(join(lab.folder, 'node_modules'));
@@ -116,13 +117,13 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
       configWith('default', { plugins: [lab.write('default.mjs', source.replace('default: 100', 'default: 0'))] }),
       /The default of targetWords/,
     ],
-    [
+    ...slowCases([
       [
         '--dry-run',
         ...configWith('form', { plugins: [lab.write('form.mjs', source.replace("'document'", "'list'"))] }),
       ],
       /the form "list"/,
-    ],
+    ]),
     [[], /no strategy "shorten"/],
     [configWith('absent', { plugins: ['absent.mjs'] }), /absent.mjs cannot be loaded/],
     [configWith('bare', { plugins: [lab.write('bare.mjs', 'export const a = 1;')] }), /no default export/],
@@ -130,7 +131,10 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
       configWith('half', { plugins: [lab.write('half.mjs', 'export default { name: "a" };')] }),
       /roles: expected a function/,
     ],
-    [configWith('node', { plugins: [lab.write('node.mjs', `import 'node:fs';\n${source}`)] }), /cannot be bundled/],
+    ...slowCases([
+      configWith('node', { plugins: [lab.write('node.mjs', `import 'node:fs';\n${source}`)] }),
+      /cannot be bundled/,
+    ]),
   ])('%j is refused, and starts nothing', async (args, message) => {
     const model = await lab.model();
     const done = await lab.cli([...run, '--id', 'refused', ...args], model.env);

@@ -6,6 +6,7 @@ import { packageFile } from '../../src/files/package-files.js';
 import { stopServer } from '../../src/local/server/ensure.js';
 import { connect } from '../../src/temporal/cluster.js';
 import { TASK, until, useLab } from '../support/lab.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 vi.setConfig({ testTimeout: 300_000 });
 const lab = useLab();
@@ -29,32 +30,35 @@ async function holdingFrom(from) {
   return { hold, ...(await lab.model(({ index }) => (index >= hold.from ? never : undefined))) };
 }
 
-test.each(['resume', 'batch'])('a batch killed at 85 of 100 calls goes on within its cap, by %s', async (way) => {
-  const model = await holdingFrom(82);
-  const id = `capped-${way}`;
-  const args = ['batch', rows(40), '--id', id, '--strategy', 'improve', '--max-passes', '3', '--max-calls', '100'];
-  await loseServer(lab.start([...args, '--concurrency', '3'], model.env), () => model.calls.length >= 84);
-  model.hold.from = Infinity;
-  const sent = model.calls.length;
-  const before = (await lab.cli(['show', id, '--json'])).json();
+test.each(['batch', ...slowCases('resume')])(
+  'a batch killed at 85 of 100 calls goes on within its cap, by %s',
+  async (way) => {
+    const model = await holdingFrom(82);
+    const id = `capped-${way}`;
+    const args = ['batch', rows(40), '--id', id, '--strategy', 'improve', '--max-passes', '3', '--max-calls', '100'];
+    await loseServer(lab.start([...args, '--concurrency', '3'], model.env), () => model.calls.length >= 84);
+    model.hold.from = Infinity;
+    const sent = model.calls.length;
+    const before = (await lab.cli(['show', id, '--json'])).json();
 
-  const done = await lab.cli(
-    [...(way === 'resume' ? ['resume', id] : args), '--json', '--out', `${id}.jsonl`],
-    model.env,
-  );
-  const { stopReason, usage, rows: counts } = done.json();
-  expect(stopReason, done.stderr).toBe('budget');
-  expect(counts.succeeded).toBeGreaterThan(before.rows.succeeded);
-  expect(usage.calls).toBe(82 + model.calls.length - sent);
-  expect(charged(usage)).toBeGreaterThanOrEqual(model.calls.length);
-  expect(charged(usage)).toBeLessThanOrEqual(100);
+    const done = await lab.cli(
+      [...(way === 'resume' ? ['resume', id] : args), '--json', '--out', `${id}.jsonl`],
+      model.env,
+    );
+    const { stopReason, usage, rows: counts } = done.json();
+    expect(stopReason, done.stderr).toBe('budget');
+    expect(counts.succeeded).toBeGreaterThan(before.rows.succeeded);
+    expect(usage.calls).toBe(82 + model.calls.length - sent);
+    expect(charged(usage)).toBeGreaterThanOrEqual(model.calls.length);
+    expect(charged(usage)).toBeLessThanOrEqual(100);
 
-  const exported = await lab.cli(['export', id]);
-  const runs = exported.json().runs;
-  expect(runs.flatMap((run) => run.calls)).toHaveLength(usage.calls);
-  expect(runs.flatMap((run) => run.missingCalls ?? [])).toHaveLength(usage.lost.calls);
-  expect(exported.stderr).toContain(`lacks the answer to ${usage.lost.calls} calls`);
-});
+    const exported = await lab.cli(['export', id]);
+    const runs = exported.json().runs;
+    expect(runs.flatMap((run) => run.calls)).toHaveLength(usage.calls);
+    expect(runs.flatMap((run) => run.missingCalls ?? [])).toHaveLength(usage.lost.calls);
+    expect(exported.stderr).toContain(`lacks the answer to ${usage.lost.calls} calls`);
+  },
+);
 
 test('a run goes on from its last pass, and ends as if undisturbed', async () => {
   const args = ['run', '--task', TASK, '--seed', '5', '--json'];
@@ -75,7 +79,7 @@ test('a run goes on from its last pass, and ends as if undisturbed', async () =>
   expect([record.calls.length, record.passes.map(({ pass }) => pass)]).toEqual([27, [0, 1, 2, 3, 4]]);
 });
 
-test('a run keeps its cap however often the server is lost, and a refused call costs nothing', async () => {
+slowTest('a run keeps its cap however often the server is lost, and a refused call costs nothing', async () => {
   const refusal = { status: 429, headers: { 'retry-after-ms': '1' } };
   const model = await lab.model(({ index }) => [refusal, never, undefined, never][index]);
   const args = ['run', '--task', TASK, '--id', 'twice', '--strategy', 'improve', '--max-calls', '5', '--json'];
@@ -85,7 +89,7 @@ test('a run keeps its cap however often the server is lost, and a refused call c
   expect([stopReason, usage.calls, usage.lost.calls, model.calls.length]).toEqual(['budget', 3, 2, 6]);
 });
 
-test('a pilot goes on with its own rows alone, though none had a checkpoint', async () => {
+slowTest('a pilot goes on with its own rows alone, though none had a checkpoint', async () => {
   const model = await holdingFrom(0);
   const args = ['batch', rows(6), '--id', 'pilot', '--strategy', 'single', '--pilot', '3', '--concurrency', '2'];
   await loseServer(lab.start(args, model.env), () => model.calls.length === 2);
@@ -111,7 +115,7 @@ test('stop ends a job that the server has lost', async () => {
   });
 });
 
-test('a batch that was terminated in Temporal goes on, and its rows keep their charges', async () => {
+slowTest('a batch that was terminated in Temporal goes on, and its rows keep their charges', async () => {
   const model = await holdingFrom(0);
   const command = lab.start(['batch', rows(2), '--id', 'ended', '--strategy', 'single', '--max-calls', '3'], model.env);
   await until(() => model.calls.length === 2);
@@ -137,7 +141,7 @@ test('a batch that release 1.0 left unfinished goes on without its server', asyn
   expect(await batch.result()).toMatchObject({ rows: { succeeded: 5 }, usage: { calls: paid + model.calls.length } });
 });
 
-test('a run on the shared queue goes on too', async () => {
+slowTest('a run on the shared queue goes on too', async () => {
   const model = await holdingFrom(1);
   const args = ['run', '--task', TASK, '--id', 'shared', '--strategy', 'improve', '--max-calls', '3', '--json'];
   await lab.cli([...args, '--task-queue', 'q', '--detach'], model.env);
@@ -168,7 +172,7 @@ test('export copies from history the calls that the log lacks, and names those t
   expect(damaged.stderr).toContain('torn call 1, torn call 2, torn call 3');
 });
 
-test('a row that was terminated and stopped alone goes on when its batch is resumed', async () => {
+slowTest('a row that was terminated and stopped alone goes on when its batch is resumed', async () => {
   const model = await holdingFrom(1);
   const args = ['batch', rows(1), '--id', 'row', '--strategy', 'improve', '--max-passes', '1'];
   const command = lab.start(args, model.env);
@@ -184,7 +188,7 @@ test('a row that was terminated and stopped alone goes on when its batch is resu
   expect((await lab.cli(['show', 'row', '--json'])).json().usage).toMatchObject({ calls: 2, lost: { calls: 1 } });
 });
 
-test('a command whose server is deleted under it says so, and SIGTERM ends it cleanly', async () => {
+slowTest('a command whose server is deleted under it says so, and SIGTERM ends it cleanly', async () => {
   const model = await holdingFrom(1);
   const command = lab.start(['run', '--task', TASK, '--id', 'under', '--strategy', 'improve'], model.env);
   await until(() => model.calls[1]);
@@ -238,7 +242,7 @@ test('stop ends a lost run of which the store has too little to go on', async ()
   expect((await lab.cli(['stop', 'unserved', '--json'])).json()).toMatchObject({ status: 'failed' });
 });
 
-test('a row that was terminated keeps its calls when the same command takes it up again', async () => {
+slowTest('a row that was terminated keeps its calls when the same command takes it up again', async () => {
   const model = await holdingFrom(1);
   const args = ['batch', rows(1), '--id', 'again', '--strategy', 'improve', '--max-passes', '1'];
   const command = lab.start(args, model.env);
