@@ -5,6 +5,7 @@ import { SetupError } from '../../core/errors.js';
 import type { Header } from '../../core/job/batch.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
+import type { RunStore } from '../../store/store.js';
 import { latestExecution } from '../hosting/executions.js';
 import { lacksWorker, ownQueue, withLiveness } from '../hosting/own-queue.js';
 import { fillStore } from '../hosting/sync.js';
@@ -61,7 +62,7 @@ export async function* watchJob(
         throw new SetupError(`Temporal no longer has ${id}. "autoreason show ${id}" gives its best draft.`);
       if (execution) {
         const header = withLiveness(store, execution.header);
-        const isParked = header.status === 'parked' && header.sequence > after;
+        const isParked = header.status === 'parked' && header.sequence > after && !hasGoneOn(store, header);
         if ((isFinished(header.status) && !execution.isOpen) || isParked || lacksWorker(store, header)) {
           if (header.status === 'interrupted') await worker?.done;
           await fillStore(store, client, execution);
@@ -89,6 +90,12 @@ export async function* watchJob(
   } finally {
     stopped.abort();
   }
+}
+
+/** A checkpoint reaches the store before the memo, so the store may know that a park is over. */
+function hasGoneOn(store: RunStore, parked: Header): boolean {
+  const stored = store.header(parked.id);
+  return stored !== null && stored.sequence > parked.sequence && stored.status !== 'parked';
 }
 
 function ignoreTransient(closed: AbortSignal): (error: unknown) => undefined {

@@ -53,12 +53,10 @@ export class Allowances {
 
   reported(id: string, committed: Amount, version: number): void {
     const row = this.window.find(id);
-    if (!row || version !== this.version) return;
-    row.isRecalled = false;
-    if (!row.need) {
-      row.charged = committed;
-      this.leases.shrink(row.key, committed);
-    }
+    // The row's next request may overtake this report, and may have been granted by now.
+    if (!row?.isRecalled || version !== this.version) return;
+    Object.assign(row, { charged: committed, isRecalled: false });
+    this.leases.shrink(row.key, committed);
     this.grant();
   }
 

@@ -76,7 +76,7 @@ class Batch {
     this.header.rowUse = isLegacy ? undefined : forPasses(input.header.rowUse, this.spec.maxPasses);
     this.clock = new Clock(this.header.elapsedMs);
     this.queue = new RowQueue(this.header, input.cursor);
-    this.window = new RowWindow(this.header);
+    this.window = new RowWindow(this.header, isLegacy);
     this.leases = new Leases(() => ({ budget: this.spec, concurrency: this.header.concurrency }), this.header.charged);
     this.allowances = new Allowances(this.leases, this.window, () => this.header.rowUse);
     this.publisher = new Publisher(

@@ -14,12 +14,14 @@ import { HEADER_MEMO, type RowOutcome, RUN_WORKFLOW, type RunInput } from '../..
 import { rowRunId } from '../../core/job/ids.js';
 import { newRunHeader } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
+import { Outbox } from '../outbox.js';
 
 type RowWorkflow = (input: RunInput) => Promise<RowOutcome>;
 
 export interface ActiveRow {
   key: number;
   handle: Promise<ChildWorkflowHandle<RowWorkflow>>;
+  outbox: Outbox;
   parked?: Park;
   /** The allowance that it is waiting for. */
   need?: Amount;
@@ -36,7 +38,11 @@ export class RowWindow {
   private readonly byId = new Map<string, ActiveRow>();
   private bytesStarting = 0;
 
-  constructor(private readonly header: BatchHeader) {}
+  /** `isLegacy` if release 1.0 began this execution, whose history has its signals sent all at once. */
+  constructor(
+    private readonly header: BatchHeader,
+    private readonly isLegacy: boolean,
+  ) {}
 
   /** Oldest first. */
   get rows(): ActiveRow[] {
@@ -74,6 +80,7 @@ export class RowWindow {
     this.byId.set(id, {
       key,
       handle,
+      outbox: new Outbox(),
       charged: carried?.progress.account.charged ?? NOTHING,
       usageBefore: carried?.progress.account.usage,
     });
@@ -92,8 +99,9 @@ export class RowWindow {
 
   /** A row that has just ended misses the signal, and needs none. */
   signal<Args extends unknown[]>(rows: ActiveRow[], signal: SignalDefinition<Args> | string, ...args: Args): void {
-    for (const { handle } of rows) {
-      CancellationScope.nonCancellable(async () => (await handle).signal(signal, ...args)).catch(() => {});
+    for (const { handle, outbox } of rows) {
+      const send = async (): Promise<void> => (await handle).signal(signal, ...args);
+      (this.isLegacy ? CancellationScope.nonCancellable(send) : outbox.send(send)).catch(() => {});
     }
   }
 }

@@ -2,6 +2,7 @@ import { ActivityFailure, ApplicationFailure, condition } from '@temporalio/work
 import { OBSTACLE, type Obstacle, type Park } from '../../core/job/calls.js';
 import { namedModels } from '../../core/settings/models.js';
 import { local } from '../activities.js';
+import { Outbox } from '../outbox.js';
 import { rowParked, rowResumed } from '../signals.js';
 import { batchHandle } from './batch-link.js';
 import { RunFailure } from './endings.js';
@@ -19,6 +20,7 @@ export class Parking {
   private askedAt: number | null = null;
   private answeredAt: number | null = null;
   private describing: Promise<void> = Promise.resolve();
+  private readonly reports = new Outbox();
 
   constructor(
     private readonly run: RunState,
@@ -68,13 +70,15 @@ export class Parking {
     header.parked = park;
     this.journal.event('park', park.message);
     await this.journal.checkpoint();
-    if (row) await batchHandle().signal(rowParked, header.id, park);
+    const report = (): Promise<void> => batchHandle().signal(rowParked, header.id, park);
+    if (row) await (legacy ? report() : this.reports.send(report));
     const probes = !row && (legacy || suspension.isWorthProbing(park));
     if (!released() && (await suspension.untilProbeIsDue(probes ? this.run.worker.probeAfterMs : undefined))) {
       this.release('probe');
     }
-    // Only a batch that sets `version` listens for this.
-    if (row?.version !== undefined && !legacy && !this.run.halt) await batchHandle().signal(rowResumed, header.id);
+    // Only a batch that sets `version` listens for this. Another call may have parked the row again by now.
+    if (row?.version !== undefined && !legacy && !this.run.halt && !this.run.header.parked)
+      await this.reports.send(() => batchHandle().signal(rowResumed, header.id));
   }
 
   release(by: 'resume' | 'probe', detail?: string): void {
