@@ -90,7 +90,7 @@ async function play(client, { name, rows, part, cap, request, steps }, account) 
 
 test.each(SEEDS)(
   "under faults, kills and steering, the provider's bill keeps to the cap and is never above our figure (seed %i)",
-  { timeout: 900_000 },
+  { timeout: 45_000 * Number(SOAK_JOBS) },
   async (seed) => {
     const provider = books(seed);
     const model = await lab.model({ latencyMs: 150, record: false, script: provider.script });

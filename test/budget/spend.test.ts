@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ownQueue } from '../../src/client/hosting/own-queue.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const rows = Array.from({ length: 10 }, (_, index) => ({ task: `${TASK} Row ${index + 1}.` }));
@@ -75,7 +76,7 @@ test('a row that goes on after a stop is not counted twice', async () => {
   await batch.stop();
 });
 
-test('on a fleet, a row under way is counted up to its last pass', async () => {
+slowTest('on a fleet, a row under way is counted up to its last pass', async () => {
   const model = await heldModel();
   const { connectionOptions, namespace } = await lab.client().session.cluster();
   const machine = (name) => ({

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
-import { slowCases } from '../support/slow.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const rows = (count) => Array.from({ length: count }, (_, index) => ({ task: `item ${index + 1}.` }));
@@ -43,7 +43,7 @@ test.each([
   240_000,
 );
 
-test('a kill charges the calls in flight, and none of those that were waiting their turn', async () => {
+slowTest('a kill charges the calls in flight, and none of those that were waiting their turn', async () => {
   const never = latch();
   const model = await lab.model(({ index }) => (index < 4 ? never.opened : undefined));
   const doomed = await worker('killed', { maxConcurrent: 4 }, model.env);

@@ -4,11 +4,12 @@ import { InputError } from '../../src/core/errors.js';
 import { startWorker } from '../../src/worker/index.js';
 import { resolveSpec } from '../../src/workflows/index.js';
 import { TASK, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const request = { task: TASK, model: 'any' };
 
-test("bad input to resolveSpec fails a team's own workflow, and is not retried", async () => {
+slowTest("bad input to resolveSpec fails a team's own workflow, and is not retried", async () => {
   const workflowsPath = fileURLToPath(new URL('./own-workflow.mjs', import.meta.url));
   const worker = await startWorker({ env: lab.env, config: {}, taskQueue: 'team', drainMs: 0, workflowsPath });
   onTestFinished(() => worker.stop());

@@ -88,7 +88,7 @@ test('a check that was kept from the processor for longer than the limit still p
   expect((await child).stdout).toBe('[[],2]');
 });
 
-test('the command exits once its checks are done', async () => {
+slowTest('the command exits once its checks are done', async () => {
   const model = await lab.model(() => PROSE);
   const task = lab.write('slow.md', `---\nchecks: { required: [{ pattern: '${SLOW}' }] }\n---\nWrite a notice.`);
   expect(await lab.cli(['run', task, '--strategy', 'single', '--repairs', '0'], model.env)).toMatchObject({

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { fenced, inTurn } from '../reason/support.js';
 import { TASK, useLab } from '../support/lab.js';
-import { slowCases } from '../support/slow.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 mkdirSync(join(lab.folder, 'node_modules'));
@@ -76,7 +76,7 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
   const draft = lab.write('long.md', 'One two three four five six seven eight nine ten.');
   const run = ['run', '--task', 'Edit this.', '--draft', draft, '--strategy', 'shorten'];
 
-  test('its setting is a flag, and a key of the config and of a task file', async () => {
+  slowTest('its setting is a flag, and a key of the config and of a task file', async () => {
     const model = await lab.model(inTurn(['One two three.']));
     const task = lab.write('task.md', '---\nstrategy: shorten\ndraft: long.md\ntarget-words: 4\n---\nEdit this.');
     const commands = [
@@ -156,7 +156,7 @@ describe('a plug-in that is being written', () => {
   const config = configWith('draft', { plugins: ['draft.mjs'] });
   const run = (task, ...more) => lab.cli(['run', '--task', task, '--strategy', 'draft', ...config, ...more]);
 
-  test('is bundled again once it changes, and its faults are shown', async () => {
+  slowTest('is bundled again once it changes, and its faults are shown', async () => {
     write('[]', 'await useTool(parse, [spec.task])');
     expect(await run('"Text."')).toMatchObject({ status: 1, stderr: expect.stringContaining('does not list it') });
     write('[parse]', '(await useTool(parse, [spec.task])) + spec.noJargon');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { fenced, inTurn, validated } from './support.js';
 
 const lab = useLab();
@@ -137,7 +138,7 @@ test.each([
   expect(done.stderr).toContain(message);
 });
 
-test('a tool that keeps throwing is tried four times, and then its error is shown', async () => {
+slowTest('a tool that keeps throwing is tried four times, and then its error is shown', async () => {
   const path = project('spoiled', PYTHON);
   const model = await lab.model(({ index }) => {
     if (index === 0) return FIX.replace(/len\(values\)\n```/, '7\n```');

@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 vi.setConfig({ testTimeout: 300_000 });
 const lab = useLab();
@@ -77,7 +78,7 @@ test('a batch says once that the disk is full, goes on when it is freed, and its
   });
 });
 
-test('SIGTERM on a full disk ends the command, and the export has or names every call', async () => {
+slowTest('SIGTERM on a full disk ends the command, and the export has or names every call', async () => {
   const { model, command } = await squeezed('ended', fill);
   command.child.kill('SIGTERM');
   const { status, stderr } = await command.done;

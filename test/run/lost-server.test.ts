@@ -153,7 +153,7 @@ slowTest('a run on the shared queue goes on too', async () => {
   expect([usage.calls, usage.lost.calls, model.calls.length]).toEqual([2, 1, 3]);
 });
 
-test('export copies from history the calls that the log lacks, and names those that it cannot', async () => {
+slowTest('export copies from history the calls that the log lacks, and names those that it cannot', async () => {
   const model = await lab.model();
   await lab.cli(['run', '--task', TASK, '--id', 'torn', '--strategy', 'improve', '--max-passes', '1'], model.env);
   await lab.cli(['extend', 'torn', '--passes', '1'], model.env);
@@ -225,14 +225,17 @@ function asOfFirstRelease(id) {
   }
 }
 
-test('a run that release 1.0 had refined keeps its text and its passes, and says that it cannot go on', async () => {
-  const model = await holdingFrom(7);
-  await loseServer(lab.start(['run', '--task', TASK, '--id', 'refined'], model.env), () => model.calls[7]);
-  asOfFirstRelease('refined');
-  expect((await lab.cli(['resume', 'refined'], model.env)).stderr).toContain('Start a new run from its best draft');
-  const { text, passes, usage } = (await lab.cli(['export', 'refined'])).json();
-  expect([text, passes.length, usage.calls, model.calls.length]).toEqual([expect.stringMatching(/draft 1/), 2, 7, 8]);
-});
+slowTest(
+  'a run that release 1.0 had refined keeps its text and its passes, and says that it cannot go on',
+  async () => {
+    const model = await holdingFrom(7);
+    await loseServer(lab.start(['run', '--task', TASK, '--id', 'refined'], model.env), () => model.calls[7]);
+    asOfFirstRelease('refined');
+    expect((await lab.cli(['resume', 'refined'], model.env)).stderr).toContain('Start a new run from its best draft');
+    const { text, passes, usage } = (await lab.cli(['export', 'refined'])).json();
+    expect([text, passes.length, usage.calls, model.calls.length]).toEqual([expect.stringMatching(/draft 1/), 2, 7, 8]);
+  },
+);
 
 test('stop ends a lost run of which the store has too little to go on', async () => {
   const model = await lab.model();

@@ -66,7 +66,7 @@ slowTest('stop ends a run whose plug-in is gone, and keeps its best draft', asyn
   expect(await statusInTemporal('gone')).toBe('TERMINATED');
 });
 
-test('a run whose end Temporal refuses is never listed as completed', async () => {
+slowTest('a run whose end Temporal refuses is never listed as completed', async () => {
   const model = await lab.model();
   const pass = "context.warn({ code: 'long', message: 'x'.repeat(2_500_000) }); return start(context);";
   const command = lab.start(['run', '--task', TASK, '--id', 'refused', ...plugin('large', pass)], model.env);

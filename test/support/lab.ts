@@ -25,9 +25,12 @@ export function cleanEnv() {
 }
 
 export async function until(isDone, what = String(isDone)) {
-  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(25)) {
-    const value = await isDone();
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline; ) {
+    const answer = isDone();
+    const value = await answer;
     if (value) return value;
+    // To ask a server often would take the processor from the work that is waited for.
+    await sleep(answer === value ? 25 : 150);
   }
   throw new Error(`Gave up waiting for ${what}`);
 }
