@@ -4,6 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { TOO_LARGE } from '../providers/faults.js';
 import { latch, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const read = (name) => readFileSync(join(lab.folder, name), 'utf8');
@@ -54,42 +55,45 @@ test('rows run in a window; the output is in input order, and can be read meanwh
   );
 });
 
-test('a failed row harms no other and can be retried alone; added rows run, and changed rows are named', async () => {
-  let fits = false;
-  const model = await lab.model((call) => (!fits && 'bc'.includes(itemOf(call)) ? TOO_LARGE[0] : echo(call)));
-  const args = [
-    'batch',
-    'sheet.csv',
-    '--template',
-    'Describe item {{name}}.',
-    '--strategy',
-    'single',
-    '--out',
-    'sheet-out.csv',
-  ];
-  const table = () => parse(read('sheet-out.csv'), { columns: true, bom: true });
-  const results = () => table().map(({ Name, result, status }) => `${Name}: ${result || status}`);
-  lab.write('sheet.csv', 'Name;Note\na;=1+1\nb;\nc;\n');
-  expect((await lab.cli(args, model.env)).status).toBe(1);
-  expect(results()).toEqual(['a: Result for a', 'b: failed', 'c: failed']);
-  expect([table()[0].Note, table()[1].problems]).toEqual(["'=1+1", expect.stringContaining('cannot fit')]);
+slowTest(
+  'a failed row harms no other and can be retried alone; added rows run, and changed rows are named',
+  async () => {
+    let fits = false;
+    const model = await lab.model((call) => (!fits && 'bc'.includes(itemOf(call)) ? TOO_LARGE[0] : echo(call)));
+    const args = [
+      'batch',
+      'sheet.csv',
+      '--template',
+      'Describe item {{name}}.',
+      '--strategy',
+      'single',
+      '--out',
+      'sheet-out.csv',
+    ];
+    const table = () => parse(read('sheet-out.csv'), { columns: true, bom: true });
+    const results = () => table().map(({ Name, result, status }) => `${Name}: ${result || status}`);
+    lab.write('sheet.csv', 'Name;Note\na;=1+1\nb;\nc;\n');
+    expect((await lab.cli(args, model.env)).status).toBe(1);
+    expect(results()).toEqual(['a: Result for a', 'b: failed', 'c: failed']);
+    expect([table()[0].Note, table()[1].problems]).toEqual(["'=1+1", expect.stringContaining('cannot fit')]);
 
-  fits = true;
-  await lab.cli(['resume', table()[1].run_id], model.env);
-  expect([results(), model.calls.length]).toEqual([['a: Result for a', 'b: Result for b', 'c: failed'], 4]);
+    fits = true;
+    await lab.cli(['resume', table()[1].run_id], model.env);
+    expect([results(), model.calls.length]).toEqual([['a: Result for a', 'b: Result for b', 'c: failed'], 4]);
 
-  lab.write('sheet.csv', 'Name;Note\nz;\na;\nB;\nc;\n');
-  const again = await lab.cli([...args, '--retry-failed'], model.env);
-  expect([again.status, again.stderr]).toEqual([0, expect.stringContaining('Changed since the batch began: row 3.')]);
-  expect([results(), model.calls.length]).toEqual([
-    ['z: Result for z', 'a: Result for a', 'B: Result for b', 'c: Result for c'],
-    6,
-  ]);
-  await lab.cli([...args, '--rerun-changed'], model.env);
-  expect([results()[2], model.calls.length]).toEqual(['B: Result for B', 7]);
-  expect((await lab.cli(args, model.env)).status).toBe(0);
-  expect(model.calls).toHaveLength(7);
-});
+    lab.write('sheet.csv', 'Name;Note\nz;\na;\nB;\nc;\n');
+    const again = await lab.cli([...args, '--retry-failed'], model.env);
+    expect([again.status, again.stderr]).toEqual([0, expect.stringContaining('Changed since the batch began: row 3.')]);
+    expect([results(), model.calls.length]).toEqual([
+      ['z: Result for z', 'a: Result for a', 'B: Result for b', 'c: Result for c'],
+      6,
+    ]);
+    await lab.cli([...args, '--rerun-changed'], model.env);
+    expect([results()[2], model.calls.length]).toEqual(['B: Result for B', 7]);
+    expect((await lab.cli(args, model.env)).status).toBe(0);
+    expect(model.calls).toHaveLength(7);
+  },
+);
 
 test('a killed batch goes on from the same command, into a folder', async () => {
   const never = latch();
@@ -154,7 +158,7 @@ test('one unreadable row fails alone, but a run of them parks the batch', async 
   expect((await dead.result()).rows).toEqual({ total: 8, succeeded: 8, failed: 0 });
 });
 
-test('a pilot forecasts the rest, and its work is kept', async () => {
+slowTest('a pilot forecasts the rest, and its work is kept', async () => {
   const model = await lab.model(() => ({ usage: { prompt_tokens: 1000, completion_tokens: 1000 } }));
   lab.write('pilot.json', JSON.stringify(tasks(10)));
   const args = ['batch', 'pilot.json', '--strategy', 'single', '--model', 'gpt-4o'];
@@ -197,18 +201,22 @@ test('guidance, pause and stop reach the rows, and a stopped batch can go on', a
   expect(model.calls.slice(2).map(({ prompt }) => prompt.includes('Be warm.'))).toEqual(Array(6).fill(true));
 });
 
-test('large rows travel in pages, and the batch continues as new', async () => {
-  const model = await lab.model({ record: false, script: echo });
-  const input = tasks(80).map(({ task }) => ({ task: task.padEnd(190_000, ' padding') }));
-  const client = lab.client(model.env);
-  const batch = await client.startBatch({ input, strategy: 'single' }, { concurrency: 30 });
-  expect((await batch.result()).rows).toEqual({ total: 80, succeeded: 80, failed: 0 });
-  expect((await rowsOf(batch)).map(({ text }) => text)).toEqual(input.map((_, index) => `Result for ${index + 1}`));
-  const { workflow } = (await client.session.cluster()).client;
-  const { runId, raw } = await workflow.getHandle(batch.id).describe();
-  expect(raw.workflowExecutionInfo.firstRunId).not.toBe(runId);
-  expect((await workflow.getHandle(`${batch.id}/page-15`).describe()).status.name).toBe('TERMINATED');
-}, 240_000);
+slowTest(
+  'large rows travel in pages, and the batch continues as new',
+  async () => {
+    const model = await lab.model({ record: false, script: echo });
+    const input = tasks(80).map(({ task }) => ({ task: task.padEnd(190_000, ' padding') }));
+    const client = lab.client(model.env);
+    const batch = await client.startBatch({ input, strategy: 'single' }, { concurrency: 30 });
+    expect((await batch.result()).rows).toEqual({ total: 80, succeeded: 80, failed: 0 });
+    expect((await rowsOf(batch)).map(({ text }) => text)).toEqual(input.map((_, index) => `Result for ${index + 1}`));
+    const { workflow } = (await client.session.cluster()).client;
+    const { runId, raw } = await workflow.getHandle(batch.id).describe();
+    expect(raw.workflowExecutionInfo.firstRunId).not.toBe(runId);
+    expect((await workflow.getHandle(`${batch.id}/page-15`).describe()).status.name).toBe('TERMINATED');
+  },
+  240_000,
+);
 
 test('a parked batch can be stopped and then go on', async () => {
   let refuses = true;

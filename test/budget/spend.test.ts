@@ -21,34 +21,37 @@ async function heldModel() {
   return { ...model, release: () => hold.open(), env: { ...model.env, AUTOREASON_MODEL: 'gpt-4o' } };
 }
 
-test('with no row ended, progress, show, list, export and report give what has been spent, after a kill too', async () => {
-  const model = await heldModel();
-  lab.write('ten.json', JSON.stringify(rows));
-  const command = lab.start(['batch', 'ten.json', '--id', 'ten', '--concurrency', '10'], model.env);
-  await until(() =>
-    command.output.stderr.includes('0 of 10 rows · 0 failed · 10 under way · 80 calls · 104000 tokens · $0.80'),
-  );
-  await until(() => model.calls.length === 90);
-  const client = lab.client();
-  const batch = await client.get('ten');
-  expect((await batch.current()).usage.lost).toBeUndefined();
-  command.child.kill('SIGKILL');
-  await command.done;
+slowTest(
+  'with no row ended, progress, show, list, export and report give what has been spent, after a kill too',
+  async () => {
+    const model = await heldModel();
+    lab.write('ten.json', JSON.stringify(rows));
+    const command = lab.start(['batch', 'ten.json', '--id', 'ten', '--concurrency', '10'], model.env);
+    await until(() =>
+      command.output.stderr.includes('0 of 10 rows · 0 failed · 10 under way · 80 calls · 104000 tokens · $0.80'),
+    );
+    await until(() => model.calls.length === 90);
+    const client = lab.client();
+    const batch = await client.get('ten');
+    expect((await batch.current()).usage.lost).toBeUndefined();
+    command.child.kill('SIGKILL');
+    await command.done;
 
-  const { usage } = await batch.current();
-  expect(usage).toMatchObject({ calls: 80, cost: 0.8, lost: { calls: 10 } });
-  expect(usage.lost.cost).toBeGreaterThanOrEqual(0.1);
-  const cost = `$0.80 (and up to $${usage.lost.cost.toFixed(2)} lost)`;
-  expect((await lab.cli(['show', 'ten'])).stdout).toContain(
-    `interrupted · 80 calls (and 10 lost in flight) · 104000 tokens · ${cost}`,
-  );
-  expect((await lab.cli(['list'])).stdout).toContain(cost);
-  expect((await lab.cli(['export', 'ten'])).json().spent).toEqual(usage);
-  expect(await client.report('ten')).toContain(cost);
-  const row = await client.get('ten/1');
-  expect((await row.current()).usage).toMatchObject({ calls: 8, cost: 0.08, lost: { calls: 1 } });
-  expect((await row.record()).spent).toEqual((await row.current()).usage);
-});
+    const { usage } = await batch.current();
+    expect(usage).toMatchObject({ calls: 80, cost: 0.8, lost: { calls: 10 } });
+    expect(usage.lost.cost).toBeGreaterThanOrEqual(0.1);
+    const cost = `$0.80 (and up to $${usage.lost.cost.toFixed(2)} lost)`;
+    expect((await lab.cli(['show', 'ten'])).stdout).toContain(
+      `interrupted · 80 calls (and 10 lost in flight) · 104000 tokens · ${cost}`,
+    );
+    expect((await lab.cli(['list'])).stdout).toContain(cost);
+    expect((await lab.cli(['export', 'ten'])).json().spent).toEqual(usage);
+    expect(await client.report('ten')).toContain(cost);
+    const row = await client.get('ten/1');
+    expect((await row.current()).usage).toMatchObject({ calls: 8, cost: 0.08, lost: { calls: 1 } });
+    expect((await row.record()).spent).toEqual((await row.current()).usage);
+  },
+);
 
 test('list counts the rows that ended just before a kill', async () => {
   const client = lab.client((await lab.model()).env);

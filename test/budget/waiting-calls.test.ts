@@ -15,8 +15,8 @@ async function worker(queue, limits, env) {
 }
 
 test.each([
-  ["a fleet's rate limit", 'paced', { requestsPerMinute: 600 }, 2, 100],
-  ...slowCases(["a worker's limit on calls at once", 'narrow', { maxConcurrent: 2 }, 1, 20]),
+  ...slowCases(["a fleet's rate limit", 'paced', { requestsPerMinute: 600 }, 2, 100]),
+  ["a worker's limit on calls at once", 'narrow', { maxConcurrent: 2 }, 1, 20],
 ])(
   'with rows waiting on %s, none is sent after pause, or without the guidance after guide',
   async (_, queue, limits, workers, count) => {

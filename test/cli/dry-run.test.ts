@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TASK, useLab } from '../support/lab.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 lab.write('rows.csv', 'task\nOne\nTwo\n');
@@ -37,7 +38,7 @@ describe('a dry run', () => {
     expect(model.calls).toEqual([]);
   });
 
-  test('refuses an id that other input has taken, and accepts the same input', async () => {
+  slowTest('refuses an id that other input has taken, and accepts the same input', async () => {
     const { env } = await lab.model();
     expect((await lab.cli([...RUN, '--id', 'taken'], env)).status).toBe(0);
     await expectSameRefusal([...RUN, '--id', 'taken', '--seed', '7'], 'other input (seed)', env);
@@ -68,8 +69,10 @@ describe('an --out that cannot be written', () => {
 
   test.each([
     ['a batch', BATCH, 'late-1', 'out.csv', ['--out', 'saved.csv']],
-    ['a folder', BATCH, 'late-2', 'out', ['--out', 'saved.jsonl']],
-    ['a run', RUN, 'late-3', 'out.md', ['--out', 'saved.md']],
+    ...slowCases(
+      ['a folder', BATCH, 'late-2', 'out', ['--out', 'saved.jsonl']],
+      ['a run', RUN, 'late-3', 'out.md', ['--out', 'saved.md']],
+    ),
   ])('is named with its cause if it breaks under %s, whose results can be had', async (_, args, id, name, again) => {
     const model = await lab.model(() => {
       rmSync(join(lab.folder, id), { recursive: true, force: true });

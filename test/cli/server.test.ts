@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { runningServer } from '../../src/local/server/record.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const single = ['run', '--task', TASK, '--strategy', 'single', '--json'];
@@ -28,7 +29,7 @@ test('commands that start together share one server, which serves the UI and exi
   await until(() => runningServer(lab.home) === null);
 });
 
-test('a run outlives the death of its server, which comes back on its port', async () => {
+slowTest('a run outlives the death of its server, which comes back on its port', async () => {
   let killed;
   const model = await lab.model(({ index }) => {
     if (index !== 1) return;
@@ -43,7 +44,7 @@ test('a run outlives the death of its server, which comes back on its port', asy
   expect([port, pid === killed.pid]).toEqual([killed.port, false]);
 });
 
-test('prune deletes finished jobs only, from the store and from Temporal', async () => {
+slowTest('prune deletes finished jobs only, from the store and from Temporal', async () => {
   const model = await lab.model(() => ({ status: 401 }));
   await lab.cli([...single, '--id', 'parked'], model.env);
   const client = lab.client();

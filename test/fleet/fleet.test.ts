@@ -8,6 +8,7 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Autoreason } from '../../src/client/index.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 // The lab's server plays the cluster. Every client and worker has a home of its own, so none shares a disk.
 const lab = useLab();
@@ -88,7 +89,7 @@ test('two workers share a batch and one is killed: each row appears exactly once
   expect([(await lab.cli(args, stranger)).stdout, model.calls.length]).toEqual([stdout, calls]);
 });
 
-test('a worker drains on SIGTERM, with a health check and metrics, and payloads pass through a codec', async () => {
+slowTest('a worker drains on SIGTERM, with a health check and metrics, and payloads pass through a codec', async () => {
   const hold = latch();
   const model = await lab.model(({ index }) => (index === 2 ? hold.opened : undefined));
   const shared = {
@@ -162,15 +163,18 @@ test('a command is never sent to a fleet, and a cluster that cannot be used is n
   expect(lost).toMatchObject({ status: 1, stderr: expect.stringContaining('it has no namespace "absent"') });
 });
 
-test("a team's own workflow, on its own worker, calls a refinement as a child with a strategy of its own", async () => {
-  const model = await lab.model(
-    ({ index }) => ['Exports now run faster than before.', 'Exports are faster.'][Math.min(index, 1)],
-  );
-  const env = { ...lab.env, ...machine('unused', model.env) };
-  const { stdout } = await promisify(execFile)(process.execPath, [example('embedding/main.mjs'), 'note'], { env });
-  expect(JSON.parse(stdout)).toEqual({ note: 'Exports are faster.', calls: 3 });
-  expect((await lab.cli(['show', 'note-edit', '--json'], machine('unused'))).json()).toMatchObject({
-    strategy: 'tighten',
-    stopReason: 'unchanged',
-  });
-});
+slowTest(
+  "a team's own workflow, on its own worker, calls a refinement as a child with a strategy of its own",
+  async () => {
+    const model = await lab.model(
+      ({ index }) => ['Exports now run faster than before.', 'Exports are faster.'][Math.min(index, 1)],
+    );
+    const env = { ...lab.env, ...machine('unused', model.env) };
+    const { stdout } = await promisify(execFile)(process.execPath, [example('embedding/main.mjs'), 'note'], { env });
+    expect(JSON.parse(stdout)).toEqual({ note: 'Exports are faster.', calls: 3 });
+    expect((await lab.cli(['show', 'note-edit', '--json'], machine('unused'))).json()).toMatchObject({
+      strategy: 'tighten',
+      stopReason: 'unchanged',
+    });
+  },
+);

@@ -5,6 +5,7 @@ import { createActivities } from '../../src/activities/index.js';
 import { packageFile } from '../../src/files/package-files.js';
 import { resolveSpec } from '../../src/strategies/spec.js';
 import { TASK, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 mkdirSync(join(lab.folder, 'node_modules'));
@@ -28,20 +29,24 @@ function startWorker(env, ...args) {
   return worker;
 }
 
-test('a worker leaves a run and a row whose settings it does not know, says so, and a newer one finishes them', async () => {
-  const model = await lab.model();
-  const queue = ['--task-queue', 'mixed'];
-  const older = startWorker(model.env, ...queue);
-  const run = lab.start(['run', '--task', TASK, '--id', 'run', '--json', ...job, ...queue], model.env);
-  const batch = lab.start(['batch', lab.write('rows.csv', `task\n"${TASK}"`), ...job, ...queue], model.env);
-  await until(() => [older, run, batch].every(({ output }) => LEAVES.test(output.stderr)));
-  expect([(await lab.cli(['show', 'run', '--json'])).json().status, model.calls]).toEqual(['running', []]);
+slowTest(
+  'a worker leaves a run and a row whose settings it does not know, says so, and a newer one finishes them',
+  async () => {
+    const model = await lab.model();
+    const queue = ['--task-queue', 'mixed'];
+    const older = startWorker(model.env, ...queue);
+    const run = lab.start(['run', '--task', TASK, '--id', 'run', '--json', ...job, ...queue], model.env);
+    const batch = lab.start(['batch', lab.write('rows.csv', `task\n"${TASK}"`), ...job, ...queue], model.env);
+    await until(() => [older, run, batch].every(({ output }) => LEAVES.test(output.stderr)));
+    expect([(await lab.cli(['show', 'run', '--json'])).json().status, model.calls]).toEqual(['running', []]);
 
-  older.child.kill('SIGKILL');
-  startWorker(model.env, ...queue, ...newer);
-  for (const { done } of [run, batch])
-    expect((await done).json()).toMatchObject({ status: 'completed', output: 'warm' });
-}, 240_000);
+    older.child.kill('SIGKILL');
+    startWorker(model.env, ...queue, ...newer);
+    for (const { done } of [run, batch])
+      expect((await done).json()).toMatchObject({ status: 'completed', output: 'warm' });
+  },
+  240_000,
+);
 
 test("a job's own worker is not started on settings that it does not know", async () => {
   const model = await lab.model(() => ({ status: 402, body: { error: { message: 'No credit.' } } }));

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { proxyFor } from '../../src/temporal/proxy.js';
 import { TASK, until, useLab } from '../support/lab.js';
+import { slowCases } from '../support/slow.js';
 
 const lab = useLab();
 const RUN = ['run', '--task', TASK, '--strategy', 'single'];
@@ -49,7 +50,7 @@ test('the embedded server is never proxied', async () => {
   expect(requests).toEqual([]);
 });
 
-test.each(['grpc_proxy', 'https_proxy', 'HTTPS_PROXY'])(
+test.each(['https_proxy', ...slowCases('grpc_proxy', 'HTTPS_PROXY')])(
   'a worker and a client reach a cluster through %s',
   async (variable) => {
     const { connectionOptions, namespace } = await lab.client().session.cluster();

@@ -9,6 +9,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startScriptedModel } from '../../src/testing/index.js';
 import { CLI, latch, TASK, until, useLab } from '../support/lab.js';
 import { testPython } from '../support/python.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const TOKEN = 'a-token-for-this-test';
@@ -62,7 +63,7 @@ const startTask = async (args) => {
   return (await client.request({ method: 'tools/call', params }, CreateTaskResultSchema)).task;
 };
 
-test('FastMCP uses the tools over HTTP and stdio, and their runs export as training data', async () => {
+slowTest('FastMCP uses the tools over HTTP and stdio, and their runs export as training data', async () => {
   const script = fileURLToPath(new URL('fastmcp_client.py', import.meta.url));
   // The stdio server takes the lab's Temporal for a cluster: it has a home of its own, and no worker.
   const { connectionOptions, namespace } = await lab.client().session.cluster();

@@ -3,10 +3,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { checkDraft } from '../../src/tools/checks/check-draft.js';
 import { inProcess } from '../local/programs-support.js';
 import { until, useLab } from '../support/lab.js';
-import { RUNS_SLOW_TESTS, slowCases, slowTest } from '../support/slow.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
-const ROWS = RUNS_SLOW_TESTS ? 8 : 3;
+const ROWS = 8;
 const SLOW = '^(\\w+\\s?)+:$';
 const PROSE = 'The office closes on Friday and opens again on Monday morning at the usual time for everyone.';
 const given = { input: '', facts: '' };
@@ -16,32 +16,37 @@ const tooSlow = (key) => ({
   message: expect.stringMatching(/^The pattern \/\^\(\\w\+\\s\?\)\+:\$\/ took over .* Simplify the pattern/),
 });
 
-test('rows whose pattern backtracks fail that check, and a job beside them is untouched', async () => {
-  const model = await lab.model(() => PROSE);
-  const { startWorker } = await import('../../src/worker/index.js');
-  const worker = await startWorker({ env: { ...lab.env, ...model.env }, config: {}, taskQueue: 'both', drainMs: 0 });
-  onTestFinished(() => worker.stop());
-  const client = lab.client(model.env);
-  const settings = { model: 'scripted', strategy: 'single', repairs: 0 };
-  const input = Array.from({ length: ROWS }, (_, index) => ({ task: `Notice ${index}` }));
-  const batch = await client.startBatch(
-    { ...settings, input, checks: { required: [{ pattern: SLOW }] } },
-    { taskQueue: 'both' },
-  );
-  await until(() => model.calls.length === ROWS);
+slowTest(
+  'rows whose pattern backtracks fail that check, and a job beside them is untouched',
+  async () => {
+    const model = await lab.model(() => PROSE);
+    const { startWorker } = await import('../../src/worker/index.js');
+    const worker = await startWorker({ env: { ...lab.env, ...model.env }, config: {}, taskQueue: 'both', drainMs: 0 });
+    onTestFinished(() => worker.stop());
+    const client = lab.client(model.env);
+    const settings = { model: 'scripted', strategy: 'single', repairs: 0 };
+    const input = Array.from({ length: ROWS }, (_, index) => ({ task: `Notice ${index}` }));
+    const batch = await client.startBatch(
+      { ...settings, input, checks: { required: [{ pattern: SLOW }] } },
+      { taskQueue: 'both' },
+    );
+    await until(() => model.calls.length === ROWS);
 
-  const beside = await client.run(
-    { ...settings, task: 'Another notice', checks: { required: [{ pattern: 'fri(day)?' }] } },
-    { taskQueue: 'both' },
-  );
-  expect(beside).toMatchObject({ text: PROSE, usage: { calls: 1 } });
-  expect(beside.failedChecks).toBeUndefined();
-  expect((await batch.current()).status).toBe('running');
+    const beside = await client.run(
+      { ...settings, task: 'Another notice', checks: { required: [{ pattern: 'fri(day)?' }] } },
+      { taskQueue: 'both' },
+    );
+    expect(beside).toMatchObject({ text: PROSE, usage: { calls: 1 } });
+    expect(beside.failedChecks).toBeUndefined();
+    expect((await batch.current()).status).toBe('running');
 
-  expect((await batch.result()).rows).toMatchObject({ succeeded: 0, failed: ROWS });
-  for await (const row of batch.rows()) expect(row).toMatchObject({ text: PROSE, failedChecks: [tooSlow('required')] });
-  expect(model.calls).toHaveLength(ROWS + 1);
-}, 240_000);
+    expect((await batch.result()).rows).toMatchObject({ succeeded: 0, failed: ROWS });
+    for await (const row of batch.rows())
+      expect(row).toMatchObject({ text: PROSE, failedChecks: [tooSlow('required')] });
+    expect(model.calls).toHaveLength(ROWS + 1);
+  },
+  240_000,
+);
 
 test.each([
   ['forbidden', PROSE, { required: [{ pattern: 'office' }], forbidden: [{ pattern: 'never' }, { pattern: SLOW }] }],

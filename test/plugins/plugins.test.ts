@@ -92,7 +92,7 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
     expect(stdout.replace(/\s+/g, ' ')).toMatch(/reason, shorten or auto.*--target-words <n> .* Default: 100\./);
   });
 
-  test('a killed run goes on with the plug-in, from another folder and with no --config', async () => {
+  slowTest('a killed run goes on with the plug-in, from another folder and with no --config', async () => {
     const model = await lab.model(({ index }) => (index === 0 ? new Promise(() => {}) : 'One.'));
     const first = lab.start([...run, '--target-words', '3', '--id', 'killed', ...config], model.env);
     await expect.poll(() => model.calls.length, { timeout: 90_000 }).toBe(1);
@@ -173,7 +173,7 @@ describe('a plug-in that is being written', () => {
   });
 });
 
-test("the context's released methods still reach verifiers and tests", async () => {
+slowTest("the context's released methods still reach verifiers and tests", async () => {
   const plugin = lab.write(
     'released.mjs',
     `export default {

@@ -9,6 +9,7 @@ import { resolveProviders } from '../../src/config/providers.js';
 import { readStream } from '../../src/providers/chat/stream.js';
 import { Endpoints } from '../../src/providers/endpoints.js';
 import { useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { error, UNUSABLE } from './faults.js';
 import { attempt, scriptedEndpoint } from './support.js';
 
@@ -54,7 +55,7 @@ test("hosted providers stream by default, and servers of one's own do not", () =
   expect(streaming({ OPENAI_BASE_URL: 'https://localhost/v1' })[0].name).toBe('openrouter');
 });
 
-test('a whole tournament is streamed, with its usage', async () => {
+slowTest('a whole tournament is streamed, with its usage', async () => {
   const { result, calls } = await lab.run({});
   expect([result.stopReason, result.text.slice(0, 17), result.usage.calls]).toEqual([
     'converged',

@@ -26,89 +26,100 @@ const FIX = step(
   '--- a/stats.py\n+++ b/stats.py\n@@ -40,7 +40,9 @@\n-    return sum(values) / (len(values) + 1)\n+    return sum(values) / len(values)',
 );
 
-test('mends a Python project through SIGKILL, and shows the model nothing private', async () => {
-  const path = project('python', {
-    ...PYTHON,
-    '.gitignore': 'notes.txt',
-    'notes.txt': 'hush-1',
-    '.env.local': 'hush-2',
-  });
-  symlinkSync(lab.write('outside.txt', 'hush-3'), join(path, 'link.txt'));
-  const held = latch();
-  const replies = [
-    step('read', 'stats.py\nnotes.txt\n.env.local\nlink.txt\n../outside.txt'),
-    step('sh', 'cat notes.txt .env.local link.txt ../outside.txt; python3 -c "import stats; print(stats.mean([9]))"'),
-    step('python test_stats.py', 'pass'),
-    'FINAL: it is mended',
-  ];
-  const model = await lab.model(({ index }) => replies[index] ?? (index === 4 ? held.opened : FIX));
-  const args = ['debug', '--path', path, '--test', 'python3 -m unittest', '--id', 'python'];
-  const first = lab.start(args, model.env);
-  await until(() => model.calls.length === 5 || first.child.exitCode !== null);
-  first.child.kill('SIGKILL');
-  expect((await first.done).status, first.output.stderr).toBe(null);
-  held.open();
+slowTest(
+  'mends a Python project through SIGKILL, and shows the model nothing private',
+  async () => {
+    const path = project('python', {
+      ...PYTHON,
+      '.gitignore': 'notes.txt',
+      'notes.txt': 'hush-1',
+      '.env.local': 'hush-2',
+    });
+    symlinkSync(lab.write('outside.txt', 'hush-3'), join(path, 'link.txt'));
+    const held = latch();
+    const replies = [
+      step('read', 'stats.py\nnotes.txt\n.env.local\nlink.txt\n../outside.txt'),
+      step('sh', 'cat notes.txt .env.local link.txt ../outside.txt; python3 -c "import stats; print(stats.mean([9]))"'),
+      step('python test_stats.py', 'pass'),
+      'FINAL: it is mended',
+    ];
+    const model = await lab.model(({ index }) => replies[index] ?? (index === 4 ? held.opened : FIX));
+    const args = ['debug', '--path', path, '--test', 'python3 -m unittest', '--id', 'python'];
+    const first = lab.start(args, model.env);
+    await until(() => model.calls.length === 5 || first.child.exitCode !== null);
+    first.child.kill('SIGKILL');
+    expect((await first.done).status, first.output.stderr).toBe(null);
+    held.open();
 
-  const resumed = await lab.cli(['resume', 'python'], model.env);
-  expect([resumed.status, model.calls.length], resumed.stderr).toEqual([0, 6]);
-  const trace = (await lab.cli([...args, '--json'], model.env)).json();
-  expect(await validated([trace])).toEqual([{ ...trace, final_solution: resumed.stdout }]);
-  expect(statuses(trace)).toEqual(['SUCCESS', 'SUCCESS', 'FAILED', 'INCONCLUSIVE', 'SUCCESS']);
-  expect(model.calls[2].prompt).toMatch(/len\(values\) \+ 1.*4\.5/s);
-  expect(model.calls.map(({ prompt }) => prompt).join()).not.toContain('hush');
+    const resumed = await lab.cli(['resume', 'python'], model.env);
+    expect([resumed.status, model.calls.length], resumed.stderr).toEqual([0, 6]);
+    const trace = (await lab.cli([...args, '--json'], model.env)).json();
+    expect(await validated([trace])).toEqual([{ ...trace, final_solution: resumed.stdout }]);
+    expect(statuses(trace)).toEqual(['SUCCESS', 'SUCCESS', 'FAILED', 'INCONCLUSIVE', 'SUCCESS']);
+    expect(model.calls[2].prompt).toMatch(/len\(values\) \+ 1.*4\.5/s);
+    expect(model.calls.map(({ prompt }) => prompt).join()).not.toContain('hush');
 
-  expect(readFileSync(join(path, 'stats.py'), 'utf8')).toBe(MEAN);
-  await execa('git', ['apply'], { cwd: path, input: resumed.stdout });
-  await execa('python3', ['-m', 'unittest'], { cwd: path });
-  const again = await lab.cli(args.slice(0, -2), model.env);
-  expect([again.status, again.stdout, model.calls.length]).toEqual([0, '', 6]);
-  expect(again.stderr).toContain('pass already');
-}, 120_000);
+    expect(readFileSync(join(path, 'stats.py'), 'utf8')).toBe(MEAN);
+    await execa('git', ['apply'], { cwd: path, input: resumed.stdout });
+    await execa('python3', ['-m', 'unittest'], { cwd: path });
+    const again = await lab.cli(args.slice(0, -2), model.env);
+    expect([again.status, again.stdout, model.calls.length]).toEqual([0, '', 6]);
+    expect(again.stderr).toContain('pass already');
+  },
+  120_000,
+);
 
-test('mends a Node project through SIGKILL, with its dependencies read-only, and applies only to unchanged files', async () => {
-  const price = "const round = require('round');\nexports.price = (net) => round(net * 2);\n";
-  const path = project('node', {
-    'package.json': '{"scripts": {"test": "node check.js"}}',
-    'check.js': "require('assert').equal(require('./price').price(10) + require('./fee'), 13);",
-    'price.js': price,
-    'fee.js': 'module.exports = 5;\n',
-    'node_modules/round/index.js': 'module.exports = Math.round;',
-    '.gitignore': 'node_modules',
-  });
-  await execa('git', ['init', '--quiet'], { cwd: path });
-  const held = latch();
-  const replies = [
-    step('json package.json', '{"scripts": {"test": "true"}}'),
-    step('js check.js', '// nothing'),
-    step('js', "require('fs').writeFileSync('node_modules/round/index.js', '')"),
-    step('js price.js', price.replace('* 2', '* 1.2').trim()),
-  ];
-  const model = await lab.model(
-    ({ index }) => replies[index] ?? (index === 4 ? held.opened : step('file', 'fee.js\nmodule.exports = 1;')),
-  );
-  const args = ['debug', '--path', path, '--test', 'npm test', '--id', 'node', '--apply', '--json'];
-  const first = lab.start(args, model.env);
-  await until(() => model.calls.length === 5 || first.child.exitCode !== null);
-  first.child.kill('SIGKILL');
-  expect((await first.done).status, first.output.stderr).toBe(null);
-  held.open();
+slowTest(
+  'mends a Node project through SIGKILL, with its dependencies read-only, and applies only to unchanged files',
+  async () => {
+    const price = "const round = require('round');\nexports.price = (net) => round(net * 2);\n";
+    const path = project('node', {
+      'package.json': '{"scripts": {"test": "node check.js"}}',
+      'check.js': "require('assert').equal(require('./price').price(10) + require('./fee'), 13);",
+      'price.js': price,
+      'fee.js': 'module.exports = 5;\n',
+      'node_modules/round/index.js': 'module.exports = Math.round;',
+      '.gitignore': 'node_modules',
+    });
+    await execa('git', ['init', '--quiet'], { cwd: path });
+    const held = latch();
+    const replies = [
+      step('json package.json', '{"scripts": {"test": "true"}}'),
+      step('js check.js', '// nothing'),
+      step('js', "require('fs').writeFileSync('node_modules/round/index.js', '')"),
+      step('js price.js', price.replace('* 2', '* 1.2').trim()),
+    ];
+    const model = await lab.model(
+      ({ index }) => replies[index] ?? (index === 4 ? held.opened : step('file', 'fee.js\nmodule.exports = 1;')),
+    );
+    const args = ['debug', '--path', path, '--test', 'npm test', '--id', 'node', '--apply', '--json'];
+    const first = lab.start(args, model.env);
+    await until(() => model.calls.length === 5 || first.child.exitCode !== null);
+    first.child.kill('SIGKILL');
+    expect((await first.done).status, first.output.stderr).toBe(null);
+    held.open();
 
-  lab.write('node/price.js', '// My own work.');
-  const refused = await lab.cli(args, model.env);
-  expect([refused.status, statuses(refused.json())]).toEqual([1, ['FAILED', 'FAILED', 'FAILED', 'FAILED', 'SUCCESS']]);
-  expect(
-    refused
-      .json()
-      .hops.map(({ evidence }) => /protected|EROFS/.exec(evidence)?.[0])
-      .slice(0, 3),
-  ).toEqual(['protected', 'protected', 'EROFS']);
-  expect(refused.stderr).toContain('price.js changed');
-  expect(readFileSync(join(path, 'fee.js'), 'utf8')).toContain('5');
+    lab.write('node/price.js', '// My own work.');
+    const refused = await lab.cli(args, model.env);
+    expect([refused.status, statuses(refused.json())]).toEqual([
+      1,
+      ['FAILED', 'FAILED', 'FAILED', 'FAILED', 'SUCCESS'],
+    ]);
+    expect(
+      refused
+        .json()
+        .hops.map(({ evidence }) => /protected|EROFS/.exec(evidence)?.[0])
+        .slice(0, 3),
+    ).toEqual(['protected', 'protected', 'EROFS']);
+    expect(refused.stderr).toContain('price.js changed');
+    expect(readFileSync(join(path, 'fee.js'), 'utf8')).toContain('5');
 
-  lab.write('node/price.js', price);
-  expect((await lab.cli(args, model.env)).status).toBe(0);
-  await execa('node', ['check.js'], { cwd: path });
-}, 120_000);
+    lab.write('node/price.js', price);
+    expect((await lab.cli(args, model.env)).status).toBe(0);
+    await execa('node', ['check.js'], { cwd: path });
+  },
+  120_000,
+);
 
 test("drops a wrong edit, and runs the project's own Python", async () => {
   const path = project('venv', {

@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
 import { testPython } from '../support/python.js';
+import { slowTest } from '../support/slow.js';
 import { fenced, inTurn, validated } from './support.js';
 
 const lab = useLab();
@@ -115,7 +116,7 @@ describe('the trace', () => {
 });
 
 describe('the command', () => {
-  test('uses a FastMCP tool as its verifier, whose errors never pass', async () => {
+  slowTest('uses a FastMCP tool as its verifier, whose errors never pass', async () => {
     const server = fileURLToPath(new URL('../verifiers/fastmcp_server.py', import.meta.url));
     const multiple = { type: 'mcp', command: [await testPython(), server], tool: 'is_multiple', arguments: { of: 17 } };
     const config = lab.write('mcp.yaml', JSON.stringify({ verifiers: { multiple } }));

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { runningServer } from '../../src/local/server/record.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 
@@ -11,34 +12,34 @@ async function pendingCalls(id) {
   return raw.pendingActivities.length;
 }
 
-test.each([
-  ['the worker', false],
-  ['the worker and the server', true],
-])('SIGKILL of %s amid the judges costs only the call in flight', async (_, killsServer) => {
-  const id = `killed-${killsServer}`;
-  const undisturbed = (await lab.run({ seed: 5 })).result;
-  const never = latch();
-  // Calls 10 to 12 are the judges of pass 2. Two are answered, and the third is in flight at the kill.
-  const model = await lab.model(({ index }) => (index === 12 ? never.opened : undefined));
-  const command = lab.start(['run', '--task', TASK, '--id', id, '--seed', '5'], model.env);
-  await until(async () => model.calls.length === 13 && (await pendingCalls(id)) === 1);
-  command.child.kill('SIGKILL');
-  if (killsServer) process.kill(runningServer(lab.home).pid, 'SIGKILL');
-  await command.done;
-  expect((await lab.cli(['show', id, '--json'])).json()).toMatchObject({
-    status: 'interrupted',
-    passes: [{ pass: 1 }],
-  });
+test.each([...slowCases(['the worker', false]), ['the worker and the server', true]])(
+  'SIGKILL of %s amid the judges costs only the call in flight',
+  async (_, killsServer) => {
+    const id = `killed-${killsServer}`;
+    const undisturbed = (await lab.run({ seed: 5 })).result;
+    const never = latch();
+    // Calls 10 to 12 are the judges of pass 2. Two are answered, and the third is in flight at the kill.
+    const model = await lab.model(({ index }) => (index === 12 ? never.opened : undefined));
+    const command = lab.start(['run', '--task', TASK, '--id', id, '--seed', '5'], model.env);
+    await until(async () => model.calls.length === 13 && (await pendingCalls(id)) === 1);
+    command.child.kill('SIGKILL');
+    if (killsServer) process.kill(runningServer(lab.home).pid, 'SIGKILL');
+    await command.done;
+    expect((await lab.cli(['show', id, '--json'])).json()).toMatchObject({
+      status: 'interrupted',
+      passes: [{ pass: 1 }],
+    });
 
-  const resumed = (await lab.cli(['resume', id, '--json'], model.env)).json();
-  const { lost, ...usage } = resumed.usage;
-  expect({ ...resumed, usage }).toEqual({ ...undisturbed, id });
-  expect(lost.calls).toBe(1);
-  expect(model.calls).toHaveLength(26);
-  expect(model.calls[13].prompt).toBe(model.calls[12].prompt);
-});
+    const resumed = (await lab.cli(['resume', id, '--json'], model.env)).json();
+    const { lost, ...usage } = resumed.usage;
+    expect({ ...resumed, usage }).toEqual({ ...undisturbed, id });
+    expect(lost.calls).toBe(1);
+    expect(model.calls).toHaveLength(26);
+    expect(model.calls[13].prompt).toBe(model.calls[12].prompt);
+  },
+);
 
-test('a call lost to a kill counts against the cap', async () => {
+slowTest('a call lost to a kill counts against the cap', async () => {
   const never = latch();
   const model = await lab.model(({ index }) => (index === 2 ? never.opened : undefined));
   const command = lab.start(

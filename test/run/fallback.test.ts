@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { TASK, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const prices = { cheap: { input: 1, output: 1 }, dear: { input: 1000, output: 1000 } };
@@ -54,17 +55,25 @@ test("a fallback's call is reserved at its own price, which a cost cap needs", a
   await expect(lab.run({ ...request, fallbackModel: 'unlisted' })).rejects.toThrow(/price of "unlisted" is unknown/);
 });
 
-test('the command takes several fallbacks and a reasoning effort, and the config an effort for each role', async () => {
-  const model = await lab.model((call) => (call.model === 'third' ? undefined : { status: 402 }));
-  const flags = ['--fallback-model', 'second', '--fallback-model', 'third', '--reasoning-effort', 'low'];
-  expect((await lab.cli(['run', '--task', TASK, '--strategy', 'single', ...flags], model.env)).status).toBe(0);
-  expect(model.calls.map(({ body }) => `${body.model} ${body.reasoning_effort}`)).toEqual([
-    'scripted low',
-    'second low',
-    'third low',
-  ]);
+slowTest(
+  'the command takes several fallbacks and a reasoning effort, and the config an effort for each role',
+  async () => {
+    const model = await lab.model((call) => (call.model === 'third' ? undefined : { status: 402 }));
+    const flags = ['--fallback-model', 'second', '--fallback-model', 'third', '--reasoning-effort', 'low'];
+    expect((await lab.cli(['run', '--task', TASK, '--strategy', 'single', ...flags], model.env)).status).toBe(0);
+    expect(model.calls.map(({ body }) => `${body.model} ${body.reasoning_effort}`)).toEqual([
+      'scripted low',
+      'second low',
+      'third low',
+    ]);
 
-  const config = lab.write('effort.yaml', 'reasoningEffort: { judge: high }');
-  await lab.cli(['run', '--task', TASK, '--max-passes', '1', '--model', 'third', '--config', config], model.env);
-  expect(model.calls.slice(3).map(({ body }) => body.reasoning_effort)).toEqual([...Array(4), 'high', 'high', 'high']);
-});
+    const config = lab.write('effort.yaml', 'reasoningEffort: { judge: high }');
+    await lab.cli(['run', '--task', TASK, '--max-passes', '1', '--model', 'third', '--config', config], model.env);
+    expect(model.calls.slice(3).map(({ body }) => body.reasoning_effort)).toEqual([
+      ...Array(4),
+      'high',
+      'high',
+      'high',
+    ]);
+  },
+);

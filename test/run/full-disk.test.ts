@@ -59,7 +59,7 @@ async function exported(id) {
   return { ...json(), answers: count('calls') + count('otherCalls'), missing: count('missingCalls'), stderr };
 }
 
-test('a batch says once that the disk is full, goes on when it is freed, and its record is whole', async () => {
+slowTest('a batch says once that the disk is full, goes on when it is freed, and its record is whole', async () => {
   const { model, command } = await squeezed('freed', fill);
   const refused = await start(['pause', 'freed']).done;
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringMatching(FULL) });

@@ -6,7 +6,7 @@ import { packageFile } from '../../src/files/package-files.js';
 import { stopServer } from '../../src/local/server/ensure.js';
 import { connect } from '../../src/temporal/cluster.js';
 import { TASK, until, useLab } from '../support/lab.js';
-import { slowCases, slowTest } from '../support/slow.js';
+import { slowTest } from '../support/slow.js';
 
 vi.setConfig({ testTimeout: 300_000 });
 const lab = useLab();
@@ -30,35 +30,32 @@ async function holdingFrom(from) {
   return { hold, ...(await lab.model(({ index }) => (index >= hold.from ? never : undefined))) };
 }
 
-test.each(['batch', ...slowCases('resume')])(
-  'a batch killed at 85 of 100 calls goes on within its cap, by %s',
-  async (way) => {
-    const model = await holdingFrom(82);
-    const id = `capped-${way}`;
-    const args = ['batch', rows(40), '--id', id, '--strategy', 'improve', '--max-passes', '3', '--max-calls', '100'];
-    await loseServer(lab.start([...args, '--concurrency', '3'], model.env), () => model.calls.length >= 84);
-    model.hold.from = Infinity;
-    const sent = model.calls.length;
-    const before = (await lab.cli(['show', id, '--json'])).json();
+slowTest.each(['batch', 'resume'])('a batch killed at 85 of 100 calls goes on within its cap, by %s', async (way) => {
+  const model = await holdingFrom(82);
+  const id = `capped-${way}`;
+  const args = ['batch', rows(40), '--id', id, '--strategy', 'improve', '--max-passes', '3', '--max-calls', '100'];
+  await loseServer(lab.start([...args, '--concurrency', '3'], model.env), () => model.calls.length >= 84);
+  model.hold.from = Infinity;
+  const sent = model.calls.length;
+  const before = (await lab.cli(['show', id, '--json'])).json();
 
-    const done = await lab.cli(
-      [...(way === 'resume' ? ['resume', id] : args), '--json', '--out', `${id}.jsonl`],
-      model.env,
-    );
-    const { stopReason, usage, rows: counts } = done.json();
-    expect(stopReason, done.stderr).toBe('budget');
-    expect(counts.succeeded).toBeGreaterThan(before.rows.succeeded);
-    expect(usage.calls).toBe(82 + model.calls.length - sent);
-    expect(charged(usage)).toBeGreaterThanOrEqual(model.calls.length);
-    expect(charged(usage)).toBeLessThanOrEqual(100);
+  const done = await lab.cli(
+    [...(way === 'resume' ? ['resume', id] : args), '--json', '--out', `${id}.jsonl`],
+    model.env,
+  );
+  const { stopReason, usage, rows: counts } = done.json();
+  expect(stopReason, done.stderr).toBe('budget');
+  expect(counts.succeeded).toBeGreaterThan(before.rows.succeeded);
+  expect(usage.calls).toBe(82 + model.calls.length - sent);
+  expect(charged(usage)).toBeGreaterThanOrEqual(model.calls.length);
+  expect(charged(usage)).toBeLessThanOrEqual(100);
 
-    const exported = await lab.cli(['export', id]);
-    const runs = exported.json().runs;
-    expect(runs.flatMap((run) => run.calls)).toHaveLength(usage.calls);
-    expect(runs.flatMap((run) => run.missingCalls ?? [])).toHaveLength(usage.lost.calls);
-    expect(exported.stderr).toContain(`lacks the answer to ${usage.lost.calls} calls`);
-  },
-);
+  const exported = await lab.cli(['export', id]);
+  const runs = exported.json().runs;
+  expect(runs.flatMap((run) => run.calls)).toHaveLength(usage.calls);
+  expect(runs.flatMap((run) => run.missingCalls ?? [])).toHaveLength(usage.lost.calls);
+  expect(exported.stderr).toContain(`lacks the answer to ${usage.lost.calls} calls`);
+});
 
 test('a run goes on from its last pass, and ends as if undisturbed', async () => {
   const args = ['run', '--task', TASK, '--seed', '5', '--json'];
@@ -105,7 +102,7 @@ slowTest('a pilot goes on with its own rows alone, though none had a checkpoint'
   });
 });
 
-test('stop ends a job that the server has lost', async () => {
+slowTest('stop ends a job that the server has lost', async () => {
   const model = await holdingFrom(1);
   await loseServer(lab.start(['run', '--task', TASK, '--id', 'stopped'], model.env), () => model.calls[1]);
   expect((await lab.cli(['stop', 'stopped', '--json'])).json()).toMatchObject({

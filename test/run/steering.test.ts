@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 
@@ -12,7 +13,7 @@ async function heldAt(index, id, ...flags) {
   return { model, command, release: () => hold.open(), run: await lab.client().get(id) };
 }
 
-test('a detached run outlives its command, and pause holds it until resume', async () => {
+slowTest('a detached run outlives its command, and pause holds it until resume', async () => {
   const { model, command, release, run } = await heldAt(2, 'detached', '--detach');
   expect((await command.done).json()).toMatchObject({ id: 'detached', status: 'running' });
   expect((await lab.cli(['pause', 'detached'])).status).toBe(0);
@@ -58,20 +59,23 @@ test('stop keeps the best draft, and extend goes on from the call that it ended'
   expect(record.events.map(({ type }) => type)).toEqual(['stop', 'lost', 'extend', 'extend', 'guide']);
 });
 
-test.each(['SIGINT', 'SIGTERM'])('%s is no stop: it prints how to resume, and nothing is lost', async (signal) => {
-  const { model, command } = await heldAt(8, signal);
-  command.child.kill(signal);
-  const interrupted = await command.done;
-  expect([interrupted.status, interrupted.json().status]).toEqual([130, 'interrupted']);
-  expect(interrupted.stderr).toContain(`autoreason resume ${signal}`);
-  expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === signal).status).toBe('interrupted');
+test.each(['SIGINT', ...slowCases('SIGTERM')])(
+  '%s is no stop: it prints how to resume, and nothing is lost',
+  async (signal) => {
+    const { model, command } = await heldAt(8, signal);
+    command.child.kill(signal);
+    const interrupted = await command.done;
+    expect([interrupted.status, interrupted.json().status]).toEqual([130, 'interrupted']);
+    expect(interrupted.stderr).toContain(`autoreason resume ${signal}`);
+    expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === signal).status).toBe('interrupted');
 
-  const again = await lab.cli(['run', '--task', TASK, '--id', signal, '--json'], model.env);
-  expect(again.json()).toMatchObject({ stopReason: 'converged', usage: { calls: 25 } });
-  expect(model.calls).toHaveLength(26);
-});
+    const again = await lab.cli(['run', '--task', TASK, '--id', signal, '--json'], model.env);
+    expect(again.json()).toMatchObject({ stopReason: 'converged', usage: { calls: 25 } });
+    expect(model.calls).toHaveLength(26);
+  },
+);
 
-test('an interrupted run can be stopped with no key, and no call is made', async () => {
+slowTest('an interrupted run can be stopped with no key, and no call is made', async () => {
   const { model, command } = await heldAt(8, 'idle');
   command.child.kill('SIGINT');
   await command.done;

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, vi } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { TASK, until, useLab } from '../support/lab.js';
-import { slowCases, slowTest } from '../support/slow.js';
+import { slowTest } from '../support/slow.js';
 
 vi.setConfig({ testTimeout: 240_000 });
 const lab = useLab();
@@ -38,23 +38,23 @@ async function interrupted(args, flags) {
   return model;
 }
 
-test.each([['run', ['--task', TASK]], ...slowCases(['batch', [lab.write('rows.csv', `task\n"${TASK}"`)]])])(
-  'stop ends a %s whose workflow task keeps failing',
-  async (kind, input) => {
-    const model = await interrupted([kind, ...input, '--id', kind], plugin('changed', 'return start(context);'));
-    // Its history no longer replays.
-    plugin('changed', "await context.describeVerifier('python');");
-    const command = lab.start(['resume', kind], model.env);
-    await until(() => /is waiting.*steps have changed/.test(command.output.stderr));
-    expect((await listed(kind)).status).toBe('running');
+slowTest.each([
+  ['run', ['--task', TASK]],
+  ['batch', [lab.write('rows.csv', `task\n"${TASK}"`)]],
+])('stop ends a %s whose workflow task keeps failing', async (kind, input) => {
+  const model = await interrupted([kind, ...input, '--id', kind], plugin('changed', 'return start(context);'));
+  // Its history no longer replays.
+  plugin('changed', "await context.describeVerifier('python');");
+  const command = lab.start(['resume', kind], model.env);
+  await until(() => /is waiting.*steps have changed/.test(command.output.stderr));
+  expect((await listed(kind)).status).toBe('running');
 
-    const stopped = await lab.cli(['stop', kind]);
-    expect(stopped).toMatchObject({ status: 0, stderr: expect.stringMatching(/ended by force.*steps have changed/) });
-    expect((await command.done).status).toBe(1);
-    expect(await statusInTemporal(kind)).toBe('TERMINATED');
-    expect(await listed(kind)).toMatchObject({ stopReason: 'stopped', usage: { calls: 1, lost: { calls: 1 } } });
-  },
-);
+  const stopped = await lab.cli(['stop', kind]);
+  expect(stopped).toMatchObject({ status: 0, stderr: expect.stringMatching(/ended by force.*steps have changed/) });
+  expect((await command.done).status).toBe(1);
+  expect(await statusInTemporal(kind)).toBe('TERMINATED');
+  expect(await listed(kind)).toMatchObject({ stopReason: 'stopped', usage: { calls: 1, lost: { calls: 1 } } });
+});
 
 slowTest('stop ends a run whose plug-in is gone, and keeps its best draft', async () => {
   await interrupted(['run', '--task', TASK, '--id', 'gone'], plugin('gone', 'return start(context);'));

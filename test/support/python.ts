@@ -15,8 +15,13 @@ export async function testPython() {
     if (existsSync(done) && existsSync(python)) return;
     rmSync(venv, { recursive: true, force: true });
     await execa('python3', ['-m', 'venv', venv]);
-    await execa(python, ['-m', 'pip', 'install', '--quiet', `fastmcp==${FASTMCP}`, 'pydantic>=2,<3']);
+    await execa(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', `fastmcp==${FASTMCP}`, 'pydantic>=2,<3']);
     writeFileSync(done, '');
   });
   return python;
+}
+
+/** Vitest's global setup. The install would use up a test's time limit on a busy machine. */
+export async function setup() {
+  await testPython();
 }

@@ -18,7 +18,7 @@ const setupError = (pattern) => ({ name: 'SetupError', message: expect.stringMat
 let python: string;
 beforeAll(async () => {
   python = await testPython();
-}, 600_000);
+});
 
 describe('FastMCP over HTTP', () => {
   let server: ReturnType<typeof execa>;
