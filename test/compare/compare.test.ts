@@ -3,6 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { expect, test } from 'vitest';
 import { TASK, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const tasks = (count) => Array.from({ length: count }, (_, index) => ({ task: `${TASK} Office ${index}.` }));
@@ -92,7 +93,7 @@ test('tasks with tests are scored by all of them, the hidden ones too', async ()
   expect((await client.forecastBatch({ ...request, strategy: 'compare' })).most.calls).toBe(model.calls.length);
 });
 
-test('a comparison that its budget cut short goes on, and charges each strategy for all its calls', async () => {
+slowTest('a comparison that its budget cut short goes on, and charges each strategy for all its calls', async () => {
   const model = await lab.model({ peak: 0 });
   const client = lab.client(model.env);
   const request = { input: tasks(1), strategies: ['autoreason', 'improve'], maxPasses: 1 };

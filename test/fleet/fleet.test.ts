@@ -48,7 +48,7 @@ async function freePort() {
   return String(port);
 }
 
-test('two workers share a batch and one is killed: each row appears exactly once', async () => {
+slowTest('two workers share a batch and one is killed: each row appears exactly once', async () => {
   const never = latch();
   let doomedCalls = 0;
   const model = await lab.model({

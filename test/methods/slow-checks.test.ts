@@ -59,7 +59,7 @@ test.each([
   expect(await slow).toEqual([tooSlow(key)]);
 });
 
-test('a schema that is slow without any pattern is stopped too', async () => {
+slowTest('a schema that is slow without any pattern is stopped too', async () => {
   const nested = { type: 'array', items: { $ref: '#' } };
   const text = `${'['.repeat(40)}${']'.repeat(40)}`;
   expect(await check(text, { jsonSchema: { allOf: [nested, nested] } })).toEqual([

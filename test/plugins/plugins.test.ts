@@ -101,7 +101,7 @@ describe("the manual's plug-in, which has a setting and a tool of its own", () =
     expect(await lab.cli(['resume', 'killed', '--max-concurrent', '1'], model.env)).toMatchObject({ stdout: 'One.\n' });
   });
 
-  test('a forecast runs its tool, and calls no model', async () => {
+  slowTest('a forecast runs its tool, and calls no model', async () => {
     const args = [...run, '--target-words', '3', '--model', 'any', '--dry-run', '--json', ...config];
     expect((await lab.cli(args)).json().most.calls).toBe(4);
   });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { fenced, inTurn } from './support.js';
 
 const lab = useLab();
@@ -49,7 +50,7 @@ test('runs JavaScript', async () => {
   expect((await code([fenced('js', text)], { language: 'javascript' })).result.stopReason).toBe('verified');
 });
 
-test('--test sees only the files that it names, fails with exit 1, and is saved for later', async () => {
+slowTest('--test sees only the files that it names, fails with exit 1, and is saved for later', async () => {
   lab.write('check.py', 'from solution import double\nassert double(4) == 8, "not doubled"');
   lab.write('cases/task.yaml', JSON.stringify({ task, tests }));
   lab.write('cases/data.txt', '4');

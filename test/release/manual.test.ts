@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { CLI, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -23,7 +24,7 @@ async function inLab(program, ...args) {
   return promisify(execFile)(program, args, { cwd: lab.folder, env });
 }
 
-test("the README's commands and its program run", async () => {
+slowTest("the README's commands and its program run", async () => {
   const commands = blocks('sh')
     .flatMap((block) => block.split('\n'))
     .filter((line) => line.startsWith('autoreason '));

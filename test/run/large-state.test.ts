@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { latch, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const sample = ({ role, index }) =>
@@ -17,7 +18,7 @@ test('a panel that cannot be shown them all fails clearly', async () => {
   expect(result).toMatchObject({ status: 'failed', error: expect.stringMatching(/past the limit.*fewer candidates/) });
 });
 
-test('checks of large samples that arrive together take turns', async () => {
+slowTest('checks of large samples that arrive together take turns', async () => {
   const together = latch();
   const request = { strategy: 'best-of-n', samples: 20, chooseBy: 'rubric', checks: { noNewFigures: true } };
   const { result } = await lab.run(

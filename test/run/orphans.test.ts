@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { endOrphanedActivities } from '../../src/client/hosting/orphans.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const answer = (text) => ({ reply: text, answer: { text }, finishReason: 'stop', usage: null, cost: null, ms: 1 });
@@ -81,7 +82,7 @@ test('any other activity is scheduled again at once', async () => {
   expect((await resume()).rows).toMatchObject({ succeeded: 1 });
 });
 
-test("the calls of a killed batch's rows are ended before their heartbeats time out", async () => {
+slowTest("the calls of a killed batch's rows are ended before their heartbeats time out", async () => {
   const never = latch();
   const model = await lab.model(({ index }) => (index < 3 ? never.opened : undefined));
   lab.write('rows.jsonl', [1, 2, 3].map((row) => JSON.stringify({ task: `item ${row}.` })).join('\n'));

@@ -27,7 +27,7 @@ slowTest('a detached run outlives its command, and pause holds it until resume',
   expect((await run.record()).events.map(({ type }) => type)).toEqual(['pause', 'guide', 'resume']);
 });
 
-test('guidance reaches every later call, and restarts the count toward convergence', async () => {
+slowTest('guidance reaches every later call, and restarts the count toward convergence', async () => {
   const { model, command, release, run } = await heldAt(20, 'guided');
   await run.guide('Mention label="Q" parking.');
   release();
