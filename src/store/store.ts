@@ -14,12 +14,14 @@ import { appendCall, appendSent, readCalls, readSent, type SentCall, type Unbill
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
 
 const ENDING = 'ending.json';
+const RELAUNCH = 'relaunch.json';
 
 /**
  * The record of every job, in a folder that outlasts Temporal's retention and needs no server to read:
  *
  *     jobs/ID/job.json        the latest header
  *     jobs/ID/ending.json     a finished header, until Temporal confirms that the workflow has closed
+ *     jobs/ID/relaunch.json   the sequence from which the job was last started again
  *     jobs/ID/spec.json       the input
  *     jobs/ID/N.json          checkpoint N
  *     jobs/ID/calls.jsonl     every answered call, by the number that a checkpoint lists
@@ -95,6 +97,16 @@ export class RunStore {
   /** Forgets the unconfirmed end, if it is this one. */
   dropEnd({ id, sequence }: Header): void {
     if (this.unconfirmedEnd(id)?.sequence === sequence) rmSync(this.endingOf(id), { force: true });
+  }
+
+  /** Kept apart from the header, which a worker may write at any time once the job is started again. */
+  saveRelaunch({ id, sequence }: Header): Promise<void> {
+    return writeJsonFile(join(this.folderOf(id), RELAUNCH), sequence);
+  }
+
+  /** Whether the job may have been started again from this header. Only Temporal knows until a worker records it. */
+  mayBeRelaunched({ id, sequence }: Header): boolean {
+    return readJsonFile(join(this.folderOf(id), RELAUNCH)) === sequence;
   }
 
   /** Records a job that has just been started, unless a worker has been quicker. */

@@ -8,7 +8,7 @@ import type { Hosting } from './hosting.js';
 import { ownQueue, withLiveness } from './own-queue.js';
 import type { Workers } from './workers.js';
 
-/** On the embedded server, workers write to this client's store, so only an unconfirmed end needs Temporal. */
+/** On the embedded server, workers write to this client's store, so only an unconfirmed end or start needs Temporal. */
 export class EmbeddedHosting implements Hosting {
   readonly name = 'embedded server';
   readonly hasSharedWorkers = false;
@@ -32,6 +32,8 @@ export class EmbeddedHosting implements Hosting {
     if (!header && runningServer(this.home)) {
       const { syncJob } = await import('./sync.js');
       header = await syncJob(this.connection, this.store, id);
+    } else if (header && this.store.mayBeRelaunched(header) && runningServer(this.home)) {
+      header = await this.relaunched(header);
     }
     return header && withLiveness(this.store, header);
   }
@@ -57,6 +59,13 @@ export class EmbeddedHosting implements Hosting {
   /** Only one process at a time runs a job's worker, so that process is the writer. */
   writesOutput(id: string): boolean {
     return this.workers.of(id) !== undefined;
+  }
+
+  /** The header of the job's new execution, for as long as the store still shows the end of the last one. */
+  private async relaunched({ id, sequence }: Header): Promise<Header | null> {
+    const [{ client }, { latestExecution }] = await Promise.all([this.connection.open(), import('./executions.js')]);
+    const execution = await latestExecution(client, id);
+    return execution?.isOpen && execution.header.sequence === sequence ? execution.header : this.store.header(id);
   }
 
   /** With no server running, or no room, the store stays behind, and the job reads as interrupted until it is resumed. */

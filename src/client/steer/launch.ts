@@ -14,6 +14,7 @@ export async function launch(
   input: RunInput | BatchInput,
 ): Promise<boolean> {
   const { client } = await connection.open();
+  if (header.sequence > 0) await store.saveRelaunch(header);
   try {
     await client.workflow.start(header.kind === 'run' ? RUN_WORKFLOW : BATCH_WORKFLOW, {
       workflowId: header.id,
