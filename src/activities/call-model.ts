@@ -90,7 +90,7 @@ function notSentFailure({ heldFor }: SendGuard): ApplicationFailure {
     });
   }
   return heldFor === 'server'
-    ? retryIn(FIRST_WAIT_MS, 'NotSent', 'Temporal could not be reached, so the call was not sent.')
+    ? retryIn(FIRST_WAIT_MS, 'NotSent', 'Temporal did not answer in time, so the call was not sent.')
     : retryIn(1, 'NotSent', 'The worker stopped before the call was sent.');
 }
 

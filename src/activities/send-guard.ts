@@ -7,6 +7,8 @@ import type { RunHeader } from '../core/job/record.js';
 
 /** A call that has not been sent by now is waiting its turn. */
 const WAITING_AFTER_MS = 100;
+/** After this many late answers the call is handed back, so that a busy worker or server can catch up. */
+const MOST_LOOKS = 3;
 const PERMISSION_DENIED = 7;
 /** Temporal retries any failure. Any but these may have come after a paid reply, as when a codec could not encode it. */
 const UNBILLED_FAILURES = [
@@ -78,9 +80,20 @@ export class SendGuard {
   }
 
   private async reasonToHold(): Promise<SendGuard['heldFor']> {
-    const { attempt, activityId, currentAttemptScheduledTimestampMs, workflowExecution } = this.context.info;
+    const { attempt, currentAttemptScheduledTimestampMs } = this.context.info;
     // The worker's clock may be ahead of the server's or behind it.
     if (attempt === 1 && Math.abs(Date.now() - currentAttemptScheduledTimestampMs) <= SEND_WITHIN_MS) return undefined;
+    for (let looks = 0; looks < MOST_LOOKS; looks++) {
+      const askedAt = performance.now();
+      const reason = await this.look();
+      // The run may have been steered while a late answer was on its way.
+      if (reason || performance.now() - askedAt <= SEND_WITHIN_MS) return reason;
+    }
+    return 'server';
+  }
+
+  private async look(): Promise<SendGuard['heldFor']> {
+    const { activityId, workflowExecution } = this.context.info;
     const { memo, raw } = await this.context.client.workflow.getHandle(workflowExecution?.workflowId ?? '').describe();
     const failure = raw.pendingActivities?.find((pending) => pending.activityId === activityId)?.lastFailure;
     if (failure && !UNBILLED_FAILURES.includes(failure.applicationFailureInfo?.type ?? ''))

@@ -107,7 +107,8 @@ test.each(SEEDS)(
     const startWorker = () => lab.start(['worker', '--config', config], model.env);
     let worker = startWorker();
     onTestFinished(() => worker.child.kill('SIGKILL'));
-    const client = lab.client(model.env, { config });
+    const notices = [];
+    const client = lab.client(model.env, { config, log: (line) => notices.push(line) });
 
     let isPlaying = true;
     const playing = Promise.all(jobs.map((job, index) => play(client, job, accounts[index]))).finally(() => {
@@ -129,7 +130,7 @@ test.each(SEEDS)(
     for (const [index, job] of (await playing).entries()) {
       const { bill, overdrafts, prompts, guided } = accounts[index];
       const { usage, stopReason } = await job.result();
-      const about = JSON.stringify({ ...jobs[index], faults: undefined, usage, bill });
+      const about = JSON.stringify({ ...jobs[index], faults: undefined, usage, bill, notices });
       expect(overdrafts, about).toEqual([]);
       for (const [part, ours] of Object.entries(spent(usage))) {
         if (usage.lost?.calls) expect(ours + 1e-9, about).toBeGreaterThanOrEqual(bill[part]);
