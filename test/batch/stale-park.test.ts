@@ -12,10 +12,12 @@ test("a batch goes on when a row's report of a park arrives after the resume tha
     { concurrency: 1 },
   );
   await until(() => model.calls.length === 1);
-  // The two signals that a row sends when it is resumed while its report is on the way.
+  // The signals that a row sends when it is resumed while its report is on the way.
   const handle = (await client.session.cluster()).client.workflow.getHandle(batch.id);
   await handle.signal('rowParked', `${batch.id}/1`, { cause: 'key', message: 'The key was refused.' });
   await until(async () => (await batch.header()).status === 'parked');
+  // It may park again, and be resumed again, before it says so.
+  await handle.signal('rowParked', `${batch.id}/1`, { cause: 'key', message: 'The key was refused again.' });
   await handle.signal('rowResumed', `${batch.id}/1`);
   await until(async () => (await batch.header()).status === 'running');
   hold.open();

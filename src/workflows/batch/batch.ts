@@ -254,8 +254,8 @@ class Batch {
     setHandler(rowParked, (id, park) => {
       const row = window.find(id);
       if (!row || this.halt) return;
+      if (!suspension.parked || suspension.parked === row.parked) suspension.parked = park;
       row.parked = park;
-      suspension.parked ??= park;
     });
     setHandler(rowResumed, (id) => {
       const row = window.find(id);
