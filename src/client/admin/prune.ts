@@ -46,7 +46,7 @@ async function remove(connection: LazyConnection, store: RunStore, header: Heade
   const { id, kind, sequence } = header;
   const { client, namespace } = await connection.open();
   const execution = await latestExecution(client, id);
-  if (execution && execution.header.sequence > sequence) return false;
+  if (execution && (execution.isOpen || execution.header.sequence > sequence)) return false;
   const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
   const query = `WorkflowId = ${quoted(id)}${kind === 'batch' ? ` OR WorkflowId STARTS_WITH ${quoted(`${id}/`)}` : ''}`;
   // The list lags behind, so the latest execution is named as well.

@@ -94,7 +94,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
       import('../steer/changes.js'),
       import('../steer/row-selection.js'),
     ]);
-    const header = await this.header();
+    const header = await this.headerToSteer();
     if (rows && this.session.hosting.storesEveryRow) this.assertHasRows(rows);
     const resumption = await resumptionFor(this.session, header, models);
     await this.continueWith(

@@ -75,7 +75,7 @@ export abstract class Job<Kind extends Header, Result> {
 
   /** Ends the job now, with its best draft. */
   async stop(): Promise<void> {
-    const header = await this.header();
+    const header = await this.headerToSteer();
     if (isFinished(header.status)) return;
     const { stopJob } = await import('../steer/stop.js');
     await stopJob(this.session, header);
@@ -89,23 +89,31 @@ export abstract class Job<Kind extends Header, Result> {
   /** Continues an interrupted, paused, parked or failed job, with other models if they are named. */
   async resume({ detach, ...models }: ResumeOptions = {}): Promise<void> {
     const { resumptionFor } = await import('../steer/changes.js');
-    const header = await this.header();
+    const header = await this.headerToSteer();
     await this.continueWith(header, { resumption: await resumptionFor(this.session, header, models) }, detach);
   }
 
   /** Adds passes or raises the budget, of a finished job too. Caps are totals for the whole job. */
   async extend({ detach, guidance, ...options }: ExtendOptions): Promise<void> {
     const { extensionFor } = await import('../steer/changes.js');
-    const header = await this.header();
+    const header = await this.headerToSteer();
     await this.continueWith(header, await extensionFor(this.session, header, options, guidance), detach);
   }
 
   /** @internal Applies the continuation, starts the job again if it has finished, and gives it a worker. */
   abstract continueWith(header: Kind, continuation: Continuation, detach?: boolean): Promise<void>;
 
+  /** A look-up never starts the server, but steering must know whether a finished job has been started again. */
+  protected async headerToSteer(): Promise<Kind> {
+    const header = await this.header();
+    if (!isFinished(header.status) || !this.session.store.mayBeRelaunched(header)) return header;
+    await this.session.connection.open();
+    return this.header();
+  }
+
   private async send<Name extends 'pause' | 'guide'>(name: Name, args: Steering[Name]): Promise<void> {
     const { signalAndWait } = await import('../steer/signals.js');
-    const header = await this.header();
+    const header = await this.headerToSteer();
     if (name === 'pause' && jobIdOf(this.id) !== this.id) {
       throw new InputError(`${this.id} is a row, and would hold its slot. Pause its batch, ${jobIdOf(this.id)}.`);
     }

@@ -32,7 +32,7 @@ export class EmbeddedHosting implements Hosting {
     if (!header && runningServer(this.home)) {
       const { syncJob } = await import('./sync.js');
       header = await syncJob(this.connection, this.store, id);
-    } else if (header && this.store.mayBeRelaunched(header) && runningServer(this.home)) {
+    } else if (header && this.store.mayBeRelaunched(header) && this.canAskTemporal()) {
       header = await this.relaunched(header);
     }
     return header && withLiveness(this.store, header);
@@ -70,9 +70,12 @@ export class EmbeddedHosting implements Hosting {
 
   /** With no server running, or no room, the store stays behind, and the job reads as interrupted until it is resumed. */
   private async settleEnds(ids: string[]): Promise<void> {
-    if (ids.length === 0 || this.connection.closed.aborted || !runningServer(this.home) || isDiskFull(this.home))
-      return;
+    if (ids.length === 0 || !this.canAskTemporal()) return;
     const { syncEnds } = await import('./sync.js');
     await syncEnds(this.connection, this.store, ids);
+  }
+
+  private canAskTemporal(): boolean {
+    return !this.connection.closed.aborted && Boolean(runningServer(this.home)) && !isDiskFull(this.home);
   }
 }
