@@ -10,6 +10,7 @@ const SHARE = 0.5;
 export const SERVING_TIERS: Record<ServiceTier, readonly ServiceTier[]> = {
   standard: ['standard', 'flex'],
   flex: ['standard', 'flex'],
+  batch: ['batch'],
 };
 
 /** What a model costs in one service tier. */

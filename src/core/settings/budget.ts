@@ -28,6 +28,7 @@ const tierPriceSchema = z.strictObject({
 
 export const priceSchema = tierPriceSchema.extend({
   flex: tierPriceSchema.partial().optional().describe('The prices of the flex tier. Default: half of each.'),
+  batch: tierPriceSchema.partial().optional().describe('The prices of the batch tier. Default: half of each.'),
 });
 
 export type Price = z.infer<typeof priceSchema>;

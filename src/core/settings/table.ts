@@ -11,7 +11,7 @@ import { count, duration, name, text } from './values.js';
 
 export const ROLES = ['author', 'critic', 'synthesizer', 'judge', 'checker', 'evaluator'] as const;
 
-export const SERVICE_TIERS = ['standard', 'flex'] as const;
+export const SERVICE_TIERS = ['standard', 'flex', 'batch'] as const;
 export type ServiceTier = (typeof SERVICE_TIERS)[number];
 
 export const LONG_FORM_TOKENS = 8192;
@@ -153,8 +153,15 @@ export const SETTINGS = {
     schema: z.enum(SERVICE_TIERS),
     group: 'calls',
     placeholder: '<tier>',
-    description: "How calls are bought. `flex` costs half, and waits for the provider's spare capacity.",
+    description:
+      "How calls are bought. `flex` and `batch` cost half: one waits for the provider's spare capacity, and the other for its Batch API.",
     default: 'standard',
+  },
+  finishBy: {
+    schema: duration,
+    group: 'calls',
+    placeholder: '<duration>',
+    description: 'With `flex` or `batch`: calls move to `standard` as far as is needed to end within this time.',
   },
   reasks: { schema: reasks, group: 'calls', description: 'Times to ask again after an unusable reply.', default: 3 },
   prompts: { schema: prompts, description: 'Replacements for prompts, by name. In a file, each is a path.' },
