@@ -52,10 +52,10 @@ export function continueBatch(
 /** Adds the selected rows to a batch that is under way. False if it finished first. */
 async function addRows(session: Parts, batch: BatchHeader, continuation: BatchContinuation): Promise<boolean> {
   const { connection, store } = session;
-  const { end, rows } = await uploadRows(session, batch, selectionOf(batch, continuation), continuation);
+  const { end, queued, rows } = await uploadRows(session, batch, selectionOf(batch, continuation), continuation);
   const concurrency = continuation.concurrency ?? batch.concurrency;
   if (end === batch.queue.end && concurrency === batch.concurrency) return true;
-  const more: MoreRows = { end, total: rows.total, concurrency };
+  const more: MoreRows = { end, queued, total: rows.total, concurrency };
   if (!(await signal((await connection.open()).client, batch.id, 'addRows', [more]))) return false;
   await syncPages(connection, store, { ...batch, queue: { ...batch.queue, end } });
   return true;
@@ -88,7 +88,7 @@ function assertSpendingIsKnown(store: RunStore, header: BatchHeader): void {
 export async function launchBatch(
   session: Pick<Session, 'connection' | 'store' | 'foreground'>,
   batch: BatchHeader,
-  { end, rows }: Upload,
+  { end, queued, rows }: Upload,
   continuation: Continuation,
 ): Promise<boolean> {
   const { connection, store } = session;
@@ -104,7 +104,7 @@ export async function launchBatch(
     endsAs: continuation.isSendBack ? (batch.stopReason ?? 'stopped') : undefined,
     rows,
     active: [],
-    queue: { first: batch.queue.end, end, started: 0 },
+    queue: { first: batch.queue.end, end, started: 0, size: queued },
   };
   const started = await launch(session, header, {
     spec: extension ? extendedSpec(resumed, extension, resumed.maxPasses) : resumed,

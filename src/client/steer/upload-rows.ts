@@ -29,6 +29,8 @@ const PAGE = { bytes: 1_000_000, rows: 500 };
 export interface Upload extends Pick<BatchHeader, 'rows'> {
   /** The new end of the batch's queue, in pages. */
   end: number;
+  /** The rows on the new pages. */
+  queued: number;
 }
 
 /** Uploads the selected rows as pages from the end of the batch's queue. */
@@ -45,6 +47,7 @@ export async function uploadRows(
   const steered = 'rowSettings' in batch.fingerprint ? new SteeredRows(store, batch, continuation) : undefined;
 
   let end = batch.queue.end;
+  let queued = 0;
   let page: RowOrder[] = [];
   let pageBytes = 0;
   const flush = async (): Promise<void> => {
@@ -101,10 +104,11 @@ export async function uploadRows(
     const bytes = payloadBytes(order);
     if (pageBytes + bytes > PAGE.bytes || page.length === PAGE.rows) await flush();
     page.push(order);
+    queued++;
     pageBytes += bytes;
   }
   await flush();
-  return { end, rows };
+  return { end, queued, rows };
 }
 
 async function orderAgain(

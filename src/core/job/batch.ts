@@ -56,8 +56,8 @@ export interface BatchHeader extends JobHeader {
   endsAs?: StopReason;
   /** The keys of the runs under way. */
   active: RowKey[];
-  /** Pages `first` up to `end` are this execution's queue, and `started` of their rows have been begun. */
-  queue: { first: number; end: number; started: number };
+  /** Pages `first` up to `end` are the queue. They hold `size` rows, of which `started` have been begun. */
+  queue: { first: number; end: number; started: number; size?: number };
   /** What counts against the budget, from rows that have ended. */
   charged: Amount;
   /** What a row takes. Absent in an execution that release 1.0 began. */
@@ -153,6 +153,8 @@ export interface BatchInput {
 export interface MoreRows {
   /** The new end of the queue. */
   end: number;
+  /** The rows on the new pages. */
+  queued?: number;
   total: number;
   concurrency: number;
 }

@@ -37,6 +37,10 @@ export interface RowTerms {
   version?: number;
   /** What earlier rows have learnt to add to each reserve. */
   overrun?: Amount;
+  /** When the job's `finishBy` runs out, in milliseconds since 1970 on the workflow's clock. Absent without one. */
+  finishAt?: number;
+  /** The job's rows that had yet to end when this one started, itself included. Absent if release 1.0 started it. */
+  rowsLeft?: number;
 }
 
 /** What a row returns to its batch. It holds no text, which would fill the batch's history. */

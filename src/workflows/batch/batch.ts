@@ -24,6 +24,7 @@ import { HEADER_MEMO, type RowOutcome } from '../../core/job/contract.js';
 import { isFinished, type StopReason } from '../../core/job/record.js';
 import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
 import { payloadBytes } from '../../core/limits.js';
+import { parseDuration } from '../../core/text/duration.js';
 import { local } from '../activities.js';
 import { Clock } from '../clock.js';
 import { addRows, onSteering, rowHolds, rowNeeds, rowParked, rowResumed } from '../signals.js';
@@ -142,6 +143,8 @@ class Batch {
       allowance: leases.open(key, before.charged),
       version: this.allowances.termsVersion,
       overrun: header.rowUse?.overrun,
+      finishAt: this.finishAt(),
+      rowsLeft: this.window.size + this.queue.size,
     };
     const carried = again && {
       ...again,
@@ -158,6 +161,11 @@ class Batch {
       this.rowEnded(outcome);
       this.allowances.grant();
     });
+  }
+
+  private finishAt(): number | undefined {
+    const { finishBy } = this.spec;
+    return finishBy === undefined ? undefined : Date.now() + (parseDuration(finishBy) ?? 0) - this.clock.elapsedMs;
   }
 
   private rowEnded(outcome: RowOutcome | undefined): void {
@@ -244,9 +252,9 @@ class Batch {
         this.allowances.budgetRaised();
       },
     });
-    setHandler(addRows, ({ end, total, concurrency }) => {
+    setHandler(addRows, ({ end, queued, total, concurrency }) => {
       if (isFinished(header.status)) return;
-      header.queue.end = Math.max(header.queue.end, end);
+      this.queue.extend(end, queued);
       header.rows.total = total;
       header.concurrency = concurrency;
       publisher.changed();

@@ -19,6 +19,20 @@ export class RowQueue {
     return this.page?.[this.cursor.row];
   }
 
+  /** How many rows it holds. Release 1.0 does not say how many it queued. */
+  get size(): number {
+    const { queue, rows } = this.header;
+    return Math.max(this.isEmpty ? 0 : 1, (queue.size ?? rows.total) - queue.started);
+  }
+
+  /** Takes in the pages up to `end`, which hold `queued` more rows. */
+  extend(end: number, queued = 0): void {
+    const { queue } = this.header;
+    if (end <= queue.end) return;
+    queue.end = end;
+    if (queue.size !== undefined) queue.size += queued;
+  }
+
   async fetchPage(): Promise<void> {
     this.page = await pages.readPage(pageId(this.header.id, this.cursor.page));
   }
