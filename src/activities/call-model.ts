@@ -13,6 +13,7 @@ import { type Attempt, attemptCall } from '../providers/attempt.js';
 import type { Endpoints } from '../providers/endpoints.js';
 import type { CallRecorder } from './call-recorder.js';
 import { beating, obstacleFailure } from './heartbeat.js';
+import { countCall, countTokens } from './metrics.js';
 import { SendGuard } from './send-guard.js';
 
 const FIRST_WAIT_MS = 1000;
@@ -65,9 +66,7 @@ async function call(
   });
   if (attempt.kind === 'answered') recorder?.answered(id, { request, result: attempt.result });
   else if (attempt.kind !== 'outage' || !attempt.billable) recorder?.unbilled(id, request);
-  context.metricMeter
-    .createCounter('autoreason_calls', undefined, 'Attempts at model calls')
-    .add(1, { provider: endpoint.provider.name, outcome: attempt.kind });
+  countCall(context, endpoint.provider.name, attempt.kind);
 
   switch (attempt.kind) {
     case 'answered':
@@ -151,11 +150,4 @@ function jittered(ms: number): number {
 
 function retryIn(ms: number, type: string, message: string): ApplicationFailure {
   return ApplicationFailure.create({ type, message, nextRetryDelay: Math.max(1, ms), category: 'BENIGN' });
-}
-
-function countTokens({ metricMeter }: Context, provider: string, { usage }: CallResult): void {
-  if (!usage) return;
-  const counter = metricMeter.createCounter('autoreason_tokens', undefined, 'Tokens that providers reported');
-  counter.add(Math.round(usage.inputTokens), { provider, direction: 'input' });
-  counter.add(Math.round(usage.outputTokens), { provider, direction: 'output' });
 }

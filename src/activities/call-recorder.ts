@@ -20,7 +20,7 @@ export class CallRecorder {
     this.store.saveSent(id, { number, pass, step, model, reserve: reserveFor(SIZING, request) });
   }
 
-  unbilled(id: string, { number }: CallRequest): void {
+  unbilled(id: string, { number }: Pick<CallRequest, 'number'>): void {
     this.write(id, () => this.store.saveSent(id, { number, unbilled: true }));
   }
 

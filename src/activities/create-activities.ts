@@ -1,10 +1,11 @@
-import { Context } from '@temporalio/activity';
+import { CompleteAsyncError, Context } from '@temporalio/activity';
 import type { Command } from '../config/commands.js';
 import { type Config, type ConfigFile, loadConfig } from '../config/config.js';
-import { type Limits, locateModel, resolveProviders } from '../config/providers.js';
+import { type Limits, locateModel, type Provider, resolveProviders } from '../config/providers.js';
 import { SIZING } from '../core/budget/sizing.js';
 import { InputError, SetupError } from '../core/errors.js';
 import type { RunActivities } from '../core/job/activities.js';
+import type { Route } from '../core/job/calls.js';
 import { isFinished } from '../core/job/record.js';
 import type { Environment } from '../files/folders.js';
 import { Endpoints } from '../providers/endpoints.js';
@@ -16,6 +17,7 @@ import { testProgram } from '../tools/programs/test-program.js';
 import { act } from '../tools/project/act.js';
 import { Project, type ProjectSettings } from '../tools/project/project.js';
 import { type VerifierOptions, verifiersOf } from '../tools/verifiers/registry.js';
+import { batchTierActivities } from './batch-tier/index.js';
 import { callModel } from './call-model.js';
 import { CallRecorder } from './call-recorder.js';
 import { checkersOf } from './checkers.js';
@@ -91,13 +93,15 @@ export function openActivities(
   const activities: RunActivities = {
     async describeWorker(models) {
       const routes = models.map((model) => {
-        const { name, constrained } = locateModel(model, providers).provider;
-        return [model, { constrained, taskQueue: providerQueues[name] }];
+        const { provider } = locateModel(model, providers);
+        return [model, routeTo(provider, providerQueues[provider.name])];
       });
       return { routes: Object.fromEntries(routes), sizing: SIZING, probeAfterMs, ...(!store && { lacksStore: true }) };
     },
     async callModel(request, cache) {
       assertKnownCall(request);
+      // Its run tells the collector of it, and `deliverAnswers` completes it.
+      if (request.serviceTier === 'batch') throw new CompleteAsyncError();
       return callModel(request, cache, { endpoints, draining, recorder });
     },
     async checkDraft(request) {
@@ -135,6 +139,7 @@ export function openActivities(
     recordValue: async (value) => value,
     readPage,
     dropPages,
+    ...batchTierActivities({ endpoints, draining, recorder, log }),
   };
   const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
   if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);
@@ -142,4 +147,10 @@ export function openActivities(
     await Promise.all([ends?.close(), endpoints.stopLocalModel()]);
   };
   return { activities: { ...Object.fromEntries(tools), ...activities }, close };
+}
+
+function routeTo(provider: Provider, taskQueue: string | undefined): Route {
+  const { constrained, batch, parkAfterMs, requestsPerMinute, maxConcurrent } = provider;
+  const batchRoute = batch && { waitMs: batch.waitMs, pollMs: batch.pollMs, parkAfterMs };
+  return { constrained, taskQueue, batch: batchRoute, requestsPerMinute, maxConcurrent };
 }

@@ -5,21 +5,23 @@ import { OBSTACLE, type Obstacle } from '../core/job/calls.js';
 /** A quarter of the workflow's heartbeat time-out, so that a busy worker can miss a beat or two. */
 const BEAT_MS = 2500;
 
-/**
- * Runs an activity's work with heartbeats from a timer, which is how a dead worker is noticed and how cancellation
- * arrives. An error that the operator must fix parks the run.
- */
-export async function beating<T>(work: (context: Context) => Promise<T>, details?: () => unknown): Promise<T> {
+/** Runs an activity's work with heartbeats from a timer, which is how a dead worker is noticed and cancellation arrives. */
+export async function withHeartbeats<T>(work: (context: Context) => Promise<T>, details?: () => unknown): Promise<T> {
   const context = Context.current();
   const timer = setInterval(() => context.heartbeat(details?.()), BEAT_MS);
   try {
     return await work(context);
-  } catch (error) {
-    if (!(error instanceof SetupError || error instanceof InputError)) throw error;
-    throw obstacleFailure({ action: 'park', cause: 'setup', message: error.message });
   } finally {
     clearInterval(timer);
   }
+}
+
+/** As `withHeartbeats`, for a run's own activity. An error that the operator must fix parks the run. */
+export function beating<T>(work: (context: Context) => Promise<T>, details?: () => unknown): Promise<T> {
+  return withHeartbeats(work, details).catch((error) => {
+    if (!(error instanceof SetupError || error instanceof InputError)) throw error;
+    throw obstacleFailure({ action: 'park', cause: 'setup', message: error.message });
+  });
 }
 
 /** A failure that Temporal does not retry, so that the workflow handles the obstacle. */

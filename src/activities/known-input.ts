@@ -27,6 +27,7 @@ const CALL_FIELDS: Record<keyof CallRequest, true> = {
   serviceTier: true,
   hasFallback: true,
   outageMs: true,
+  refusals: true,
 };
 
 export function assertKnownCall(request: CallRequest): void {

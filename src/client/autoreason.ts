@@ -96,12 +96,12 @@ export class Autoreason {
     const kind = prepared.spec.bySection ? 'batch' : 'run';
     if (options)
       await assertStartable(this.session, { ...prepared, kind, fingerprint: fingerprintOf(prepared.request) }, options);
-    return forecastRun(setup, prepared);
+    return forecastRun(setup, prepared, options?.concurrency);
   }
 
   /** The same for a batch, with each row's task. It checks the whole input. */
   async forecastBatch(request: BatchRequest, options?: BatchOptions): Promise<BatchForecast> {
-    const [{ planBatch }, { forecastBatch, withCostByTier }, { assertStartable }] = await Promise.all([
+    const [{ planBatch }, { forecastBatch }, { assertStartable }] = await Promise.all([
       import('./start/batch-plan.js'),
       import('./start/forecast.js'),
       import('./start/dry-run.js'),
@@ -114,7 +114,7 @@ export class Autoreason {
         { ...plan, kind: 'batch', spec: plan.sampleSpec },
         { ...options, id: plan.id },
       );
-    return withCostByTier(setup, (forecastOf) => forecastBatch(plan, forecastOf));
+    return forecastBatch(setup, plan, options?.concurrency);
   }
 
   /** Runs several strategies on the same tasks, waits, and ranks them. */

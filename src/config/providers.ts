@@ -46,6 +46,8 @@ export const providerSchema = z
     flexWait: duration.describe(
       'How much longer than `callTimeout` a flex call may take, since it is queued. Default: 1h.',
     ),
+    batchWait: duration.describe('The longest that a call waits for others to join its batch. Default: 30s.'),
+    batchPoll: duration.describe('How often the provider is asked whether a batch has ended. Default: 30s.'),
     parkAfter: duration.describe(
       'How long an outage, or a rate limit that lets nothing through, may last before the run parks. Default: 30m.',
     ),
@@ -56,6 +58,8 @@ export const providerSchema = z
   .partial();
 
 export type ProviderSettings = z.infer<typeof providerSchema>;
+
+type Api = NonNullable<ProviderSettings['api']>;
 
 export const DEFAULT_PROVIDER = 'openai';
 export const LOCAL_PROVIDER = 'local';
@@ -73,11 +77,14 @@ const PRESETS: Record<string, ProviderSettings> = {
 /** Another address for one of these is a proxy in front of it. For `openai` it may be any server. */
 const HOSTED_PRESETS = ['openrouter', 'anthropic', 'gemini'];
 
+/** Gemini's compatible path takes no files, and the others sell no batches. */
+const WITHOUT_BATCHES = ['openrouter', 'gemini', 'ollama', LOCAL_PROVIDER];
+
 /** A provider as a worker calls it. It holds secrets, so it never leaves the worker. */
 export interface Provider extends Limits {
   name: string;
   baseUrl: string;
-  api: NonNullable<ProviderSettings['api']>;
+  api: Api;
   keyVariable?: string;
   /** A variable that must be set, and is not. */
   missingVariable?: string;
@@ -92,6 +99,8 @@ export interface Provider extends Limits {
   flexWaitMs: number;
   parkAfterMs: number;
   detectTruncation: boolean;
+  /** Absent if it is known to have no Batch API that we speak. */
+  batch?: { api: Api; headers: Record<string, string>; waitMs: number; pollMs: number };
 }
 
 export type Providers = ReadonlyMap<string, Provider>;
@@ -129,18 +138,27 @@ function resolveProvider(name: string, own: ProviderSettings, env: Environment):
   const secretHeaders = Object.entries(headersEnv).map(([header, variable]) => [header, read(variable) ?? ''] as const);
   const account = name === DEFAULT_PROVIDER && isPresetAddress ? openAiAccount(env) : {};
   const hosted = HOSTED_PRESETS.includes(name) || (new URL(baseUrl).protocol === 'https:' && !isLoopback(baseUrl));
+  const headersFor = (spoken: Api): Record<string, string> => ({
+    ...account,
+    ...(key && (spoken === 'anthropic' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` })),
+    ...settings.headers,
+    ...Object.fromEntries(secretHeaders),
+  });
+  // Anthropic's compatible path sells no batches, so they go through its own API.
+  const batchApi = settings.api ?? (name === 'anthropic' ? 'anthropic' : api);
+  const batch = {
+    api: batchApi,
+    headers: headersFor(batchApi),
+    waitMs: parseDuration(settings.batchWait ?? '30s') ?? 0,
+    pollMs: parseDuration(settings.batchPoll ?? '30s') ?? 0,
+  };
   return {
     name,
     baseUrl,
     api,
     keyVariable: apiKeyEnv,
     missingVariable: needed.find((variable) => !read(variable)),
-    headers: {
-      ...account,
-      ...(key && (api === 'anthropic' ? { 'x-api-key': key } : { authorization: `Bearer ${key}` })),
-      ...settings.headers,
-      ...Object.fromEntries(secretHeaders),
-    },
+    headers: headersFor(api),
     secrets: [key, ...secretHeaders.map(([, value]) => value.replace(/^bearer /i, ''))].flatMap(
       (secret) => secret || [],
     ),
@@ -155,6 +173,7 @@ function resolveProvider(name: string, own: ProviderSettings, env: Environment):
     flexWaitMs: parseDuration(settings.flexWait ?? '1h') ?? 0,
     parkAfterMs: parseDuration(settings.parkAfter ?? '30m') ?? 0,
     detectTruncation: settings.detectTruncation ?? true,
+    batch: WITHOUT_BATCHES.includes(name) ? undefined : batch,
   };
 }
 
@@ -175,6 +194,12 @@ export function locateModel(reference: string, providers: Providers): { provider
   const named = rest.length > 0 || prefix === LOCAL_PROVIDER ? providers.get(prefix) : undefined;
   if (named) return { provider: named, model: rest.join(':') };
   return { provider: providers.get(DEFAULT_PROVIDER) as Provider, model: reference };
+}
+
+/** The lowest limit on requests a minute among these models' providers. */
+export function slowestLimit(references: string[], providers: Providers): number {
+  const limits = references.map((reference) => locateModel(reference, providers).provider.requestsPerMinute);
+  return Math.min(...limits.map((limit) => limit ?? Number.POSITIVE_INFINITY));
 }
 
 export function missingKeyMessage({ name, missingVariable }: Provider): string {

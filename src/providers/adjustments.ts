@@ -1,6 +1,5 @@
-import type { CallRequest } from '../core/job/calls.js';
+import type { CallRequest, FieldRefusal } from '../core/job/calls.js';
 import type { Warning } from '../core/job/warnings.js';
-import type { Refusal } from './model.js';
 
 export const SERVED_STANDARD = 'served-standard';
 
@@ -30,7 +29,7 @@ export class Adjustments<Field extends string> {
   }
 
   /** False unless the refusal says that the cap sent was too high, and names a lower one. */
-  lowerCap({ message }: Refusal, sentCap: number): boolean {
+  lowerCap({ message }: FieldRefusal, sentCap: number): boolean {
     const ceiling = ceilingIn(message, sentCap);
     if (!ceiling) return false;
     this.highestCap = Math.min(this.highestCap, ceiling);
@@ -43,11 +42,11 @@ export class Adjustments<Field extends string> {
     this.warn(field.replace(/[_.]/g, '-'), `does not take ${field}, so ${instead}.`);
   }
 
-  dropEffort({ message }: Refusal, effort: string): void {
+  dropEffort({ message }: FieldRefusal, effort: string): void {
     this.refusedEfforts.set(effort, message);
   }
 
-  dropFlex({ message }: Refusal): void {
+  dropFlex({ message }: FieldRefusal): void {
     this.refusedFlex = message;
   }
 

@@ -3,7 +3,7 @@ import type { CallRequest, CallResult, Obstacle } from '../core/job/calls.js';
 import { mayBeBilled } from './billing.js';
 import { classify } from './classify.js';
 import { addressOf, explain } from './explain.js';
-import type { CallOptions, Model, Refusal } from './model.js';
+import type { CallOptions, Model, ModelOutcome, Refusal } from './model.js';
 import type { Redactor } from './redact.js';
 import { resultOfException, resultOfObstacle, resultOfOversized, resultOfReply } from './result.js';
 
@@ -26,6 +26,8 @@ export interface AttemptOptions extends CallOptions {
   redact: Redactor;
 }
 
+type ReadingOptions = Pick<AttemptOptions, 'redact' | 'defaultWaitMs'>;
+
 /** More than there are fields to adjust. */
 const MOST_ADJUSTMENTS = 10;
 
@@ -40,7 +42,15 @@ export async function attemptCall(
   let outcome = await model.call(request, options);
   for (let left = MOST_ADJUSTMENTS; outcome.kind === 'adjusted' && left > 0; left--)
     outcome = await model.call(request, options);
+  return attemptOf(outcome, request, provider, options);
+}
 
+export function attemptOf(
+  outcome: ModelOutcome,
+  request: CallRequest,
+  provider: Provider,
+  options: ReadingOptions,
+): Attempt {
   const { ms = 0 } = outcome;
   switch (outcome.kind) {
     case 'reply':
@@ -83,7 +93,7 @@ function refusedAttempt(
   ms: number,
   request: CallRequest,
   provider: Provider,
-  { redact, defaultWaitMs }: AttemptOptions,
+  { redact, defaultWaitMs }: ReadingOptions,
 ): Attempt {
   const decision = classify(refusal);
   const message = redact.error(`${addressOf(provider)} answered ${refusal.status}: ${refusal.message}`);

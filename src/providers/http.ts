@@ -142,14 +142,14 @@ export class Exchange {
   }
 }
 
-function firstValues(headers: Record<string, string | string[] | undefined>): Record<string, string> {
+export function firstValues(headers: Record<string, string | string[] | undefined>): Record<string, string> {
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [name, (Array.isArray(value) ? value[0] : value) ?? '']),
   );
 }
 
 /** The first error code in a chain of causes, or else the innermost message. */
-function reasonOf(error: unknown): string {
+export function reasonOf(error: unknown): string {
   const { code, cause, message } = error as NodeJS.ErrnoException;
   if (typeof code === 'string') return code;
   return cause ? reasonOf(cause) : message;

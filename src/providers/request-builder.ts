@@ -1,14 +1,16 @@
-import type { CacheHint, CallRequest } from '../core/job/calls.js';
+import type { CacheHint, CallRequest, FieldRefusal } from '../core/job/calls.js';
 import type { Adjustments } from './adjustments.js';
 import { classify } from './classify.js';
-import type { ModelOutcome, Reading, Refusal } from './model.js';
+import type { ModelOutcome, Reading } from './model.js';
 
 /** Builds the bodies of one model's requests in one API, without what the model has refused before. It sends nothing. */
 export interface RequestBuilder<Body> {
   readonly adjustments: Pick<Adjustments<string>, 'warningsFor'>;
+  /** False once the model has refused every way of capping its reply. */
+  readonly takesCap: boolean;
   build(request: CallRequest, cache?: CacheHint): Body;
   /** Changes later requests to avoid this refusal of `sent`. False if there is nothing left to change. */
-  adjust(refusal: Refusal, sent: Body): boolean;
+  adjust(refusal: FieldRefusal, sent: Body): boolean;
 }
 
 /** The outcome of the request `sent`. A refusal that names a field also changes the builder's later requests. */

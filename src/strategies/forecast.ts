@@ -23,16 +23,16 @@ export function forecast(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
 
 /** Runs the start and two passes on filler text, so that the real prompts are counted. */
 async function simulate(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
-  const dryRun = async <T>(pass: number, work: (context: Context) => Promise<T>): Promise<[T, Usage]> => {
+  const dryRun = async <T>(pass: number, work: (context: Context) => Promise<T>): Promise<[T, Usage, number]> => {
     const context = simulatedContext(spec, pass);
-    return [await work(context), context.usage()];
+    return [await work(context), context.usage(), context.waits()];
   };
-  const [first, start] = await dryRun(0, (context) => strategy.start(context));
+  const [first, start, startWaits] = await dryRun(0, (context) => strategy.start(context));
   assertIsStep(strategy, first);
   const [second, pass] = await dryRun(1, (context) => strategy.pass(context, first.state));
   // A first pass may do once what later ones build on, as the analysis of `code` does.
-  const [, later] = await dryRun(2, (context) => strategy.pass(context, second.state));
-  const [, evaluation] = await dryRun(2, async (context) => {
+  const [, later, perPass] = await dryRun(2, (context) => strategy.pass(context, second.state));
+  const [, evaluation, evaluationWaits] = await dryRun(2, async (context) => {
     if (spec.evaluate) await evaluate(context, first.best?.text ?? '', `${second.best?.text}.`);
   });
 
@@ -47,16 +47,16 @@ async function simulate(spec: RunSpec, strategy: Strategy): Promise<Forecast> {
     };
   };
   const { least, likely } = strategy.passes?.(spec) ?? { least: spec.maxPasses, likely: spec.maxPasses };
-  return {
-    strategy: spec.strategy,
-    least: estimate(least),
-    likely: estimate(Math.max(least, likely)),
-    most: estimate(spec.maxPasses),
-  };
+  const ends = { least: estimate(least), likely: estimate(Math.max(least, likely)), most: estimate(spec.maxPasses) };
+  const waitsOf = ({ passes }: Estimate): number => startWaits + passes * perPass + evaluationWaits;
+  const waits = { perPass, likely: waitsOf(ends.likely), most: waitsOf(ends.most) };
+  return { strategy: spec.strategy, ...ends, waits };
 }
 
-function simulatedContext(spec: RunSpec, pass: number): Context {
+function simulatedContext(spec: RunSpec, pass: number): Context & { waits(): number } {
   let usage = NO_USAGE;
+  let waits = 0;
+  let underWay = 0;
   const documentBytes = spec.checks.maxWords
     ? spec.checks.maxWords * BYTES_PER_WORD
     : (spec.draft?.length ?? DOCUMENT_BYTES);
@@ -70,6 +70,10 @@ function simulatedContext(spec: RunSpec, pass: number): Context {
     };
     const price = spec.prices[modelOf(spec, question.role, question.seat)];
     usage = addUsage(usage, { calls: 1, ...used, cost: costOf(used, price) });
+    // Calls that are asked before any of them is answered share a wait.
+    if (underWay++ === 0) waits++;
+    await Promise.resolve();
+    underWay--;
     return answer as Answer<Name>;
   };
   return {
@@ -90,6 +94,7 @@ function simulatedContext(spec: RunSpec, pass: number): Context {
     warn: () => {},
     guidanceCount: () => 0,
     usage: () => usage,
+    waits: () => waits,
   };
 }
 

@@ -9,7 +9,7 @@ const EVENTS_IN_A_PAGE = 4;
 /** The events of an execution, newest first. */
 export async function* latestEvents(
   client: Client,
-  { workflowId, runId }: WorkflowExecutionDescription,
+  { workflowId, runId }: Pick<WorkflowExecutionDescription, 'workflowId' | 'runId'>,
 ): AsyncGenerator<HistoryEvent> {
   let nextPageToken: Uint8Array | undefined;
   do {

@@ -31,6 +31,8 @@ export interface ServeOptions extends Omit<ActivityOptions, 'config'> {
   commands?: Record<string, Command>;
   /** Run no model call and no check: only let workflows take in their signals. */
   workflowsOnly?: boolean;
+  /** @internal Send no call and no batch, but cancel and read the batches that a provider has. */
+  sendsNothing?: boolean;
   /** A module that exports your own workflows as well as ours. It is bundled at start. Default: ours, with the config's plug-ins. */
   workflowsPath?: string;
 }
@@ -50,7 +52,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       commands: options.commands,
       providerQueues: Object.fromEntries(limited.map(({ name }) => [name, queueOf(name)])),
       probeAfterMs: shared ? (parseDuration(config.probeAfter ?? DEFAULT_PROBE) ?? undefined) : undefined,
-      draining: draining.signal,
+      draining: options.sendsNothing ? AbortSignal.abort() : draining.signal,
       isClosedAtShutdown: true,
     },
   );

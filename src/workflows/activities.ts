@@ -44,3 +44,16 @@ export function models(
     retry: { nonRetryableErrorTypes: ['TemporalTimeout:Heartbeat', 'TemporalTimeout:StartToClose'] },
   });
 }
+
+/** The activity of a call in the batch tier. No worker holds it while it waits, so it has no heartbeat. */
+export function batchedModels(
+  options: Pick<ActivityOptions, 'activityId' | 'summary'>,
+): Pick<RunActivities, 'callModel'> {
+  return proxyActivities<RunActivities>({
+    ...options,
+    // Providers keep a batch's results no longer than this.
+    startToCloseTimeout: '32d',
+    cancellationType: 'WAIT_CANCELLATION_COMPLETED',
+    retry: { nonRetryableErrorTypes: ['TemporalTimeout:StartToClose'] },
+  });
+}

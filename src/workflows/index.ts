@@ -12,6 +12,8 @@ export type { RunRequest, RunSpec } from '../core/settings/settings.js';
 export type { SpecOptions } from '../strategies/spec.js';
 export type { Context, Question, Step, Strategy } from '../strategies/strategy.js';
 export { autoreasonBatch, autoreasonBatchPage } from './batch/batch.js';
+export { autoreasonCollector } from './batch-tier/collector.js';
+export { autoreasonProviderBatch } from './batch-tier/provider-batch.js';
 export { resolveSpec } from './resolve-spec.js';
 export { createRunWorkflow, type RunWorkflow };
 

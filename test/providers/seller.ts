@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { defaultReply } from '../../src/testing/default-script.js';
 import { readCall } from '../../src/testing/scripted-call.js';
 
-/** Dollars for a million tokens, for every model. Flex costs half. */
+/** Dollars for a million tokens, for every model. Flex and batches cost half. */
 export const PRICE = { input: 2, cachedInput: 0.2, cacheWrite: 2.5, output: 10 };
 
 const tokensOf = (text) => Math.ceil(Buffer.byteLength(text) / 4);
@@ -40,7 +40,8 @@ export async function startSeller() {
       written,
       output: account.output ?? tokensOf(text),
     };
-    const share = tier === 'flex' ? 0.5 : 1;
+    const share = tier === 'flex' || request.headers['x-tier'] === 'batch' ? 0.5 : 1;
+    account.billed.push(call);
     const input = used.plain * PRICE.input + read * PRICE.cachedInput + written * PRICE.cacheWrite;
     account.bill += ((input + used.output * PRICE.output) * share) / 1e6;
     account.listPrice += (tokensOf(call.prompt) * PRICE.input + used.output * PRICE.output) / 1e6;
@@ -60,7 +61,17 @@ export async function startSeller() {
         taskBytes,
         ' Keep to the house style.',
       );
-      accounts.set(name, { task, script, output, calls: [], cache: new Map(), writes: [], bill: 0, listPrice: 0 });
+      accounts.set(name, {
+        task,
+        script,
+        output,
+        calls: [],
+        billed: [],
+        cache: new Map(),
+        writes: [],
+        bill: 0,
+        listPrice: 0,
+      });
       return accounts.get(name);
     },
     close: () => server.close().closeAllConnections(),

@@ -92,13 +92,13 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
 
   /** What the rows that have not run are likely to take, as after a pilot. Null until one has ended. */
   async forecastRest(): Promise<PilotForecast | null> {
-    const [{ forecastRest }, { slowestRequestLimit }] = await Promise.all([
+    const [{ forecastRest }, { providersOfJob }] = await Promise.all([
       import('../read/pilot-forecast.js'),
       import('../hosting/worker-settings.js'),
     ]);
     const header = await this.synced();
     const { setup, store } = this.session;
-    return forecastRest(store, header, await slowestRequestLimit(setup, store, this.id));
+    return forecastRest(store, header, await providersOfJob(setup, store, this.id));
   }
 
   /**

@@ -23,7 +23,7 @@ export async function endOrphanedActivities(client: Client, store: RunStore, id:
   const description = await describeIfAny(client, id);
   if (description?.status.name !== 'RUNNING') return;
   const { workflowId, runId, raw } = description;
-  const orphans = (raw.pendingActivities ?? []).filter(({ state }) => HELD_BY_A_WORKER.includes(state ?? 0));
+  const orphans = (raw.pendingActivities ?? []).filter(isHeld);
   const answers = await loggedAnswers(client, store, description, orphans.filter(isCall));
   const sent = orphans.some(isCall) ? [...store.sentCalls(workflowId).keys()].map(callActivityId) : [];
   await inParallel(orphans, async (orphan) => {
@@ -38,6 +38,12 @@ export async function endOrphanedActivities(client: Client, store: RunStore, id:
     }
   });
   await inParallel(raw.pendingChildren ?? [], (row) => endOrphanedActivities(client, store, row.workflowId ?? ''));
+}
+
+/** A call of the batch tier has no heartbeat: it is started, but waits at its provider. */
+function isHeld(activity: PendingActivity): boolean {
+  const isBatched = isCall(activity) && !Number(activity.activityOptions?.heartbeatTimeout?.seconds ?? 0);
+  return HELD_BY_A_WORKER.includes(activity.state ?? 0) && !isBatched;
 }
 
 function isCall({ activityType }: PendingActivity): boolean {

@@ -1,9 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Command } from '../../config/commands.js';
 import { type Config, loadConfig } from '../../config/config.js';
-import { locateModel, resolveProviders } from '../../config/providers.js';
+import { type Providers, resolveProviders } from '../../config/providers.js';
 import { jobIdOf } from '../../core/job/ids.js';
-import { namedModels } from '../../core/settings/models.js';
 import { readJsonFile, writeJsonFile } from '../../files/json-file.js';
 import type { RunStore } from '../../store/store.js';
 import type { ClientOptions, Setup } from '../setup.js';
@@ -51,11 +50,8 @@ export async function configOfJob(setup: Setup, store: RunStore, id: string): Pr
   return loadConfig((await workerSettings(setup, store, id)).config, setup.env);
 }
 
-/** The lowest limit on requests a minute among the providers of a job's models, as far as this client knows. */
-export async function slowestRequestLimit(setup: Setup, store: RunStore, id: string): Promise<number> {
+/** The providers of a job's worker, as far as this client knows them. */
+export async function providersOfJob(setup: Setup, store: RunStore, id: string): Promise<Providers> {
   const { config, limits } = await workerSettings(setup, store, id);
-  const providers = resolveProviders(loadConfig(config, setup.env).providers ?? {}, setup.env, limits);
-  const limitOf = (model: string): number =>
-    locateModel(model, providers).provider.requestsPerMinute ?? Number.POSITIVE_INFINITY;
-  return Math.min(...namedModels(store.spec(id)).map(limitOf));
+  return resolveProviders(loadConfig(config, setup.env).providers ?? {}, setup.env, limits);
 }

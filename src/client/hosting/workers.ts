@@ -1,14 +1,17 @@
 import { SetupError, WorkerTooOldError } from '../../core/errors.js';
+import { collectorId } from '../../core/job/batch-tier.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { acquireLock } from '../../files/lock.js';
 import type { RunStore } from '../../store/store.js';
-import type { RunningWorker } from '../../worker/serve.js';
+import type { RunningWorker, ServeOptions } from '../../worker/serve.js';
 import type { Setup } from '../setup.js';
 import type { LazyConnection } from './connection.js';
 import { ownQueue, workerLock } from './own-queue.js';
 
 /** Calls in flight get this long to end after Ctrl-C. */
 const DRAIN_MS = 3000;
+
+type WorkerLimits = Pick<ServeOptions, 'workflowsOnly' | 'sendsNothing'>;
 
 export interface OwnWorker {
   done: Promise<void>;
@@ -33,11 +36,11 @@ export class Workers {
   }
 
   /** Starts the job's worker, unless some process is running it already. */
-  async start(id: string, { workflowsOnly = false } = {}): Promise<void> {
+  async start(id: string, limits: WorkerLimits = {}): Promise<void> {
     const job = jobIdOf(id);
     const lock = await acquireLock(workerLock(this.store, job));
     if (!lock) return;
-    const starting = this.serve(job, workflowsOnly);
+    const starting = this.serve(job, limits);
     const done = starting
       .then((worker) => worker.done)
       .finally(() => {
@@ -54,7 +57,7 @@ export class Workers {
     await Promise.allSettled([...this.byJob.values()].map((worker) => worker.stop()));
   }
 
-  private async serve(job: string, workflowsOnly: boolean): Promise<RunningWorker> {
+  private async serve(job: string, limits: WorkerLimits): Promise<RunningWorker> {
     const { options, env, home } = this.setup;
     const [{ serve }, { installRuntime }, { loadConfig }, cluster, settings] = await Promise.all([
       import('../../worker/serve.js'),
@@ -66,7 +69,7 @@ export class Workers {
     if (!settings.workflowsPath) await this.assertKnown(job);
     if (this.isOnlyMachine) {
       const { endOrphanedActivities } = await import('./orphans.js');
-      await endOrphanedActivities(cluster.client, this.store, job);
+      for (const id of [job, collectorId(job)]) await endOrphanedActivities(cluster.client, this.store, id);
     }
     installRuntime(env);
     return serve(cluster, {
@@ -78,7 +81,7 @@ export class Workers {
       taskQueue: ownQueue(job),
       shared: false,
       drainMs: DRAIN_MS,
-      workflowsOnly,
+      ...limits,
     });
   }
 

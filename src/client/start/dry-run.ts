@@ -27,7 +27,8 @@ export async function assertStartable(
   const { setup, store } = session;
   const options = withCommands(given, job.commands);
   // It explains why the forecast shows no saving.
-  for (const { code, message } of job.warnings) if (code === 'no-flex') setup.log(`warning: ${message}`);
+  for (const { code, message } of job.warnings)
+    if (code === 'no-flex' || code === 'no-batch') setup.log(`warning: ${message}`);
   const id = checkedId(options.id ?? 'new');
   const existing = options.id === undefined ? null : store.header(id);
   if (existing && existing.kind !== job.kind)

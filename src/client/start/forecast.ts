@@ -1,11 +1,13 @@
-import { lacksFlex } from '../../config/flex.js';
-import { type Providers, resolveProviders } from '../../config/providers.js';
+import { type Providers, resolveProviders, slowestLimit } from '../../config/providers.js';
+import { lacksTier } from '../../config/service-tiers.js';
 import type { Estimate, Forecast } from '../../core/budget/forecast.js';
 import { ceilingOf } from '../../core/budget/row-use.js';
 import { priceAt } from '../../core/budget/service-tiers.js';
+import { timeIn } from '../../core/budget/tier-time.js';
 import { type Amount, addUsage, NO_USAGE, NOTHING, plus } from '../../core/budget/usage.js';
 import type { RowOrder } from '../../core/job/batch.js';
 import { lowersCaps } from '../../core/job/steering.js';
+import { namedModels } from '../../core/settings/models.js';
 import { type RunSpec, settingOf, withoutUndefined } from '../../core/settings/settings.js';
 import { SERVICE_TIERS, type ServiceTier } from '../../core/settings/table.js';
 import { forecast } from '../../strategies/forecast.js';
@@ -32,35 +34,54 @@ function forecasterFor(setup: Setup, tier?: ServiceTier): Forecaster {
     const wanted = tier ?? settingOf(spec, 'serviceTier');
     const prices = { ...spec.prices };
     for (const [model, price] of Object.entries(prices))
-      if (!lacksFlex(model, providers)) prices[model] = priceAt(price, wanted);
+      if (!lacksTier(model, wanted, providers)) prices[model] = priceAt(price, wanted);
     return forecast({ ...spec, prices }, registry.named(spec.strategy));
   };
 }
 
-/** A job's forecast in the tier that it asks for, with its cost in each tier. */
-export async function withCostByTier<Total extends Forecast>(
+/** A job's forecast in the tier that it asks for, with its cost and its time in each tier. */
+async function withTiers<Total extends Forecast>(
   setup: Setup,
+  job: { spec: RunSpec | BatchPlan['spec']; runs: number; concurrency?: number },
   total: (forecastOf: Forecaster) => Promise<Total>,
 ): Promise<Total> {
+  const { spec, runs, concurrency } = job;
+  const ownTier = settingOf(spec, 'serviceTier');
   const own = await total(forecasterFor(setup));
+  const providers = resolveProviders((await setup.config()).providers ?? {}, setup.env, setup.options.limits);
+  const work = { runs, concurrency, tier: ownTier, requestsPerMinute: slowestLimit(namedModels(spec), providers) };
   const costs = [];
+  const times = [];
   for (const tier of SERVICE_TIERS) {
-    const { least, likely, most } = await total(forecasterFor(setup, tier));
+    const { least, likely, most } = tier === ownTier ? own : await total(forecasterFor(setup, tier));
+    const served = namedModels(spec).every((model) => lacksTier(model, tier, providers)) ? 'standard' : tier;
+    const timeOf = (end: 'likely' | 'most'): number =>
+      timeIn(served, { ...work, calls: own[end].calls, waits: own.waits?.[end] ?? own[end].calls / runs }, end);
     costs.push([tier, { least: least.cost, likely: likely.cost, most: most.cost }]);
+    times.push([tier, { likely: timeOf('likely'), most: timeOf('most') }]);
   }
-  return { ...own, costByTier: Object.fromEntries(costs) };
+  return { ...own, costByTier: Object.fromEntries(costs), timeByTier: Object.fromEntries(times) };
 }
 
-export async function forecastRun(setup: Setup, prepared: Prepared): Promise<Forecast> {
-  if (!prepared.spec.bySection) return withCostByTier(setup, (forecastOf) => forecastOf(prepared.spec));
+export async function forecastRun(setup: Setup, prepared: Prepared, concurrency?: number): Promise<Forecast> {
+  const { spec } = prepared;
+  if (!spec.bySection) return withTiers(setup, { spec, runs: 1 }, (forecastOf) => forecastOf(spec));
   const { planDocument } = await import('./document-plan.js');
-  const plan = await planDocument(setup, 'new', prepared);
-  const { rows, ...total } = await withCostByTier(setup, (forecastOf) => forecastBatch(plan, forecastOf));
+  const { rows, ...total } = await forecastBatch(setup, await planDocument(setup, 'new', prepared), concurrency);
   return total;
 }
 
+export function forecastBatch(setup: Setup, plan: BatchPlan, concurrency?: number): Promise<BatchForecast> {
+  const job = { spec: plan.spec, runs: runsOf(plan), concurrency };
+  return withTiers(setup, job, (forecastOf) => sumOfRows(plan, forecastOf));
+}
+
+function runsOf({ rows }: BatchPlan): number {
+  return rows.reduce((sum, { sections = 1 }) => sum + sections, 0);
+}
+
 /** Each row's task, and the sum of the rows' forecasts. */
-export async function forecastBatch(
+async function sumOfRows(
   { table, spec, rows, settings, sections }: BatchPlan,
   forecastOf: Forecaster,
 ): Promise<BatchForecast> {
@@ -74,6 +95,7 @@ export async function forecastBatch(
       const group = groupOf(run, filled);
       const one = byGroup.get(group) ?? (await forecastOf({ ...spec, ...frozen, ...run }));
       byGroup.set(group, one);
+      if (one.waits && one.waits.most >= (total.waits?.most ?? 0)) total.waits = one.waits;
       for (const end of ['least', 'likely', 'most'] as const) {
         total[end] = { ...addUsage(total[end], one[end]), passes: Math.max(total[end].passes, one[end].passes) };
       }
@@ -92,10 +114,9 @@ export async function forecastBatch(
 /** About the most that a row or a section takes, for a batch that has a cap. Nothing if its strategy cannot be forecast. */
 export async function rowCeiling(setup: Setup, plan: BatchPlan): Promise<Amount | undefined> {
   if (!lowersCaps({}, plan.budget)) return undefined;
-  const all = await forecastBatch(plan, forecasterFor(setup)).catch(() => undefined);
+  const all = await sumOfRows(plan, forecasterFor(setup)).catch(() => undefined);
   const { maxTokens, prices } = plan.spec;
-  const runs = plan.rows.reduce((sum, { sections = 1 }) => sum + sections, 0);
-  return all && plus(NOTHING, ceilingOf(all.most, maxTokens, Object.values(prices)), 1 / runs);
+  return all && plus(NOTHING, ceilingOf(all.most, maxTokens, Object.values(prices)), 1 / runsOf(plan));
 }
 
 /** Rows whose sizes are within about 10%, and which fill the same settings, cost about the same and share a forecast. */

@@ -1,14 +1,15 @@
 import { capWarnings } from '../../config/cap-warnings.js';
 import type { Command } from '../../config/commands.js';
-import { flexWarnings } from '../../config/flex.js';
 import { outputLimitOf } from '../../config/output-limits.js';
 import { presetOf, withDefaults } from '../../config/presets.js';
 import { lookUpPrices } from '../../config/prices.js';
 import { resolveProviders } from '../../config/providers.js';
+import { tierWarnings } from '../../config/service-tiers.js';
 import { scopeWarnings } from '../../core/advice/scope-warnings.js';
+import { InputError } from '../../core/errors.js';
 import type { Warning } from '../../core/job/warnings.js';
 import { namedModels } from '../../core/settings/models.js';
-import { type RunRequest, type RunSpec, withoutUndefined } from '../../core/settings/settings.js';
+import { type RunRequest, type RunSpec, settingOf, withoutUndefined } from '../../core/settings/settings.js';
 import { SETTINGS } from '../../core/settings/table.js';
 import { validate } from '../../core/settings/validate.js';
 import { chooseStrategy } from '../../strategies/choose.js';
@@ -39,11 +40,14 @@ export async function prepare(setup: Setup, given: RunRequest): Promise<Prepared
   const spec = specOf({ ...request, strategy: name }, registry, (model) => new Map(Object.entries(prices)).get(model));
   const strategy = registry.named(name);
   strategy.assertRunnable?.(spec);
+  const tier = settingOf(spec, 'serviceTier');
+  if (checked.finishBy !== undefined && tier === 'standard')
+    throw new InputError('--finish-by needs --service-tier flex or batch. To end a job after a time, use --max-time.');
   if (!spec.bySection) assertDraftReturnable(spec, strategy, (model) => outputLimitOf(model, config.outputLimits));
   if (spec.checks.jsonSchema)
     (await import('../../core/checks/json-schema.js')).assertValidSchema(spec.checks.jsonSchema);
   warnings.push(...capWarnings(modelsInPlay(spec, strategy), spec, providers));
-  if (spec.serviceTier === 'flex') warnings.push(...flexWarnings(modelsInPlay(spec, strategy), providers));
+  warnings.push(...tierWarnings(modelsInPlay(spec, strategy), tier, providers));
   if (spec.showOriginal && spec.maxPasses === 0) {
     warnings.push({
       code: 'no-revision',

@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { InputError, SetupError } from '../../core/errors.js';
 import type { Header } from '../../core/job/batch.js';
+import { collectorId } from '../../core/job/batch-tier.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
 import { LOST, STOPPED } from '../../store/salvage.js';
-import { latestExecution } from '../hosting/executions.js';
+import { describeIfAny, latestExecution } from '../hosting/executions.js';
 import { lacksWorker } from '../hosting/own-queue.js';
 import { syncJob } from '../hosting/sync.js';
 import { obstacleOf } from '../read/pending-work.js';
@@ -16,6 +17,7 @@ import { signal } from './signals.js';
 
 /** On a fleet, this gives another worker the time to take a workflow task that one has failed. */
 const STUCK_AFTER_MS = 10_000;
+const CANCEL_WITHIN_MS = 15 * 60_000;
 
 type Parts = Pick<Session, 'setup' | 'store' | 'connection' | 'hosting' | 'workers'>;
 
@@ -41,15 +43,17 @@ export async function stopJob(session: Parts, header: Header): Promise<void> {
 async function deliver({ setup, store, workers }: Parts, client: Client, header: Header): Promise<string | undefined> {
   const { id } = header;
   const isIdle = lacksWorker(store, header);
+  const usesBatches = (await describeIfAny(client, collectorId(jobIdOf(id))))?.status.name === 'RUNNING';
+  if (usesBatches) setup.log("Cancelling the job's batches at the provider, which may take ten minutes.");
   try {
-    if (isIdle) await workers.start(id, { workflowsOnly: true });
+    if (isIdle) await workers.start(id, usesBatches ? { sendsNothing: true } : { workflowsOnly: true });
   } catch (error) {
     if (!(error instanceof SetupError || error instanceof InputError)) throw error;
     if (workers.isOnlyMachine) return error.message;
     setup.log(error.message);
   }
   try {
-    const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS;
+    const deadline = Date.now() + (usesBatches ? CANCEL_WITHIN_MS : ACKNOWLEDGE_WITHIN_MS);
     for (let soundAt = Date.now(); soundAt < deadline; await sleep(100)) {
       const execution = await latestExecution(client, id);
       if (!execution?.isOpen) return undefined;
@@ -57,7 +61,11 @@ async function deliver({ setup, store, workers }: Parts, client: Client, header:
       if (obstacle === undefined) soundAt = Date.now();
       else if (Date.now() - soundAt >= STUCK_AFTER_MS) return obstacle;
     }
-    setup.log('No worker has taken the stop yet. It is in history, and applies as soon as one does.');
+    setup.log(
+      usesBatches
+        ? `The provider has not ended the job's batches yet. The job ends once it has: run "autoreason stop ${id}" again.`
+        : 'No worker has taken the stop yet. It is in history, and applies as soon as one does.',
+    );
     return undefined;
   } finally {
     if (isIdle) await workers.of(jobIdOf(id))?.stop();

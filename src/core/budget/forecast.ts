@@ -10,6 +10,10 @@ export interface Forecast {
   most: Estimate;
   /** The cost in each service tier, whichever the job asks for. A client's forecast has it. */
   costByTier?: Record<ServiceTier, Record<'least' | 'likely' | 'most', number | null>>;
+  /** The calls of one run that must follow one another. A panel's calls are one wait. A comparison has none. */
+  waits?: Record<'perPass' | 'likely' | 'most', number>;
+  /** Milliseconds in each service tier: for the likely passes and usual waits, and for all passes and the longest waits. */
+  timeByTier?: Record<ServiceTier, Record<'likely' | 'most', number>>;
 }
 
 export interface Estimate extends Usage {

@@ -1,3 +1,4 @@
+import type { Warning } from '../job/warnings.js';
 import type { Price } from '../settings/budget.js';
 import type { ServiceTier } from '../settings/table.js';
 
@@ -33,4 +34,9 @@ function discounted({ input, output, cachedInput, cacheWrite }: Rates): Rates {
     cachedInput: cachedInput && cachedInput * SHARE,
     cacheWrite: cacheWrite && cacheWrite * SHARE,
   };
+}
+
+export function noTierWarning(tier: ServiceTier, models: string[]): Warning {
+  const message = `There is no ${tier} tier for ${models.join(', ')}, so those calls are standard ones, at the standard price.`;
+  return { code: `no-${tier}`, message };
 }

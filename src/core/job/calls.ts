@@ -36,6 +36,14 @@ export interface CallRequest {
   hasFallback?: boolean;
   /** How long this call has already been failing, in milliseconds. */
   outageMs?: number;
+  /** In the batch tier: how the model has refused the run's earlier requests, oldest first. */
+  refusals?: FieldRefusal[];
+}
+
+/** A provider's objection to one field of a request. */
+export interface FieldRefusal {
+  field?: string;
+  message: string;
 }
 
 /**
@@ -88,8 +96,11 @@ export interface Park {
 export type Obstacle =
   | ({ action: 'park' } & Park)
   | { action: 'fail'; message: string; cause?: 'content' }
-  /** Refused or not sent, and handed back because the run has been steered, or must wait long and stay steerable. */
-  | { action: 'again'; message: string; retryInMs: number }
+  /**
+   * Not billed, and handed back because the run has been steered, or must wait long and stay steerable. A provider's
+   * batch also hands back a call that it refused for a field, or left unanswered, which `isOutage`.
+   */
+  | { action: 'again'; message: string; retryInMs: number; refusal?: FieldRefusal; isOutage?: boolean }
   /** Sent, but never answered. The provider may bill it, so only the workflow may send it again. */
   | { action: 'lost'; message: string; retryInMs: number; outageMs: number; park?: Park };
 
@@ -122,6 +133,18 @@ export interface Route {
   taskQueue?: string;
   /** The model needs constrained output from the first attempt. */
   constrained: boolean;
+  /** Absent if the provider has no Batch API. */
+  batch?: BatchRoute;
+  /** The provider's limits on live calls, where they are set. */
+  requestsPerMinute?: number;
+  maxConcurrent?: number;
+}
+
+/** How a model's calls are batched, in milliseconds. */
+export interface BatchRoute {
+  waitMs: number;
+  pollMs: number;
+  parkAfterMs: number;
 }
 
 export interface WorkerFacts {

@@ -7,7 +7,7 @@ import type { Decision, Review } from '../review/decision.js';
 import type { Feedback } from '../settings/rubric.js';
 import type { RunSpec } from '../settings/settings.js';
 import { excerpt } from '../text/quoting.js';
-import type { CallRequest, CallResult, Park } from './calls.js';
+import type { CallRequest, CallResult, FieldRefusal, Park } from './calls.js';
 import type { Warning } from './warnings.js';
 
 /** The version of all that is stored or exported. A reader refuses a later one. */
@@ -164,6 +164,10 @@ export interface Progress {
   /** How many decisions a run under `approval` has had. */
   decisions?: number;
   callsStarted: number;
+  /** In the batch tier: how each model has refused the run's requests. */
+  refusals?: Record<string, FieldRefusal[]>;
+  /** Under `finishBy`: the longest that a standard call has taken. */
+  liveCallMs?: number;
   account: Account;
   /** What is added to each reserve, once a call has used more than its own. */
   overrun?: Amount;

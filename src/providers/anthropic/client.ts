@@ -1,7 +1,14 @@
 import type { Dispatcher } from 'undici';
 import { agentFor, Exchange, type HttpOutcome, MAX_STREAM_BYTES, requestHeaders } from '../http.js';
 
-const API_VERSION = '2023-06-01';
+export const VERSION_HEADER = { 'anthropic-version': '2023-06-01' };
+
+/** `baseUrl` may end before `/v1`, as it does for Anthropic's own libraries, or after it. */
+export function messagesUrl(baseUrl: string): URL {
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/(\/v1(\/messages)?)?\/?$/, '/v1/messages');
+  return url;
+}
 
 /** Sends requests to one provider of Anthropic's Messages API, with that provider's headers alone. */
 export class AnthropicClient {
@@ -9,13 +16,10 @@ export class AnthropicClient {
   private readonly headers: Record<string, string>;
   private readonly url: string;
 
-  /** `baseUrl` may end before `/v1`, as it does for Anthropic's own libraries, or after it. */
   constructor(baseUrl: string, headers: Record<string, string>) {
-    const url = new URL(baseUrl);
-    url.pathname = url.pathname.replace(/(\/v1(\/messages)?)?\/?$/, '/v1/messages');
-    this.url = url.href;
+    this.url = messagesUrl(baseUrl).href;
     this.agent = agentFor(baseUrl);
-    this.headers = requestHeaders({ 'anthropic-version': API_VERSION, ...headers });
+    this.headers = requestHeaders({ ...VERSION_HEADER, ...headers });
   }
 
   /**

@@ -3,12 +3,11 @@ import type {
   OutputConfig,
   TextBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
-import type { CacheHint, CallRequest } from '../../core/job/calls.js';
+import type { CacheHint, CallRequest, FieldRefusal } from '../../core/job/calls.js';
 import { responseSchemaFor } from '../../core/replies/forms.js';
 import { Adjustments } from '../adjustments.js';
 import { splitAtBreakpoint } from '../breakpoint.js';
 import type { CacheRules } from '../cache-rules.js';
-import type { Refusal } from '../model.js';
 import { firstNamed, type RequestBuilder } from '../request-builder.js';
 
 /** The SDK no longer lists `temperature`, since only older models take it. */
@@ -39,6 +38,7 @@ export interface MessageTarget {
 
 export class MessageRequestBuilder implements RequestBuilder<MessageRequest> {
   readonly adjustments: Adjustments<Field>;
+  readonly takesCap = true;
 
   constructor(private readonly target: MessageTarget) {
     this.adjustments = new Adjustments(target.reference);
@@ -67,7 +67,7 @@ export class MessageRequestBuilder implements RequestBuilder<MessageRequest> {
     };
   }
 
-  adjust(refusal: Refusal, sent: MessageRequest): boolean {
+  adjust(refusal: FieldRefusal, sent: MessageRequest): boolean {
     const { adjustments } = this;
     const field = fieldNamedIn(refusal.field ?? '');
     const { effort, format } = sent.output_config ?? {};

@@ -1,5 +1,6 @@
 import type { CallRequest } from '../../core/job/calls.js';
 import { lacksCapacity } from '../capacity.js';
+import { explainNoCap } from '../explain.js';
 import type { CallOptions, Model, ModelOutcome, Reading } from '../model.js';
 import { outcomeOf } from '../request-builder.js';
 import type { ChatClient } from './client.js';
@@ -15,10 +16,7 @@ export class ChatModel implements Model {
   ) {}
 
   async call(request: CallRequest, { abort, cache }: CallOptions): Promise<ModelOutcome> {
-    if (request.capped && !this.requests.takesCap) {
-      const message = `${request.model} takes no cap on its reply, so the budget cannot be held. Name another model.`;
-      return { kind: 'blocked', park: { cause: 'setup', message } };
-    }
+    if (request.capped && !this.requests.takesCap) return { kind: 'blocked', park: explainNoCap(request) };
     return this.send(this.requests.build(request, cache), request, abort);
   }
 

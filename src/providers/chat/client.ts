@@ -3,16 +3,23 @@ import type { ChatCompletionCreateParams } from 'openai/resources/chat/completio
 import type { Dispatcher } from 'undici';
 import { agentFor, Exchange, type HttpOutcome, MAX_STREAM_BYTES, plainFetch, requestHeaders } from '../http.js';
 
+/** People often give the whole address of Chat Completions. */
+export function apiRoot(baseUrl: string): URL {
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/\/chat\/completions\/?$/, '');
+  return url;
+}
+
 /** The `openai` client for one provider. It sends that provider's headers alone, and keeps error bodies whole. */
 export class ChatClient extends OpenAI {
   private readonly agent: Dispatcher;
   private readonly providerHeaders: Record<string, string>;
 
   constructor(baseUrl: string, headers: Record<string, string>) {
-    const { origin, pathname, searchParams } = new URL(baseUrl);
+    const { origin, pathname, searchParams } = apiRoot(baseUrl);
     super({
       // The library appends its path to the whole address, so a query such as Azure's api-version goes apart.
-      baseURL: origin + pathname.replace(/\/chat\/completions\/?$/, ''),
+      baseURL: origin + pathname,
       defaultQuery: Object.fromEntries(searchParams),
       // The library requires a key. `prepareRequest` replaces it with the provider's own, or with none.
       apiKey: 'unused',

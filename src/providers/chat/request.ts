@@ -1,10 +1,9 @@
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
-import type { CacheHint, CallRequest } from '../../core/job/calls.js';
+import type { CacheHint, CallRequest, FieldRefusal } from '../../core/job/calls.js';
 import { responseSchemaFor } from '../../core/replies/forms.js';
 import { Adjustments } from '../adjustments.js';
 import { splitAtBreakpoint } from '../breakpoint.js';
 import type { CacheRules } from '../cache-rules.js';
-import type { Refusal } from '../model.js';
 import { firstNamed, type RequestBuilder } from '../request-builder.js';
 import { type CacheFields, cacheFields } from './caching.js';
 
@@ -77,7 +76,7 @@ export class ChatRequestBuilder implements RequestBuilder<ChatRequest> {
     return chat;
   }
 
-  adjust(refusal: Refusal, sent: ChatRequest): boolean {
+  adjust(refusal: FieldRefusal, sent: ChatRequest): boolean {
     const { adjustments } = this;
     // The user never asked for the cache's fields, so they are the first suspects of a refusal that names none.
     const named = fieldNamedIn(refusal.field ?? '') ?? 'prompt_cache';

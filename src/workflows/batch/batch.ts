@@ -26,6 +26,7 @@ import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpe
 import { payloadBytes } from '../../core/limits.js';
 import { parseDuration } from '../../core/text/duration.js';
 import { local } from '../activities.js';
+import { closeCollector } from '../batch-tier/collector-link.js';
 import { Clock } from '../clock.js';
 import { addRows, onSteering, rowHolds, rowNeeds, rowParked, rowResumed } from '../signals.js';
 import { Suspension } from '../suspension.js';
@@ -293,6 +294,7 @@ class Batch {
   private async finish(failure: unknown): Promise<BatchHeader> {
     const { header } = this;
     await condition(() => this.window.size === 0);
+    if (this.spec.serviceTier === 'batch') await closeCollector();
     const error = failure && !isCancellation(failure) ? rootCause(failure) : undefined;
     const stopReason =
       this.halt ?? (this.allowances.hasRefused || !this.queue.isEmpty ? 'budget' : (header.endsAs ?? 'done'));

@@ -110,7 +110,6 @@ export class Asker {
       model,
       hasFallback,
       reasoningEffort: reasoningEffortOf(spec, role),
-      serviceTier: spec.serviceTier === 'standard' ? undefined : spec.serviceTier,
       prompt: [question.prompt, form.name === 'ballot' ? withoutLabels(closing) : closing].filter(Boolean).join('\n\n'),
       form,
       temperature: isJudging ? spec.judgeTemperature : spec.temperature,

@@ -1,30 +1,32 @@
-import { ActivityFailure, condition, sleep, TimeoutFailure } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  CancellationScope,
+  condition,
+  isCancellation,
+  sleep,
+  TimeoutFailure,
+} from '@temporalio/workflow';
 import type { Amount } from '../../core/budget/usage.js';
 import { callTitle } from '../../core/display/labels.js';
-import {
-  type CacheHint,
-  type CallRequest,
-  type CallResult,
-  callActivityId,
-  type Obstacle,
-  type Park,
-  wasWaiting,
-} from '../../core/job/calls.js';
+import { type CallRequest, type CallResult, type Obstacle, type Park, wasWaiting } from '../../core/job/calls.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import type { Question } from '../../strategies/strategy.js';
-import { models } from '../activities.js';
 import { CachePlan } from './cache-plan.js';
 import type { CallBudget } from './call-budget.js';
+import { CallStarter } from './call-starter.js';
 import { Halt, RunFailure } from './endings.js';
 import type { Fallbacks } from './fallbacks.js';
 import type { Journal } from './journal.js';
 import { obstacleIn, type Parking } from './parking.js';
 import type { RunState } from './state.js';
+import { TierPlan } from './tier-plan.js';
 
 /** A call that keeps dying with its worker may be what kills it. */
 const MOST_LOSSES_IN_WORKER = 10;
 /** More than an outage of the default 30 minutes loses. Short waits, or rate limits in between, keep an outage from building up. */
 const MOST_LOSSES = 60;
+/** A call that this many batches in a row have left unanswered is taken for an outage. */
+const MOST_UNANSWERED = 5;
 const DECLINED: Obstacle = { action: 'fail', cause: 'content', message: 'The reply was a refusal.' };
 
 /** What is known of one question's calls so far. */
@@ -36,11 +38,15 @@ interface CallHistory {
   /** The tries that may have been billed since it last parked, and those of them that were lost in a worker. */
   losses: number;
   lossesInWorker: number;
+  /** The provider's batches that have left it unanswered since it last parked. */
+  unanswered: number;
 }
 
 /** Gets one reply from a model, through pauses, parks, fallbacks and lost calls, and within the budget. */
 export class Caller {
   private readonly cachePlan: CachePlan;
+  private readonly tiers: TierPlan;
+  private readonly starter: CallStarter;
 
   constructor(
     private readonly run: RunState,
@@ -50,6 +56,8 @@ export class Caller {
     private readonly fallbacks: Fallbacks,
   ) {
     this.cachePlan = new CachePlan(run, budget);
+    this.tiers = new TierPlan(run, journal);
+    this.starter = new CallStarter(run, this.tiers);
   }
 
   /** `compose` runs before each try, so that a new model or new guidance applies from that call on. */
@@ -59,11 +67,11 @@ export class Caller {
     declined: Set<string>,
   ): Promise<CallResult> {
     const { suspension } = this.run;
-    const history: CallHistory = { declined, losses: 0, lossesInWorker: 0 };
+    const history: CallHistory = { declined, losses: 0, lossesInWorker: 0, unanswered: 0 };
     for (;;) {
       // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
       while (!this.parking.isReady) await this.parking.untilReady();
-      const request = { ...compose(), outageMs: history.outageMs, number: 0 };
+      const request = this.inTier({ ...compose(), outageMs: history.outageMs, number: 0 });
       const bytes = checkedSize(request);
       const reserve = this.budget.reserveFor(request);
       if (!this.budget.admit(reserve, bytes)) {
@@ -73,10 +81,11 @@ export class Caller {
 
       request.number = ++this.run.progress.callsStarted;
       const releases = suspension.releases;
-      const cache = this.cachePlan.hintFor(request, question);
+      // A cache would expire long before the next batch could read it.
+      const cache = request.serviceTier === 'batch' ? undefined : this.cachePlan.hintFor(request, question);
       let result: CallResult;
       try {
-        result = await this.start(request, cache);
+        result = await this.starter.start(request, cache);
       } catch (error) {
         if (cache) this.cachePlan.ended(request, cache);
         this.budget.ended(bytes);
@@ -87,6 +96,7 @@ export class Caller {
       this.budget.ended(bytes);
       this.budget.settle(request, reserve, result);
       this.journal.answered(request.number);
+      this.tiers.answered(request, result);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);
       const obstacle = result.declined ? DECLINED : result.obstacle;
       if (obstacle && this.fallbacks.takeOver(request, obstacle, declined)) continue;
@@ -95,12 +105,10 @@ export class Caller {
     }
   }
 
-  private start(request: CallRequest, cache: CacheHint | undefined): Promise<CallResult> {
-    const summary = callTitle(request);
-    const { taskQueue } = this.run.worker.routes[request.model] ?? {};
-    const activityId = this.run.legacy?.activityId(request) ?? callActivityId(request.number);
-    const { callModel } = models({ activityId, summary, taskQueue });
-    return cache ? callModel(request, cache) : callModel(request);
+  private inTier(request: CallRequest): CallRequest {
+    const serviceTier = this.tiers.tierFor(request.model);
+    const refusals = serviceTier === 'batch' ? this.run.progress.refusals?.[request.model] : undefined;
+    return { ...request, serviceTier, refusals };
   }
 
   /** Books a call that gave no reply, and waits until it may be tried again. Gives how long it has been failing. */
@@ -126,12 +134,13 @@ export class Caller {
     // The activity reports a call that was sent as lost, so any other error means that it was not sent.
     if (!obstacle && !timeout) {
       ledger.release(reserve);
+      // The call alone was cancelled, because its tier had no more time.
+      if (isCancellation(error) && !CancellationScope.current().consideredCancelled) return request.outageMs;
       throw this.run.halt ? new Halt(this.run.halt) : error;
     }
     if (obstacle?.action === 'again') {
       ledger.release(reserve);
-      if (obstacle.retryInMs > 0)
-        await condition(() => this.run.suspension.releases !== releases, obstacle.retryInMs, { summary: 'rate limit' });
+      await this.beforeAgain(obstacle, request, releases, history);
       return request.outageMs;
     }
     if (obstacle && obstacle.action !== 'lost') {
@@ -157,6 +166,31 @@ export class Caller {
     }
     if (obstacle?.retryInMs) await sleep(obstacle.retryInMs, { summary: `backoff before ${callTitle(request)}` });
     return obstacle?.outageMs ?? request.outageMs;
+  }
+
+  private async beforeAgain(
+    { message, retryInMs, refusal, isOutage }: Extract<Obstacle, { action: 'again' }>,
+    request: CallRequest,
+    releases: number,
+    history: CallHistory,
+  ): Promise<void> {
+    const { progress, suspension } = this.run;
+    const { model, refusals = [] } = request;
+    // A panel's calls are all refused alike, and the first has told it.
+    if (refusal && refusals.length >= (progress.refusals?.[model]?.length ?? 0))
+      progress.refusals = { ...progress.refusals, [model]: [...refusals, refusal] };
+    if (isOutage && ++history.unanswered >= MOST_UNANSWERED) {
+      const park: Park = {
+        cause: 'outage',
+        message: `${MOST_UNANSWERED} batches in a row have not answered ${callTitle(request)}: ${message}. Check the provider's status.`,
+      };
+      history.unanswered = 0;
+      if (!this.fallbacks.takeOver(request, { action: 'park', ...park }, history.declined))
+        await this.park(park, releases, history);
+    }
+    const waitMs = request.serviceTier ? Math.min(retryInMs, this.tiers.spareMs(model)) : retryInMs;
+    if (waitMs > 0)
+      await condition(() => suspension.releases !== releases, Math.ceil(waitMs), { summary: 'rate limit' });
   }
 
   private park(park: Park, releases: number, history: CallHistory): Promise<undefined> {

@@ -26,6 +26,7 @@ import { assertIsStep } from '../../strategies/misuse.js';
 import { type Registry, registryOf } from '../../strategies/registry.js';
 import { evaluate } from '../../strategies/shared/evaluate.js';
 import type { Context, Strategy } from '../../strategies/strategy.js';
+import { closeCollector } from '../batch-tier/collector-link.js';
 import type { Conventions } from '../conventions.js';
 import { FORMAT_1 } from '../format-1/index.js';
 import { Approval } from './approval.js';
@@ -216,6 +217,7 @@ class Run {
       warnings: withOutcomeWarnings(this.state),
     });
     if (this.approval && stopReason && !decision) this.journal.warn(NOT_REVIEWED);
+    if (!row && this.state.spec.serviceTier === 'batch') await closeCollector();
     const checkpoint = await this.journal.checkpoint({ evaluation: this.evaluation, saved: this.saved(), decision });
     const result = resultOf(checkpoint);
     if (!row) return result;

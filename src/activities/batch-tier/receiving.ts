@@ -1,0 +1,87 @@
+import { type BatchOrder, type Setback, WITHDRAWN } from '../../core/job/batch-tier.js';
+import { customIdOf } from '../../providers/batch/api.js';
+import { lostInBatch, unanswered } from '../../providers/batch/batch-model.js';
+import { BatchApiError, isMissing } from '../../providers/batch/http.js';
+import { setbackOf } from '../../providers/batch/setback.js';
+import { addressOf } from '../../providers/explain.js';
+import type { HttpResponse } from '../../providers/http.js';
+import { countCall, countTokens } from '../metrics.js';
+import { askAgain, type Step, setbackIn } from './step.js';
+import { endCall, forEachWaiting } from './waiting-calls.js';
+
+/** Someone waits for a cancellation. */
+const CANCEL_POLL_MS = 2000;
+/** Answers that are missing will be paid for again, so the results are fetched this many times first. */
+const FETCHES = 4;
+const REMOVALS = 4;
+
+export async function awaitBatch(step: Step, id: string, cancel: boolean): Promise<Setback | null> {
+  const { api, provider } = step.model;
+  try {
+    const { state, answered, refusal } = await api.status(id);
+    if (state === 'ended') return refusal ? setbackOf(refusal, provider, step.reference) : null;
+    // It may have ended meanwhile, which the next look shows.
+    if (cancel && state === 'running') await api.cancel(id).catch(unlessBadRequest);
+    throw askAgain(step, `${id} is ${state}; ${answered} answered.`, cancel ? CANCEL_POLL_MS : undefined);
+  } catch (error) {
+    const setback = setbackIn(error, step);
+    if (!cancel) throw error;
+    if (setback.setback !== 'obstacle') throw askAgain(step, setback.message, CANCEL_POLL_MS);
+    // A job must be able to stop even if its key no longer works.
+    const message = `${id} could not be cancelled: ${addressOf(provider)} ${(error as Error).message}`;
+    step.log?.(`warning: ${message}. Cancel it there. Its calls are charged their reserves.`);
+    return { setback: 'obstacle', obstacle: lostInBatch(message) };
+  }
+}
+
+export async function deliverAnswers(step: Step, { name, calls }: BatchOrder, id: string): Promise<void> {
+  const { context, model, recorder } = step;
+  const { answered, wasCancelled } = await model.api.status(id);
+  const responses = await responsesOf(step, id);
+  const isIncomplete = [...responses.values()].filter(({ status }) => status < 300).length < answered;
+  if (isIncomplete && context.info.attempt < FETCHES) throw new Error(`The results of ${id} lack some of its answers.`);
+  const unrun = wasCancelled ? WITHDRAWN : unanswered(`${id} ended before it had answered the call`);
+  const withoutResponse = isIncomplete ? lostInBatch(`the results of ${id} lack some of its answers`) : unrun;
+
+  await forEachWaiting(context.client, calls, async ({ address, index, request, scheduledAt }) => {
+    const response = responses.get(customIdOf(name, index));
+    const ms = Math.max(0, Math.round(Date.now() - scheduledAt));
+    const end = response ? model.read(response, request, ms) : { obstacle: withoutResponse };
+    if ('result' in end) {
+      recorder?.answered(address.workflowId, { request, result: end.result });
+      countTokens(context, model.provider.name, end.result);
+    } else if (end.obstacle.action !== 'lost') recorder?.unbilled(address.workflowId, request);
+    countCall(context, model.provider.name, 'result' in end ? 'answered' : 'obstacle');
+    await endCall(context.client, address, end);
+  });
+}
+
+/** The answers are recorded, so a provider that will not delete them must not keep the job from ending. */
+export async function removeBatch(step: Step, name: string, id: string | null): Promise<void> {
+  const { api, provider } = step.model;
+  try {
+    await api.remove(name, id);
+  } catch (error) {
+    if (setbackIn(error, step).setback === 'wait' && step.context.info.attempt < REMOVALS) throw error;
+    if (id === null) return;
+    step.log?.(
+      `warning: The prompts and answers of ${id} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
+    );
+  }
+}
+
+/** By `custom_id`. Results that the provider no longer has are left out. */
+async function responsesOf({ model }: Step, id: string): Promise<Map<string, HttpResponse>> {
+  const responses = new Map<string, HttpResponse>();
+  try {
+    for await (const { customId, response } of model.api.results(id))
+      if (response && !responses.has(customId)) responses.set(customId, response);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  return responses;
+}
+
+function unlessBadRequest(error: unknown): void {
+  if (!(error instanceof BatchApiError && [400, 409].includes(error.refusal?.status ?? 0))) throw error;
+}
