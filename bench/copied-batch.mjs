@@ -1,7 +1,8 @@
 // A large finished batch, made by running a few rows and copying their records in the store with other texts.
-import { appendFileSync, linkSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { seededRandom } from '../dist/core/random.js';
+import { RunStore } from '../dist/store/store.js';
 import { edited, readmes } from './prose.mjs';
 
 const REAL_ROWS = 3;
@@ -22,11 +23,12 @@ export async function copiedBatch(client, home, id, total) {
   const batch = await client.startBatch({ input, template: 'Tighten this page.', maxPasses: 1 }, { id });
   await batch.result();
   const folder = join(home, 'jobs', id);
+  const store = new RunStore(home);
   const real = [];
   for await (const { runId, row, text } of batch.rows()) {
-    const source = join(folder, 'rows', String(row));
-    const files = readdirSync(source).map((name) => [name, readFileSync(join(source, name), 'utf8')]);
-    real.push({ runId, source, files, draft: input[row - 1].draft, result: text });
+    const header = store.header(runId);
+    const values = JSON.stringify({ spec: store.spec(runId), checkpoints: store.checkpoints(header) });
+    real.push({ runId, values, calls: store.loggedCalls(runId), draft: input[row - 1].draft, result: text });
   }
   if (real.length < REAL_ROWS || real.some(({ draft, result }) => !result || result === draft))
     throw new Error('The rows to copy were not all revised.');
@@ -35,7 +37,7 @@ export async function copiedBatch(client, home, id, total) {
     JSON.parse(readFileSync(join(folder, `${name}.json`))),
   );
   for (let key = REAL_ROWS + 1; key <= total; key++) {
-    copyRow(real[key % REAL_ROWS], join(folder, 'rows', String(key)), { runId: `${id}/${key}`, ...textsOf(key) });
+    await copyRow(store, real[key % REAL_ROWS], { runId: `${id}/${key}`, ...textsOf(key) });
     const cells = rowOf(key);
     const identity = { key, row: key, id: cells.id, hash: key };
     stored.rows.push({ ...identity, changed: false });
@@ -47,12 +49,10 @@ export async function copiedBatch(client, home, id, total) {
     writeFileSync(join(folder, `${name}.json`), JSON.stringify(value));
 }
 
-/** The logs of calls are linked, since they are large and a review never reads them. */
-function copyRow(model, folder, own) {
-  mkdirSync(folder);
+/** The calls keep the texts of the row that is copied. A review passes over them, and unpacks none. */
+async function copyRow(store, model, own) {
   const replaced = (json, part) => json.replaceAll(JSON.stringify(model[part]), () => JSON.stringify(own[part]));
-  for (const [name, json] of model.files) {
-    if (name.endsWith('.jsonl')) linkSync(join(model.source, name), join(folder, name));
-    else writeFileSync(join(folder, name), ['runId', 'draft', 'result'].reduce(replaced, json));
-  }
+  const { spec, checkpoints } = JSON.parse(['runId', 'draft', 'result'].reduce(replaced, model.values));
+  for (const call of model.calls.values()) store.saveCall(own.runId, call);
+  for (const checkpoint of checkpoints) await store.save(checkpoint, spec);
 }

@@ -11,7 +11,7 @@ await withModelProcess({ documentBytes: 12_000 }, (baseUrl) =>
     const job = (index) => join(env.AUTOREASON_HOME, 'jobs', `run-${index}`);
     const header = JSON.parse(readFileSync(join(job(0), 'job.json'), 'utf8'));
     for (let index = 1; index < 1000; index++) {
-      cpSync(job(0), job(index), { recursive: true, filter: (path) => !path.endsWith('calls.jsonl') });
+      cpSync(job(0), job(index), { recursive: true });
       writeFileSync(join(job(index), 'job.json'), JSON.stringify({ ...header, id: `run-${index}` }));
     }
 

@@ -1,22 +1,22 @@
 import { addUsage, NO_USAGE, type Usage } from '../core/budget/usage.js';
-import { callsAfter } from './call-log.js';
+import { type CallUse, followCalls } from './job-values.js';
 
 /** Adds up a run's call log. Each reading takes in only what has been appended since the last. */
 export class CallTally {
   private usage = NO_USAGE;
-  private offset = 0;
+  private readonly newCalls: () => CallUse[];
   private readonly counted = new Set<number>();
 
-  constructor(private readonly folder: string) {}
+  constructor(folder: string) {
+    this.newCalls = followCalls(folder);
+  }
 
   read(): Usage {
-    const { calls, end } = callsAfter(this.folder, this.offset);
-    this.offset = end;
-    for (const { request, result } of calls) {
-      if (this.counted.has(request.number)) continue;
-      this.counted.add(request.number);
-      const { inputTokens = null, outputTokens = null, cachedTokens, reasoningTokens } = result.usage ?? {};
-      const used = { calls: 1, inputTokens, outputTokens, cachedTokens, reasoningTokens, cost: result.cost };
+    for (const { number, usage, cost } of this.newCalls()) {
+      if (this.counted.has(number)) continue;
+      this.counted.add(number);
+      const { inputTokens = null, outputTokens = null, cachedTokens, reasoningTokens } = usage ?? {};
+      const used = { calls: 1, inputTokens, outputTokens, cachedTokens, reasoningTokens, cost };
       this.usage = addUsage(this.usage, used);
     }
     return this.usage;

@@ -1,20 +1,25 @@
-import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../core/errors.js';
 import type { BatchCheckpoint, Header } from '../core/job/batch.js';
 import { jobIdOf } from '../core/job/ids.js';
-import { type CallRecord, type Checkpoint, FORMAT, isFinished } from '../core/job/record.js';
-import { hash } from '../core/random.js';
+import { type CallRecord, type Checkpoint, isFinished } from '../core/job/record.js';
 import type { Decision } from '../core/review/decision.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { isDiskLow, lowDiskMessage } from '../files/disk.js';
-import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
-import { appendCall, appendSent, readCalls, readSent, type SentCall, type UnbilledCall } from './call-log.js';
+import { readJsonFile, writeJsonFile } from '../files/json-file.js';
 import { createDecision, decisionFiles, decisionPath } from './decisions.js';
+import { createHeader, readHeader, writeHeader } from './header-file.js';
+import { hasSpec, readCalls, readCheckpoint, readSpec, storedSequences } from './job-values.js';
+import type { SentCall, UnbilledCall } from './log/entries.js';
+import { readLog } from './log/reader.js';
+import { appendSent, appendValue, closeLog, syncLog } from './log/writer.js';
+import { fileName, namesIn } from './names.js';
 
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
 
+const HEADER = 'job.json';
 const ENDING = 'ending.json';
 const RELAUNCH = 'relaunch.json';
 
@@ -24,10 +29,7 @@ const RELAUNCH = 'relaunch.json';
  *     jobs/ID/job.json        the latest header
  *     jobs/ID/ending.json     a finished header, until Temporal confirms that the workflow has closed
  *     jobs/ID/relaunch.json   the sequence from which the job was last started again
- *     jobs/ID/spec.json       the input
- *     jobs/ID/N.json          checkpoint N
- *     jobs/ID/calls.jsonl     every answered call, by the number that a checkpoint lists
- *     jobs/ID/sent.jsonl      every call that was sent, answered or not
+ *     jobs/ID/log.jsonl       the input, the checkpoints, and every call that was sent or answered
  *     jobs/ID/decision-N.json a reviewer's decision
  *     jobs/ID/rows/KEY/       the same, for each row of a batch, and for each section of a row
  */
@@ -53,7 +55,7 @@ export class RunStore {
   async saveUncommitted(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
     const { header } = checkpoint;
     await this.saveBody(checkpoint, spec);
-    if (isFinished(header.status)) return writeJsonFile(this.endingOf(header.id), header);
+    if (isFinished(header.status)) return writeHeader(this.endingOf(header.id), header);
     // A workflow task that failed after its last checkpoint may be tried again, and then go on instead of ending.
     rmSync(this.endingOf(header.id), { force: true });
     await this.saveHeader(header);
@@ -61,15 +63,15 @@ export class RunStore {
 
   /** A checkpoint without its header. */
   async saveBody(checkpoint: AnyCheckpoint, spec?: object): Promise<void> {
-    const { id, sequence, kind } = checkpoint.header;
+    const { id, sequence, kind, status } = checkpoint.header;
+    const folder = this.folderOf(id);
+    if (spec) await this.saveSpec(id, spec);
     // A batch reports its counts thousands of times, and the header holds all of such a report.
-    const isProgressReport = kind === 'batch' && !checkpoint.saved;
+    if (kind === 'batch' && !checkpoint.saved) return;
+    appendValue(folder, { kind: 'checkpoint', number: sequence }, checkpoint);
+    if (isFinished(status)) closeLog(folder);
     const decision = 'decision' in checkpoint && checkpoint.decision;
-    await Promise.all([
-      decision && writeJsonFile(decisionPath(this.folderOf(id), decision.number), decision),
-      isProgressReport || writeJsonFile(join(this.folderOf(id), `${sequence}.json`), checkpoint),
-      spec && this.saveSpec(id, spec),
-    ]);
+    await Promise.all([syncLog(folder), decision && writeJsonFile(decisionPath(folder, decision.number), decision)]);
   }
 
   hasUnconfirmedEnd(id: string): boolean {
@@ -77,7 +79,7 @@ export class RunStore {
   }
 
   unconfirmedEnd(id: string): Header | null {
-    return this.hasUnconfirmedEnd(id) ? readJsonFile(this.endingOf(id)) : null;
+    return this.hasUnconfirmedEnd(id) ? readHeader(this.endingOf(id)) : null;
   }
 
   /** The ids of the jobs that have an unconfirmed end, without the rows of batches. */
@@ -93,7 +95,7 @@ export class RunStore {
   confirmEnd({ id, sequence }: Header): void {
     if (this.unconfirmedEnd(id)?.sequence !== sequence) return;
     try {
-      renameSync(this.endingOf(id), join(this.folderOf(id), 'job.json'));
+      renameSync(this.endingOf(id), join(this.folderOf(id), HEADER));
     } catch (error) {
       // Another process has confirmed it.
       if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
@@ -118,21 +120,22 @@ export class RunStore {
   /** Records a job that has just been started, unless a worker has been quicker. */
   async open(header: Header, spec: object): Promise<void> {
     await this.saveSpec(header.id, spec);
-    await createJsonFile(join(this.folderOf(header.id), 'job.json'), header);
+    await createHeader(join(this.folderOf(header.id), HEADER), header);
   }
 
   saveHeader(header: Header): Promise<void> {
-    return writeJsonFile(join(this.folderOf(header.id), 'job.json'), header);
+    return writeHeader(join(this.folderOf(header.id), HEADER), header);
   }
 
   /** Never overwrites the first spec: it is the job's input, whatever steering has changed since. */
   async saveSpec(id: string, spec: object): Promise<void> {
-    if (!existsSync(join(this.folderOf(id), 'spec.json'))) await this.replaceSpec(id, spec);
+    if (!hasSpec(this.folderOf(id))) await this.replaceSpec(id, spec);
   }
 
   /** Only for a job that has not started. */
-  replaceSpec(id: string, spec: object): Promise<void> {
-    return writeJsonFile(join(this.folderOf(id), 'spec.json'), spec);
+  async replaceSpec(id: string, spec: object): Promise<void> {
+    appendValue(this.folderOf(id), { kind: 'spec', number: 0 }, spec);
+    await syncLog(this.folderOf(id));
   }
 
   /** Frees an id, and keeps its record under `replaced/`. */
@@ -142,7 +145,7 @@ export class RunStore {
   }
 
   header(id: string): Header | null {
-    return readHeader(this.folderOf(id));
+    return readHeader(join(this.folderOf(id), HEADER));
   }
 
   /** Of every job but the rows of batches. `onDamaged` gets the error of each that cannot be read. */
@@ -150,7 +153,7 @@ export class RunStore {
     const folder = join(this.home, 'jobs');
     return namesIn(folder).flatMap((name) => {
       try {
-        return readHeader(join(folder, name)) ?? [];
+        return readHeader(join(folder, name, HEADER)) ?? [];
       } catch (error) {
         onDamaged(error);
         return [];
@@ -159,21 +162,17 @@ export class RunStore {
   }
 
   spec<Spec = RunSpec>(id: string): Spec {
-    return this.required(id, 'spec.json');
+    return readSpec<Spec>(this.folderOf(id)) ?? this.lacks(id, 'The input');
   }
 
   checkpoint<Kind extends AnyCheckpoint = Checkpoint>({ id, sequence }: Pick<Header, 'id' | 'sequence'>): Kind {
-    return this.required(id, `${sequence}.json`);
+    return readCheckpoint<Kind>(this.folderOf(id), sequence) ?? this.lacks(id, `Checkpoint ${sequence}`);
   }
 
   checkpoints<Kind extends AnyCheckpoint = Checkpoint>({ id, sequence }: Header): Kind[] {
-    // A batch's sequence runs into the thousands, and few of those numbers have a file.
-    const folder = this.folderOf(id);
-    return namesIn(folder)
-      .map((name) => Number(/^(\d+)\.json$/.exec(name)?.[1]))
-      .filter((number) => number >= 1 && number <= sequence)
-      .sort((a, b) => a - b)
-      .flatMap((number) => readJsonFile<Kind>(join(folder, `${number}.json`)) ?? []);
+    return storedSequences(this.folderOf(id))
+      .filter((number) => number <= sequence)
+      .map((number) => this.checkpoint<Kind>({ id, sequence: number }));
   }
 
   /** Oldest first. */
@@ -191,7 +190,8 @@ export class RunStore {
   }
 
   saveCall(id: string, call: CallRecord): void {
-    appendCall(this.folderOf(id), call);
+    const { usage, cost } = call.result;
+    appendValue(this.folderOf(id), { kind: 'call', number: call.request.number, usage, cost }, call);
   }
 
   /** Throws if the disk is too full to be sure of holding an answer. */
@@ -204,7 +204,7 @@ export class RunStore {
   }
 
   sentCalls(id: string): Map<number, SentCall> {
-    return readSent(this.folderOf(id));
+    return readLog(this.folderOf(id)).sent();
   }
 
   /** The ids of a batch's runs of which the store has anything at all. A row that has sections is no run. */
@@ -216,14 +216,6 @@ export class RunStore {
 
   loggedCalls(id: string): Map<number, CallRecord> {
     return readCalls(this.folderOf(id));
-  }
-
-  /** The numbers of the calls that a run's checkpoints list and its log lacks, as after a full disk. */
-  unloggedCalls(id: string): Set<number> {
-    const header = this.header(id);
-    const logged = this.loggedCalls(id);
-    const listed = header ? this.checkpoints(header).flatMap(({ calls }) => calls) : [];
-    return new Set(listed.filter((number) => !logged.has(number)));
   }
 
   /** Temporal deletes in the background, so this leaves a tombstone that tells Temporal's copy from a new job. */
@@ -255,23 +247,11 @@ export class RunStore {
     return join(this.home, 'pruned', fileName(id));
   }
 
-  private required<T>(id: string, name: string): T {
-    const path = join(this.folderOf(id), name);
-    const value = readJsonFile<T>(path);
-    if (value === null)
-      throw new SetupError(`${path} is missing from the record of ${id}. Restore it, or delete its folder.`);
-    return value;
-  }
-}
-
-function readHeader(folder: string): Header | null {
-  const header = readJsonFile<Header>(join(folder, 'job.json'));
-  if (header && header.format > FORMAT) {
+  private lacks(id: string, part: string): never {
     throw new SetupError(
-      `${header.id} was stored in format ${header.format} by a later release. Upgrade autoreason to read it.`,
+      `${part} of ${id} is missing or damaged in ${this.folderOf(id)}. "autoreason export ${jobIdOf(id)}" mends it from Temporal, if that still has it. Otherwise restore the folder, or delete it.`,
     );
   }
-  return header;
 }
 
 function idsWithEnding(folder: string): string[] {
@@ -279,19 +259,4 @@ function idsWithEnding(folder: string): string[] {
     .map((name) => join(folder, name, ENDING))
     .filter((path) => existsSync(path))
     .flatMap((path) => readJsonFile<Header>(path)?.id ?? []);
-}
-
-/** A team's own workflow may give a run any id at all. */
-function fileName(id: string): string {
-  const escaped = id.replace(/^\.|[^\p{L}\p{N}._-]/gu, (char) => `%${char.codePointAt(0)?.toString(16)}`);
-  return Buffer.byteLength(escaped) > 200 || escaped === '' ? `%${hash(id)}` : escaped;
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
-    throw error;
-  }
 }

@@ -1,8 +1,9 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createActivities } from '../../src/activities/index.js';
 import { packageFile } from '../../src/files/package-files.js';
+import { RunStore } from '../../src/store/store.js';
 import { resolveSpec } from '../../src/strategies/spec.js';
 import { TASK, until, useLab } from '../support/lab.js';
 import { slowTest } from '../support/slow.js';
@@ -51,8 +52,8 @@ slowTest(
 test("a job's own worker is not started on settings that it does not know", async () => {
   const model = await lab.model(() => ({ status: 402, body: { error: { message: 'No credit.' } } }));
   expect((await lab.cli(['run', '--task', TASK, '--id', 'own'], model.env)).status).toBe(3);
-  const path = join(lab.home, 'jobs/own/spec.json');
-  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), tone: 'warm' }));
+  const store = new RunStore(lab.home);
+  await store.replaceSpec('own', { ...store.spec('own'), tone: 'warm' });
   expect(await lab.cli(['resume', 'own'], model.env)).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(LEAVES),

@@ -53,8 +53,8 @@ test('a stored run goes on from its saved state, on a server that has never seen
 });
 
 test('a job of a later format is refused, and does not hide the others', async () => {
-  lab.write(join('home/jobs/later/job.json'), JSON.stringify({ format: 2, id: 'later' }));
-  await expect(lab.client().get('later')).rejects.toThrow(/format 2.*Upgrade/);
+  lab.write(join('home/jobs/later/job.json'), JSON.stringify({ format: 3, id: 'later' }));
+  await expect(lab.client().get('later')).rejects.toThrow(/format 3.*Upgrade/);
   expect(await lab.client().list()).toHaveLength(5);
 });
 

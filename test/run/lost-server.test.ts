@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
 import { stopServer } from '../../src/local/server/ensure.js';
+import { RunStore } from '../../src/store/store.js';
 import { connect } from '../../src/temporal/cluster.js';
 import { TASK, until, useLab } from '../support/lab.js';
 import { slowTest } from '../support/slow.js';
@@ -155,13 +156,13 @@ slowTest('export copies from history the calls that the log lacks, and names tho
   await lab.cli(['run', '--task', TASK, '--id', 'torn', '--strategy', 'improve', '--max-passes', '1'], model.env);
   await lab.cli(['extend', 'torn', '--passes', '1'], model.env);
   const whole = await lab.cli(['export', 'torn']);
-  const log = join(lab.home, 'jobs/torn/calls.jsonl');
-  const tear = () => writeFileSync(log, readFileSync(log, 'utf8').replace(/\n.{50}/, '\n'));
+  const log = join(lab.home, 'jobs/torn/log.jsonl');
+  const tear = () => writeFileSync(log, readFileSync(log, 'utf8').replace(/\n\{"kind":"call".{30}/, '\n'));
   expect([whole.json().calls.length, whole.stderr]).toEqual([3, '']);
   tear();
   expect(await lab.cli(['export', 'torn'])).toMatchObject({ stdout: whole.stdout, stderr: '' });
 
-  writeFileSync(log, '');
+  writeFileSync(log, readFileSync(log, 'utf8').replace(/\n\{"kind":"call".*/g, ''));
   await stopServer(lab.home);
   rmSync(join(lab.home, 'server'), { recursive: true });
   const damaged = await lab.cli(['export', 'torn']);
@@ -214,12 +215,13 @@ test('a connection that closes while a request waits for its retry fails that re
 
 /** Leaves a run's store as release 1.0 wrote it, with no progress in its checkpoints and no log of sent calls. */
 function asOfFirstRelease(id) {
-  const folder = join(lab.home, 'jobs', id);
-  rmSync(join(folder, 'sent.jsonl'));
-  for (const name of readdirSync(folder).filter((one) => /^\d+\.json$/.test(one))) {
-    const { progress, ...checkpoint } = JSON.parse(readFileSync(join(folder, name), 'utf8'));
-    writeFileSync(join(folder, name), JSON.stringify(checkpoint));
-  }
+  const store = new RunStore(lab.home);
+  const write = (name, text) => writeFileSync(join(store.folderOf(id), name), text);
+  write('spec.json', JSON.stringify(store.spec(id)));
+  write('calls.jsonl', [...store.loggedCalls(id).values()].map((call) => `\n${JSON.stringify(call)}`).join(''));
+  for (const { progress, ...checkpoint } of store.checkpoints(store.header(id)))
+    write(`${checkpoint.header.sequence}.json`, JSON.stringify(checkpoint));
+  rmSync(join(store.folderOf(id), 'log.jsonl'));
 }
 
 slowTest(

@@ -27,7 +27,7 @@ test("on a team's own worker, which may exit at once, a run's end is stored at o
 
 test("a log that cannot be written holds that run's calls, and no other's", () => {
   const request = { number: 1, pass: 0, step: 'draft', model: 'm', prompt: 'Write.', maxTokens: 1 };
-  mkdirSync(join(store.folderOf('blocked'), 'calls.jsonl'), { recursive: true });
+  mkdirSync(join(store.folderOf('blocked'), 'log.jsonl'), { recursive: true });
   const recorder = new CallRecorder(store);
   recorder.answered('blocked', { request, result: {} });
   expect(() => recorder.sending('blocked', request)).toThrow(/EISDIR/);

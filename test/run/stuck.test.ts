@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { packageFile } from '../../src/files/package-files.js';
+import { storedSequences } from '../../src/store/job-values.js';
 import { TASK, until, useLab } from '../support/lab.js';
 import { slowTest } from '../support/slow.js';
 
@@ -70,7 +71,7 @@ slowTest('a run whose end Temporal refuses is never listed as completed', async 
   const model = await lab.model();
   const pass = "context.warn({ code: 'long', message: 'x'.repeat(2_500_000) }); return start(context);";
   const command = lab.start(['run', '--task', TASK, '--id', 'refused', ...plugin('large', pass)], model.env);
-  await until(() => existsSync(join(lab.home, 'jobs/refused/2.json')));
+  await until(() => storedSequences(join(lab.home, 'jobs/refused')).includes(2));
   expect((await listed('refused')).status).not.toBe('completed');
 
   await lab.cli(['stop', 'refused']);

@@ -133,7 +133,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   async record(): Promise<LazyBatchRecord> {
     const { store, jobs } = this.session;
     const header = await this.synced();
-    await jobs.restoreCalls(store.rowIds(this.id));
+    await jobs.mendRecords([this.id, ...store.rowIds(this.id)]);
     const record = batchRecord(store, header);
     return isFinished(header.status) ? record : { ...record, spent: (await this.current()).usage };
   }

@@ -25,7 +25,7 @@ export class RunHandle extends Job<RunHeader, RunResult> {
   /** The whole audit record: every pass, call, prompt, reply, ballot and intervention. */
   async record(): Promise<RunRecord> {
     const header = await this.header();
-    await this.session.jobs.restoreCalls([this.id]);
+    await this.session.jobs.mendRecords([this.id]);
     const record = runRecord(this.session.store, header);
     return isFinished(header.status) ? record : { ...record, spent: (await new Spend(this.session).of(header)).usage };
   }

@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../core/errors.js';
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { jobIdOf } from '../../core/job/ids.js';
+import { gapsOf } from '../../store/gaps.js';
 import { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import type { Setup } from '../setup.js';
@@ -55,13 +56,13 @@ export class Jobs {
     await closeDocuments({ setup: this.setup, store: this.store }, states, keys);
   }
 
-  /** Mends these runs' logs from Temporal, if they lack calls. What cannot be mended, their records name. */
-  async restoreCalls(ids: string[]): Promise<void> {
-    const damaged = ids.filter((id) => this.store.unloggedCalls(id).size > 0);
+  /** Mends these jobs' records from Temporal. A call that cannot be mended, the record names. */
+  async mendRecords(ids: string[]): Promise<void> {
+    const damaged = ids.filter((id) => gapsOf(this.store, id));
     if (damaged.length === 0) return;
-    const { restoreCalls } = await import('./sync.js');
-    await restoreCalls(this.connection, this.store, damaged).catch((error) =>
-      this.setup.log(`The calls that the run store lacks could not be fetched from Temporal: ${messageOf(error)}`),
+    const { mendRecords } = await import('./sync.js');
+    await mendRecords(this.connection, this.store, damaged).catch((error) =>
+      this.setup.log(`What the run store lacks could not be fetched from Temporal: ${messageOf(error)}`),
     );
   }
 

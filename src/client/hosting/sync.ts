@@ -2,6 +2,8 @@ import type { Client } from '@temporalio/client';
 import { settleEnd, settleEnds } from '../../activities/job-ends.js';
 import type { Header } from '../../core/job/batch.js';
 import { isFinished } from '../../core/job/record.js';
+import { gapsOf } from '../../store/gaps.js';
+import { closeLog } from '../../store/log/writer.js';
 import type { RunStore } from '../../store/store.js';
 import { inParallel } from '../../temporal/in-parallel.js';
 import type { LazyConnection } from './connection.js';
@@ -50,17 +52,24 @@ export async function fillStore(store: RunStore, client: Client, { header, descr
   }
 }
 
-/** Copies from history the calls that these runs' logs lack, as far as Temporal still has them. */
-export async function restoreCalls(connection: LazyConnection, store: RunStore, ids: string[]): Promise<void> {
+/** Copies from history what these jobs' records lack, as far as Temporal still has it. */
+export async function mendRecords(connection: LazyConnection, store: RunStore, ids: string[]): Promise<void> {
   const { client } = await connection.open();
   await inParallel(ids, async (id) => {
-    const wanted = store.unloggedCalls(id);
     let runId = (await latestExecution(client, id))?.description.runId;
-    while (runId && wanted.size > 0) {
+    let spec: object | undefined;
+    // What this process remembers of the log may be what is damaged.
+    closeLog(store.folderOf(id));
+    for (let gaps = gapsOf(store, id); runId && gaps; gaps = gapsOf(store, id)) {
       const history = await historyOf(client, id, runId);
-      for (const [number, call] of history?.calls ?? []) if (wanted.delete(number)) store.saveCall(id, call);
-      runId = history?.previousRunId;
+      if (!history) break;
+      const logged = store.loggedCalls(id);
+      for (const [number, call] of history.calls) if (!logged.has(number)) store.saveCall(id, call);
+      for (const one of history.checkpoints) if (gaps.sequences.has(one.header.sequence)) await store.saveBody(one);
+      ({ spec, previousRunId: runId } = history);
     }
+    // The earliest execution has the input, before any steering.
+    if (spec) await store.saveSpec(id, spec);
   });
 }
 

@@ -1,0 +1,34 @@
+// The lines of a job's log.
+import { join } from 'node:path';
+import type { Amount } from '../../core/budget/usage.js';
+import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import type { Packed } from './packing.js';
+
+/** Written just before a request goes out, so that the store bounds what was spent even if no answer is logged. */
+export interface SentCall extends Pick<CallRequest, 'number' | 'pass' | 'step' | 'model'> {
+  /** The most that it can use. */
+  reserve: Amount;
+}
+
+/** Takes back the call's `SentCall`: the request was refused, or never left. */
+export interface UnbilledCall {
+  number: number;
+  unbilled: true;
+}
+
+/** What a line says of its value without being unpacked. A checkpoint's number is its sequence, and a spec's is 0. */
+export type Label =
+  | { kind: 'spec' | 'checkpoint'; number: number }
+  | ({ kind: 'call'; number: number } & Pick<CallResult, 'usage' | 'cost'>);
+
+export type PackedEntry = Label & Packed;
+
+export type Entry = PackedEntry | ({ kind: 'sent' } & (SentCall | UnbilledCall));
+
+export function isPacked(entry: Entry): entry is PackedEntry {
+  return entry.kind !== 'sent';
+}
+
+export function logPath(folder: string): string {
+  return join(folder, 'log.jsonl');
+}
