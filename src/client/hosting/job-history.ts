@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
+import { DRAFT, replyOf, restore, wholeResult } from '../../core/job/abridged.js';
 import type { BatchInput } from '../../core/job/batch.js';
-import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import { type CallRequest, type CallResult, callActivityId } from '../../core/job/calls.js';
 import type { RunInput } from '../../core/job/contract.js';
 import type { CallRecord } from '../../core/job/record.js';
 import type { AnyCheckpoint } from '../../store/store.js';
@@ -34,6 +35,7 @@ export async function historyOf(client: Client, id: string, runId: string): Prom
   const requests = new Map<string, CallRequest>();
   const calls = new Map<number, CallRecord>();
   const checkpoints: AnyCheckpoint[] = [];
+  const sources = new Map([[DRAFT, input.spec.draft ?? '']]);
   for (const event of history.events) {
     const scheduled = event.activityTaskScheduledEventAttributes;
     const completed = event.activityTaskCompletedEventAttributes;
@@ -42,10 +44,12 @@ export async function historyOf(client: Client, id: string, runId: string): Prom
     if (scheduled?.activityType?.name === 'callModel') {
       requests.set(String(event.eventId), await firstPayload(client, scheduled.input));
     } else if (request) {
-      calls.set(request.number, { request, result: await firstPayload<CallResult>(client, completed?.result) });
+      const result = wholeResult(await firstPayload<CallResult>(client, completed?.result));
+      calls.set(request.number, { request, result });
+      sources.set(replyOf(callActivityId(request.number)), result.reply);
     } else if (marker) {
       const result = await firstPayload<AnyCheckpoint | undefined>(client, marker.details?.result);
-      if (result?.header) checkpoints.push(result);
+      if (result?.header) checkpoints.push(restore(result, sources));
     }
   }
   return {

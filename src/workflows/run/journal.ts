@@ -1,6 +1,8 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { uiDetails, uiPasses } from '../../core/display/temporal-ui.js';
+import { type Abridged, abridge, DRAFT, replyOf } from '../../core/job/abridged.js';
+import { callActivityId } from '../../core/job/calls.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
 import { type Checkpoint, newEvent, type PassRecord, type RunEvent } from '../../core/job/record.js';
 import { type Warning, withWarning } from '../../core/job/warnings.js';
@@ -15,6 +17,8 @@ const FAILED_CHECKS_IN_HEADER = 20;
 export class Journal {
   private calls: number[] = [];
   private pass?: PassRecord;
+  /** Texts that this execution's history has, and that the next checkpoint may repeat. */
+  private readonly sources = new Map<string, string>();
   private saving: Promise<unknown> = Promise.resolve();
   private pendingSaves = 0;
 
@@ -22,6 +26,7 @@ export class Journal {
     private readonly run: RunState,
     private events: RunEvent[] = [],
   ) {
+    if (run.spec.draft !== undefined) this.sources.set(DRAFT, run.spec.draft);
     setCurrentDetails(uiDetails(run.header, uiPasses(run.header)));
   }
 
@@ -41,8 +46,9 @@ export class Journal {
     return this.events.length > 0;
   }
 
-  answered(callNumber: number): void {
+  answered(callNumber: number, reply: string): void {
     this.calls.push(callNumber);
+    this.sources.set(replyOf(callActivityId(callNumber)), reply);
   }
 
   event(type: RunEvent['type'], detail?: string): void {
@@ -75,12 +81,18 @@ export class Journal {
     };
     if (payloadBytes(checkpoint) > MAX_PAYLOAD_BYTES) this.leaveOutDetail(checkpoint);
     const resumable = checkpoint.saved ? undefined : this.progressNow();
+    const forHistory = this.abridged(checkpoint);
     this.pass = undefined;
     this.pendingSaves++;
     const previous = this.saving;
     const saved = CancellationScope.nonCancellable(async () => {
       await previous;
-      await local.saveCheckpoint(checkpoint, checkpoint.header.sequence === 1 ? spec : undefined, resumable);
+      await local.saveCheckpoint(
+        checkpoint,
+        checkpoint.header.sequence === 1 ? spec : undefined,
+        resumable,
+        forHistory,
+      );
       // Each memo costs the server a write to its index, and a row's passes can be read in the run store.
       if (
         !this.run.row ||
@@ -95,6 +107,17 @@ export class Journal {
     });
     this.saving = saved;
     return saved;
+  }
+
+  /** What history gets in place of the checkpoint. Undefined if it gets the whole. */
+  private abridged(checkpoint: Checkpoint): Abridged<Checkpoint> | undefined {
+    const { value, named } = abridge(checkpoint, this.sources);
+    // What a pass's record does not repeat, no later one will.
+    if (checkpoint.pass) for (const name of this.sources.keys()) if (!named.has(name)) this.sources.delete(name);
+    // A client of release 1.0 knows no notes, and may be following the run that it began.
+    if (this.run.legacy || !value.abridged) return undefined;
+    // A person looks here for the result, and so does such a client.
+    return checkpoint.header.status === 'running' ? value : { ...value, text: checkpoint.text };
   }
 
   /** A copy, since calls that end before the checkpoint is saved go on changing the original. */
