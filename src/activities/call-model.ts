@@ -1,10 +1,12 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LOCAL_PROVIDER } from '../config/providers.js';
 import { messageOf } from '../core/errors.js';
+import { abridgedResult } from '../core/job/abridged.js';
 import {
   type CacheHint,
   type CallRequest,
   type CallResult,
+  callActivityId,
   LONGEST_ACTIVITY_WAIT_MS,
   type Park,
 } from '../core/job/calls.js';
@@ -71,7 +73,10 @@ async function call(
   switch (attempt.kind) {
     case 'answered':
       countTokens(context, endpoint.provider.name, attempt.result);
-      return attempt.result;
+      // An execution of release 1.0 has other ids, and may be on a worker that reads only a whole result.
+      return context.info.activityId === callActivityId(request.number)
+        ? abridgedResult(attempt.result)
+        : attempt.result;
     case 'obstacle':
       throw obstacleFailure(attempt.obstacle);
     case 'not-sent':

@@ -126,7 +126,7 @@ export function openActivities(
         const outcome = await act(new Project(options.project), action, patch, { ...sandbox, signal });
         return { ...outcome, evidence: endpoints.redact.reply(outcome.evidence) };
       }),
-    async saveCheckpoint(checkpoint, spec, progress) {
+    async saveCheckpoint(checkpoint, spec, progress, abridged) {
       const { id, status } = checkpoint.header;
       recorder?.flush(id);
       await store?.[ends ? 'saveUncommitted' : 'save'](
@@ -134,7 +134,7 @@ export function openActivities(
         spec ?? undefined,
       );
       if (isFinished(status)) void ends?.watch(Context.current().client, id);
-      return checkpoint;
+      return abridged ?? checkpoint;
     },
     recordValue: async (value) => value,
     readPage,

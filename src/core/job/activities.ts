@@ -61,6 +61,8 @@ export interface RunActivities extends BatchTierActivities {
     checkpoint: Checkpoint | BatchCheckpoint,
     spec?: RunSpec,
     progress?: Checkpoint['progress'],
+    /** Returned in the checkpoint's place. */
+    abridged?: Checkpoint,
   ): Promise<unknown>;
   /** A local activity that returns its argument, so that history holds it. */
   recordValue(value: unknown): Promise<unknown>;

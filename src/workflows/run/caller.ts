@@ -8,6 +8,7 @@ import {
 } from '@temporalio/workflow';
 import type { Amount } from '../../core/budget/usage.js';
 import { callTitle } from '../../core/display/labels.js';
+import { wholeResult } from '../../core/job/abridged.js';
 import { type CallRequest, type CallResult, type Obstacle, type Park, wasWaiting } from '../../core/job/calls.js';
 import { kilobytes, MAX_PAYLOAD_BYTES, MAX_WAVE_BYTES, payloadBytes } from '../../core/limits.js';
 import type { Question } from '../../strategies/strategy.js';
@@ -85,7 +86,7 @@ export class Caller {
       const cache = request.serviceTier === 'batch' ? undefined : this.cachePlan.hintFor(request, question);
       let result: CallResult;
       try {
-        result = await this.starter.start(request, cache);
+        result = wholeResult(await this.starter.start(request, cache));
       } catch (error) {
         if (cache) this.cachePlan.ended(request, cache);
         this.budget.ended(bytes);
@@ -95,7 +96,7 @@ export class Caller {
       if (cache) this.cachePlan.ended(request, cache, result);
       this.budget.ended(bytes);
       this.budget.settle(request, reserve, result);
-      this.journal.answered(request.number);
+      this.journal.answered(request.number, result.reply);
       this.tiers.answered(request, result);
       for (const warning of result.warnings ?? []) this.journal.warn(warning);
       const obstacle = result.declined ? DECLINED : result.obstacle;
