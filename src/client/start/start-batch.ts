@@ -4,6 +4,7 @@ import { InputError } from '../../core/errors.js';
 import type { BatchHeader, RowKey } from '../../core/job/batch.js';
 import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
 import { assertSameRequest } from '../../core/job/ids.js';
+import type { KeepHistory } from '../../core/job/keep-history.js';
 import { newHeader } from '../../core/job/record.js';
 import { rowOf } from '../../core/job/sections.js';
 import { seededRandom, shuffled } from '../../core/random.js';
@@ -32,6 +33,8 @@ export interface BatchOptions extends StartOptions {
   retryFailed?: boolean;
   /** When the batch exists already: run changed rows afresh. Otherwise they are named, and keep their results. */
   rerunChanged?: boolean;
+  /** Which finished rows stay in Temporal, once `result` has them in the run store. Default: as before, or all. */
+  keepHistory?: KeepHistory;
 }
 
 /** Starts a batch, or continues the one that has this id. Without an id, the same input and settings find it again. */
