@@ -5,6 +5,7 @@ export type { Rating } from '../core/compare/ratings.js';
 export { InputError, SetupError } from '../core/errors.js';
 export type { BatchHeader, Header } from '../core/job/batch.js';
 export type { BatchRecord, BatchResult, RowResult, RunRecord } from '../core/job/export.js';
+export type { KeepHistory } from '../core/job/keep-history.js';
 export type { RunHeader, RunResult, Status, StopReason } from '../core/job/record.js';
 export { type Hop, type Trace, traceOf } from '../core/job/trace.js';
 export type { Decision, Review, ReviewState } from '../core/review/decision.js';

@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BatchSpec, RowIdentity, RowKey } from '../core/job/batch.js';
+import type { KeepHistory } from '../core/job/keep-history.js';
 import type { KnownRow, RowMatch } from '../core/job/row-matching.js';
 import { rowOf } from '../core/job/sections.js';
 import { readJsonFile, writeJsonFile } from '../files/json-file.js';
@@ -42,6 +43,7 @@ export interface StoredInput {
   path?: string;
   /** Where the output goes. */
   out?: string;
+  keepHistory?: KeepHistory;
   rows: RowMatch[];
 }
 

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
 import type { BatchRequest } from '../../client/start/batch-plan.js';
 import type { BatchOptions } from '../../client/start/start-batch.js';
 import { InputError } from '../../core/errors.js';
 import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
+import { KEEP_HISTORY } from '../../core/job/keep-history.js';
 import { excerpt } from '../../core/text/quoting.js';
 import { collect, methodFlags, number, startingFlags } from '../flags.js';
 import type { TaskFlags } from '../request.js';
@@ -16,7 +17,7 @@ export type BatchFlags = TaskFlags &
     BatchRequest,
     'template' | 'draftColumn' | 'sheet' | 'delimiter' | 'encoding' | 'recursive' | 'include' | 'exclude'
   > &
-  Pick<BatchOptions, 'pilot' | 'retryFailed' | 'rerunChanged'>;
+  Pick<BatchOptions, 'pilot' | 'retryFailed' | 'rerunChanged' | 'keepHistory'>;
 
 const IDS_NAMED = 100;
 
@@ -34,6 +35,12 @@ export function rowFlags(command: Command): Command {
     .option('--sheet <name>', 'of a workbook')
     .option('--delimiter <character>', 'of a CSV file (default: detected)')
     .option('--concurrency <n>', `rows, or sections, under way at once (default: ${DEFAULT_CONCURRENCY})`, number)
+    .addOption(
+      new Option(
+        '--keep-history <rows>',
+        'which finished rows stay in Temporal, once the run store holds them (default: all)',
+      ).choices(KEEP_HISTORY),
+    )
     .option('--retry-failed', 'when run again, try the failed rows again')
     .option('--rerun-changed', 'when run again, run the changed rows afresh');
 }
@@ -69,7 +76,7 @@ export async function readBatch(
     import('../../files/output/rows.js'),
   ]);
   const { draftColumn, sheet, delimiter, encoding, recursive, include, exclude } = flags;
-  const { pilot, retryFailed, rerunChanged, out, overwrite } = flags;
+  const { pilot, retryFailed, rerunChanged, keepHistory, out, overwrite } = flags;
   const isPath =
     flags.template !== undefined && (existsSync(flags.template) || /^[^\s{]+\.(md|txt|ya?ml)$/i.test(flags.template));
   const registry = await registryFor(flags);
@@ -98,7 +105,7 @@ export async function readBatch(
       include,
       exclude,
     },
-    options: { ...options, pilot, retryFailed, rerunChanged, out, overwrite },
+    options: { ...options, pilot, retryFailed, rerunChanged, keepHistory, out, overwrite },
   };
 }
 

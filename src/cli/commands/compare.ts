@@ -90,8 +90,11 @@ async function readOneTask(
   const { readRequest } = await import('../request.js');
   const { request, options } = await readRequest(path, flags);
   const { task, draft, ...settings } = request;
-  const { retryFailed, rerunChanged } = flags;
-  return { request: { ...settings, input: [{ task, draft }] }, options: { ...options, retryFailed, rerunChanged } };
+  const { retryFailed, rerunChanged, keepHistory } = flags;
+  return {
+    request: { ...settings, input: [{ task, draft }] },
+    options: { ...options, retryFailed, rerunChanged, keepHistory },
+  };
 }
 
 async function checkOutputs(input: string | undefined, flags: CompareFlags): Promise<void> {

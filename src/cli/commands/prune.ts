@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { formatCount } from '../../core/display/labels.js';
 import { InputError } from '../../core/errors.js';
+import { KEEP_HISTORY, type KeepHistory } from '../../core/job/keep-history.js';
 import { parseDuration } from '../../core/text/duration.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
@@ -10,17 +11,33 @@ export function prune(program: Command): void {
   readingFlags(program.command('prune').description('delete finished jobs for good, from the store and from Temporal'))
     .argument('[ids...]', 'these jobs')
     .option('--older-than <duration>', 'those that ended longer ago than this, such as 30d')
+    .addOption(
+      new Option(
+        '--keep-history <rows>',
+        'keep the batches, and delete all but these of their rows from Temporal',
+      ).choices(KEEP_HISTORY.filter((rows) => rows !== 'all')),
+    )
     .option('--dry-run', 'only list them')
-    .action((ids: string[], flags: Flags<{ olderThan?: string }>) =>
+    .action((ids: string[], flags: Flags<{ olderThan?: string; keepHistory?: KeepHistory }>) =>
       withClient(flags, async (client) => {
         const olderThanMs = flags.olderThan === undefined ? undefined : parseDuration(flags.olderThan);
         // A bare number would mean seconds, and delete nearly everything.
         if (olderThanMs === null || /^[\d.\s]+$/.test(flags.olderThan ?? '')) {
           throw new InputError(`--older-than ${flags.olderThan} is no duration. Give it a unit, as in 30d or 12h.`);
         }
-        const pruned = await client.prune({ ids, olderThanMs, dryRun: flags.dryRun });
+        const { dryRun, keepHistory } = flags;
+        const pruned = await client.prune({ ids, olderThanMs, dryRun, keepHistory });
         await (flags.json ? printJson(pruned) : print(pruned.map((id) => `${id}\n`).join('')));
-        say(`${flags.dryRun ? 'Would delete' : 'Deleted'} ${formatCount(pruned.length, 'job')}.`);
+        const what = `${keepHistory ? "rows' histories of " : ''}${formatCount(pruned.length, 'job')}`;
+        say(`${dryRun ? 'Would delete' : 'Deleted'} ${what}.`);
+        if (dryRun || !client.session.hosting.storesEveryRow) return EXIT.result;
+        await client.close();
+        const { compactServer } = await import('../../local/server/compact.js');
+        const { home, env } = client.session.setup;
+        if (!(await compactServer(home, env, say)))
+          say(
+            'The embedded server is in use, so its database was not compacted. To do that, prune again when it is idle.',
+          );
         return EXIT.result;
       }),
     );

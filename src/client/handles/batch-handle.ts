@@ -7,6 +7,7 @@ import type { Verdict } from '../../core/review/decision.js';
 import { causeOf } from '../../files/output/destination.js';
 import { Manifest } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
+import type { HistoryTrimmer } from '../admin/history-trimmer.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { Destinations, type OutputOptions } from '../output/destinations.js';
 import { batchRecord, batchResult, type LazyBatchRecord } from '../read/batch-record.js';
@@ -43,11 +44,13 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   override async result(onUpdate?: (update: JobUpdate<BatchHeader>) => void): Promise<BatchResult> {
     const { setup, store, connection, hosting } = this.session;
     const output = await this.destinations().own(store.header(this.id) as BatchHeader | null);
+    const trimmer = await this.trimmer();
     let states: RowStates | undefined;
     let written = -1;
     for await (const update of this.watch()) {
       onUpdate?.(update);
       const { header } = update;
+      if (header.status === 'running') trimmer?.keepUp();
       if (!output || !hosting.writesOutput(this.id) || header.sequence === written || header.status !== 'running')
         continue;
       states ??= new RowStates(store, header);
@@ -56,6 +59,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     }
     const header = connection.closed.aborted ? this.storedHeader() : await this.synced();
     const isDelivered = (await output?.finish(header)) ?? true;
+    if (!connection.closed.aborted) await trimmer?.finish();
     const result = batchResult(store, await new Spend(this.session).of(header));
     if (isDelivered) return result;
     const message = `Some results are not in ${this.outputPath()}, which someone has changed. Write them to another place.`;
@@ -203,6 +207,12 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
 
   protected stored(): BatchResult {
     return batchResult(this.session.store, this.storedHeader());
+  }
+
+  private async trimmer(): Promise<HistoryTrimmer | undefined> {
+    const keep = this.manifest().input()?.keepHistory ?? 'all';
+    if (keep === 'all') return undefined;
+    return new (await import('../admin/history-trimmer.js')).HistoryTrimmer(this.session, this.id, keep);
   }
 
   private destinations(): Destinations {

@@ -5,6 +5,7 @@ import { type CallRequest, type CallResult, callActivityId } from '../../core/jo
 import type { RunInput } from '../../core/job/contract.js';
 import type { CallRecord } from '../../core/job/record.js';
 import type { AnyCheckpoint } from '../../store/store.js';
+import type { HistoryEvent } from '../../temporal/history.js';
 import { isNotFound } from '../../temporal/not-found.js';
 import { firstPayload } from '../../temporal/payloads.js';
 
@@ -28,9 +29,7 @@ export async function historyOf(client: Client, id: string, runId: string): Prom
       if (!isNotFound(error)) throw error;
     });
   if (!history?.events) return null;
-  const started = history.events[0]?.workflowExecutionStartedEventAttributes;
-  const input = await firstPayload<RunInput | BatchInput>(client, started?.input);
-  const carried = 'guidance' in input ? input : input.carried;
+  const { input, firstSequence, previousRunId } = await startOf(client, history.events[0]);
 
   const requests = new Map<string, CallRequest>();
   const calls = new Map<number, CallRecord>();
@@ -52,11 +51,29 @@ export async function historyOf(client: Client, id: string, runId: string): Prom
       if (result?.header) checkpoints.push(restore(result, sources));
     }
   }
+  return { spec: input.spec, firstSequence, previousRunId, checkpoints, calls };
+}
+
+/** The execution that this one follows. Undefined if there is none, or Temporal no longer has this one. */
+export async function previousRunIdOf(client: Client, id: string, runId: string): Promise<string | undefined> {
+  const request = { namespace: client.options.namespace, execution: { workflowId: id, runId }, maximumPageSize: 1 };
+  const page = await client.workflowService.getWorkflowExecutionHistory(request).catch((error) => {
+    if (!isNotFound(error)) throw error;
+  });
+  const first = page?.history?.events?.[0];
+  return first && (await startOf(client, first)).previousRunId;
+}
+
+async function startOf(
+  client: Client,
+  first?: HistoryEvent,
+): Promise<Pick<JobHistory, 'firstSequence' | 'previousRunId'> & { input: RunInput | BatchInput }> {
+  const started = first?.workflowExecutionStartedEventAttributes;
+  const input = await firstPayload<RunInput | BatchInput>(client, started?.input);
+  const carried = 'guidance' in input ? input : input.carried;
   return {
-    spec: input.spec,
+    input,
     firstSequence: carried?.header.sequence ?? 0,
     previousRunId: started?.continuedExecutionRunId || carried?.previousRunId,
-    checkpoints,
-    calls,
   };
 }

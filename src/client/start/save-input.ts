@@ -1,6 +1,10 @@
 import { resolve } from 'node:path';
+import { formatCount } from '../../core/display/labels.js';
+import { SetupError } from '../../core/errors.js';
 import type { BatchHeader, BatchSpec } from '../../core/job/batch.js';
 import { rowRunId } from '../../core/job/ids.js';
+import { assertKeepHistory, type KeepHistory } from '../../core/job/keep-history.js';
+import { isFinished } from '../../core/job/record.js';
 import { type KnownRow, matchRows, type RowMatch } from '../../core/job/row-matching.js';
 import { outputKind } from '../../files/output/rows.js';
 import type { Row, SheetPlace } from '../../files/table/table.js';
@@ -18,9 +22,11 @@ export async function saveInput(
   id: string,
   existing: BatchHeader | null,
   { table, rows: inputRows, spec, settings, sections }: BatchPlan,
-  { path, out, rerunChanged }: { path?: string; out?: string; rerunChanged?: boolean },
+  options: { path?: string; out?: string; rerunChanged?: boolean; keepHistory?: KeepHistory },
 ): Promise<RowMatch[]> {
+  assertKeepHistory(options.keepHistory);
   const manifest = new Manifest(store, id);
+  const { path, out, rerunChanged, keepHistory = manifest.input()?.keepHistory } = options;
   let rows = matchRows([], inputRows);
   const begun = new Map<number, KnownRow>();
   const applied = new Set<number>();
@@ -33,6 +39,7 @@ export async function saveInput(
       states,
       known.map(({ key }) => key),
     );
+    if (!hosting.storesEveryRow) assertHasResults(states, manifest);
     for (const row of known) if (states.hasBegun(row.key)) begun.set(row.key, row);
     rows = matchRows(known, inputRows).map((row, index) => {
       const before = begun.get(row.key);
@@ -66,10 +73,24 @@ export async function saveInput(
     if (begun.has(row.key) && (plans.has(row.key) || isOtherText)) continue;
     await plans.save(row.key, { settings: frozen, own, sections: sections[index] ?? [] });
   }
-  await manifest.saveInput({ layout, columns, headers, workbook, path, out: outPath, rows }, contents, bytes);
+  await manifest.saveInput(
+    { layout, columns, headers, workbook, path, out: outPath, keepHistory, rows },
+    contents,
+    bytes,
+  );
   table.rows = [];
   table.workbook = undefined;
   return rows;
+}
+
+/** Rows that a cluster has deleted would look as if they had never run, and be paid for again. */
+function assertHasResults(states: RowStates, manifest: Manifest): void {
+  const { id, status, rows } = states.batch;
+  const missing = rows.succeeded - manifest.queued().rows.filter(({ key }) => states.ended(key)).length;
+  if (missing <= 0 || !isFinished(status)) return;
+  throw new SetupError(
+    `Neither Temporal nor this machine has the results of ${formatCount(missing, 'row')} of ${id}. Go on with it on the machine that ran it, or choose another --id to run it all again.`,
+  );
 }
 
 /** Whether a row's file differs only because an accepted text was written over it. */

@@ -17,6 +17,8 @@ export interface ServerPaths {
   database: string;
   record: string;
   log: string;
+  /** If it exists, the next server to start compacts the database first. */
+  compactRequest: string;
   /** Held by the running server, because Temporal lets two servers open one database, and runs then hang. */
   ownerLock: string;
   /** Held by whoever is starting or stopping the server. */
@@ -33,6 +35,7 @@ export function serverPaths(home: string): ServerPaths {
     database: file('temporal.db'),
     record: file('server.json'),
     log: file('server.log'),
+    compactRequest: file('compact'),
     ownerLock: file('owner.lock'),
     startLock: file('start.lock'),
     usersLock: file('users.lock'),

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJsonFile } from '../../files/json-file.js';
 import { acquireLock } from '../../files/lock.js';
+import { databaseFlags } from './database.js';
 import { type ServerRecord, serverPaths } from './record.js';
 
 export interface SupervisorOptions extends Omit<ServerRecord, 'pid'> {
@@ -19,6 +20,8 @@ const DYNAMIC_CONFIG = {
   // The default keeps 128,000 workflows in memory, so a long batch would grow without end.
   'history.hostLevelCacheMaxSize': 1000,
   'history.cacheMaxSize': 1000,
+  // The default holds up each deletion for up to a minute. We delete only what its batch knows to have ended.
+  'history.transferProcessorEnsureCloseBeforeDelete': false,
   // One machine needs no partitions, and each costs pollers and writes.
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
@@ -33,7 +36,7 @@ const server = spawn(
   binary,
   [
     ...['server', 'start-dev', '--ip', '127.0.0.1', '--port', String(record.port), '--ui-port', String(record.uiPort)],
-    ...['--db-filename', paths.database, '--sqlite-pragma', 'journal_mode=WAL', '--log-level', 'error'],
+    ...[...databaseFlags(paths), '--log-level', 'error'],
     ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ],
   // The server inherits the lock, so no second one can start even if this process is killed.
