@@ -33,7 +33,7 @@ export class Autoreason {
 
   constructor(options: ClientOptions = {}) {
     this.session = new Session(options);
-    this.server = new EmbeddedServer(this.session.setup.home, this.session.connection);
+    this.server = new EmbeddedServer(this.session.setup, this.session.connection);
   }
 
   /** Starts a run and waits for it. It throws for bad input; a run that fails or parks says so in `status`. */

@@ -32,9 +32,7 @@ export function prune(program: Command): void {
         say(`${dryRun ? 'Would delete' : 'Deleted'} ${what}.`);
         if (dryRun || !client.session.hosting.storesEveryRow) return EXIT.result;
         await client.close();
-        const { compactServer } = await import('../../local/server/compact.js');
-        const { home, env } = client.session.setup;
-        if (!(await compactServer(home, env, say)))
+        if (!(await client.server.compact()))
           say(
             'The embedded server is in use, so its database was not compacted. To do that, prune again when it is idle.',
           );
