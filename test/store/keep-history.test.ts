@@ -101,8 +101,8 @@ test("history names the texts that it has already, and a fleet's client puts the
 });
 
 test('a text that reads like a note is never taken for one', () => {
-  const sources = new Map([['the draft', 'x'.repeat(300)]]);
-  const value = { text: 'x'.repeat(300), critique: '[see the draft, characters 0 to 9]' };
+  const sources = new Map([['draft', 'x'.repeat(300)]]);
+  const value = { text: 'x'.repeat(300), critique: '[see draft, characters 0 to 9]' };
   expect(restore(abridge(value, sources).value, sources)).toEqual(value);
 });
 

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { DRAFT, replyOf, restore, wholeResult } from '../../core/job/abridged.js';
+import { DRAFT, restore, wholeResult } from '../../core/job/abridged.js';
 import type { BatchInput } from '../../core/job/batch.js';
 import { type CallRequest, type CallResult, callActivityId } from '../../core/job/calls.js';
 import type { RunInput } from '../../core/job/contract.js';
@@ -45,7 +45,7 @@ export async function historyOf(client: Client, id: string, runId: string): Prom
     } else if (request) {
       const result = wholeResult(await firstPayload<CallResult>(client, completed?.result));
       calls.set(request.number, { request, result });
-      sources.set(replyOf(callActivityId(request.number)), result.reply);
+      sources.set(callActivityId(request.number), result.reply);
     } else if (marker) {
       const result = await firstPayload<AnyCheckpoint | undefined>(client, marker.details?.result);
       if (result?.header) checkpoints.push(restore(result, sources));

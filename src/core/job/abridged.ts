@@ -11,12 +11,9 @@ export type Abridged<Value> = Value & { abridged?: true };
 const LONG = 200;
 const NOTE = /^\[see (.{1,40}), characters (\d+) to (\d+)\]$/;
 
-export const DRAFT = 'the draft';
-const OWN_REPLY = 'the reply';
-
-export function replyOf(activityId: string): string {
-  return `the reply of ${activityId}`;
-}
+// A note and these names are part of the format. A call's reply goes by the id of its activity.
+export const DRAFT = 'draft';
+const OWN_REPLY = 'reply';
 
 /** Gives the value itself if nothing in it can be replaced. `named` has the sources that it now depends on. */
 export function abridge<Value extends object>(

@@ -1,7 +1,7 @@
 import { CancellationScope, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import { uiDetails, uiPasses } from '../../core/display/temporal-ui.js';
-import { type Abridged, abridge, DRAFT, replyOf } from '../../core/job/abridged.js';
+import { type Abridged, abridge, DRAFT } from '../../core/job/abridged.js';
 import { callActivityId } from '../../core/job/calls.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
 import { type Checkpoint, newEvent, type PassRecord, type RunEvent } from '../../core/job/record.js';
@@ -48,7 +48,7 @@ export class Journal {
 
   answered(callNumber: number, reply: string): void {
     this.calls.push(callNumber);
-    this.sources.set(replyOf(callActivityId(callNumber)), reply);
+    this.sources.set(callActivityId(callNumber), reply);
   }
 
   event(type: RunEvent['type'], detail?: string): void {
