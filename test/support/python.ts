@@ -7,16 +7,23 @@ import { withLock } from '../../src/files/lock.js';
 const FASTMCP = '4.2.10';
 const OPENPYXL = '3.1.5';
 
-/** A Python that has FastMCP, Pydantic and openpyxl. Its venv is made once, in the cache folder. */
-export async function testPython() {
-  const venv = join(cacheFolder(), `test-python-${FASTMCP}-${OPENPYXL}`);
+/** A Python that has FastMCP, Pydantic and openpyxl. */
+export function testPython() {
+  const packages = [`fastmcp==${FASTMCP}`, 'pydantic>=2,<3', `openpyxl==${OPENPYXL}`];
+  return pythonWith(`test-python-${FASTMCP}-${OPENPYXL}`, packages);
+}
+
+/** A Python that has these packages. It is made once, in the cache folder. A `version` comes from conda-forge. */
+export async function pythonWith(name, packages, version) {
+  const venv = join(cacheFolder(), name);
   const python = join(venv, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
   const done = join(venv, 'installed');
   await withLock(`${venv}.lock`, async () => {
     if (existsSync(done) && existsSync(python)) return;
     rmSync(venv, { recursive: true, force: true });
-    await execa('python3', ['-m', 'venv', venv]);
-    const packages = [`fastmcp==${FASTMCP}`, 'pydantic>=2,<3', `openpyxl==${OPENPYXL}`];
+    if (version)
+      await execa('micromamba', ['create', '-yq', '-p', venv, '-c', 'conda-forge', `python=${version}`, 'pip']);
+    else await execa('python3', ['-m', 'venv', venv]);
     await execa(python, ['-m', 'pip', 'install', '--quiet', '--no-compile', ...packages]);
     writeFileSync(done, '');
   });

@@ -67,6 +67,6 @@ export function batchTierActivities(services: BatchServices): BatchTierActivitie
     findBatch: (order, mark) => step(order.model, (own) => findBatch(own, order, mark)),
     awaitBatch: (model, id, { cancel }) => step(model, (own) => awaitBatch(own, id, cancel)),
     deliverAnswers: (order, id) => step(order.model, (own) => deliverAnswers(own, order, id)),
-    removeBatch: (model, name, id) => step(model, (own) => removeBatch(own, name, id)),
+    removeBatch: (model, traces) => step(model, (own) => removeBatch(own, traces)),
   };
 }

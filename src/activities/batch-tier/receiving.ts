@@ -1,4 +1,4 @@
-import { type BatchOrder, type Setback, WITHDRAWN } from '../../core/job/batch-tier.js';
+import { type BatchOrder, type BatchTraces, type Setback, WITHDRAWN } from '../../core/job/batch-tier.js';
 import { customIdOf } from '../../providers/batch/api.js';
 import { lostInBatch, unanswered } from '../../providers/batch/batch-model.js';
 import { BatchApiError, isMissing } from '../../providers/batch/http.js';
@@ -57,15 +57,15 @@ export async function deliverAnswers(step: Step, { name, calls }: BatchOrder, id
 }
 
 /** The answers are recorded, so a provider that will not delete them must not keep the job from ending. */
-export async function removeBatch(step: Step, name: string, id: string | null): Promise<void> {
+export async function removeBatch(step: Step, traces: BatchTraces): Promise<void> {
   const { api, provider } = step.model;
   try {
-    await api.remove(name, id);
+    await api.remove(traces);
   } catch (error) {
     if (setbackIn(error, step).setback === 'wait' && step.context.info.attempt < REMOVALS) throw error;
-    if (id === null) return;
+    if (!traces.id) return;
     step.log?.(
-      `warning: The prompts and answers of ${id} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
+      `warning: The prompts and answers of ${traces.id} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
     );
   }
 }

@@ -11,9 +11,12 @@ import { forEachWaiting } from './waiting-calls.js';
 class CallEnded extends Error {}
 
 export function prepareBatch(step: Step, order: BatchOrder): Promise<{ mark: string } | Setback> {
-  return unlessRefused(step, async () => ({
-    mark: await step.model.api.prepare(order.name, () => linesOf(step, order)),
-  }));
+  const { api } = step.model;
+  return unlessRefused(step, async () => {
+    // What an attempt that died has left is harmless, so a failure to remove it must not hold the batch up.
+    if (step.context.info.attempt > 1) await api.remove({ name: order.name }).catch(() => {});
+    return { mark: await api.prepare(order.name, () => linesOf(step, order)) };
+  });
 }
 
 export function createBatch(step: Step, order: BatchOrder, mark: string): Promise<{ id: string } | Setback> {

@@ -27,6 +27,13 @@ export interface BatchOrder {
   calls: CallAddress[];
 }
 
+/** What is known of an order at its provider, as far as it got. */
+export interface BatchTraces {
+  name: string;
+  mark?: string;
+  id?: string;
+}
+
 /** Why the provider has not taken a batch. Nothing of it is billed. */
 export type Setback =
   /** It may be taken later. */
@@ -53,5 +60,5 @@ export interface BatchTierActivities {
   /** Fails each call's activity with this obstacle, for its run to handle. */
   handBack(calls: CallAddress[], obstacle: Obstacle): Promise<void>;
   /** Removes from the provider all that an order has left there. */
-  removeBatch(model: string, name: string, id: string | null): Promise<void>;
+  removeBatch(model: string, traces: BatchTraces): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { BatchTraces } from '../../core/job/batch-tier.js';
 import { readMessageResponse } from '../anthropic/response.js';
 import type { HttpResponse } from '../http.js';
 import type { Reading } from '../model.js';
@@ -81,8 +82,8 @@ export class AnthropicBatches implements BatchApi {
     return readMessageResponse(response, this.http.redact);
   }
 
-  async remove(_name: string, id: string | null): Promise<void> {
-    if (id !== null) await this.http.delete(pathOf(id));
+  async remove({ id }: BatchTraces): Promise<void> {
+    if (id) await this.http.delete(pathOf(id));
   }
 
   /** Batches are listed newest first. The marked one may have been deleted since, so its time counts too. */

@@ -1,6 +1,7 @@
 import { Blob } from 'node:buffer';
 import { FormData } from 'undici';
 import { z } from 'zod';
+import type { BatchTraces } from '../../core/job/batch-tier.js';
 import { readChatResponse } from '../chat/response.js';
 import { readError } from '../error.js';
 import type { HttpResponse } from '../http.js';
@@ -108,18 +109,18 @@ export class OpenAiBatches implements BatchApi {
     return readChatResponse(response, this.http.redact);
   }
 
-  /** An upload whose answer was lost has left a file whose id we never heard, so the files are also listed by name. */
-  async remove(name: string, id: string | null): Promise<void> {
-    const batch = id === null ? undefined : await this.retrieve(id);
-    for (const file of batch ? [batch.input_file_id, ...resultFilesOf(batch)] : []) await this.deleteFile(file);
-    const strays = [];
-    for await (const page of this.pages('/files', fileSchema, { purpose: 'batch', limit: '10000' }))
-      strays.push(...page.filter(({ filename }) => filename === fileNameOf(name)));
-    for (const file of strays) await this.deleteFile(file.id);
+  async remove({ name, mark, id }: BatchTraces): Promise<void> {
+    const inputs = mark ? [fileIn(mark).id] : await this.uploadsOf(name);
+    const results = id ? resultFilesOf(await this.retrieve(id)) : [];
+    for (const file of [...inputs, ...results]) await this.http.delete(`/files/${encodeURIComponent(file)}`);
   }
 
-  private deleteFile(id: string): Promise<void> {
-    return this.http.delete(`/files/${encodeURIComponent(id)}`);
+  /** An upload whose answer was lost has left a file that is known only by its name. */
+  private async uploadsOf(name: string): Promise<string[]> {
+    const ids = [];
+    for await (const page of this.pages('/files', fileSchema, { purpose: 'batch' }))
+      ids.push(...page.filter(({ filename }) => filename === fileNameOf(name)).map(({ id }) => id));
+    return ids;
   }
 
   private retrieve(id: string): Promise<Batch> {

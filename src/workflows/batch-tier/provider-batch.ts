@@ -104,10 +104,10 @@ class ProviderBatch {
     const order = { name: uuid4(), model: this.input.model, calls };
     const prepared = await prepareBatch(order);
     const created = 'mark' in prepared ? await this.create(order, prepared.mark) : prepared;
-    const id = 'id' in created ? created.id : null;
+    const id = 'id' in created ? created.id : undefined;
     const setback = 'id' in created ? await this.untilEnded(created.id, calls) : created;
     if (id && !setback) await deliverAnswers(order, id);
-    await removeBatch(order.model, order.name, id);
+    await removeBatch(order.model, { name: order.name, mark: 'mark' in prepared ? prepared.mark : undefined, id });
     return setback;
   }
 

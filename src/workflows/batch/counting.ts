@@ -5,7 +5,8 @@ import type { RowOutcome } from '../../core/job/contract.js';
 import { withWarning } from '../../core/job/warnings.js';
 
 /** These are about the provider, so they are worth saying once for the batch. */
-const SHARED_WARNINGS = /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback|finish-by|served-standard|no-batch)/;
+const SHARED_WARNINGS =
+  /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback|finish-by|served-standard|no-batch)/;
 
 type Ending = Pick<RowOutcome, 'succeeded' | 'cutShort'>;
 
