@@ -2,7 +2,18 @@
 import { spawnSync } from 'node:child_process';
 import { here } from './rig.mjs';
 
-const ALL = ['thrifty', 'start-up', 'recovery', 'overhead', 'rate-limit', 'throughput', 'memory', 'review'];
+const ALL = [
+  'thrifty',
+  'bill',
+  'disk',
+  'start-up',
+  'recovery',
+  'overhead',
+  'rate-limit',
+  'throughput',
+  'memory',
+  'review',
+];
 const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 const unknown = names.find((name) => !ALL.includes(name));
 if (unknown) {

@@ -21,24 +21,36 @@ function cachedTokens(prompt, earlier) {
   return tokens < 1024 ? 0 : tokens - (tokens % 128);
 }
 
-/** A judge gives its recorded reasons, and its recorded ranking in this prompt's labels. */
-function recordedReply(pass, { role, candidates }, judged) {
+/** Many recorded texts have their author's notes on its changes, before the document's title or after its end. */
+function withoutNotes(text) {
+  return text.slice(text.search(/^# /m)).split(/^\*\*Changes/m)[0];
+}
+
+/**
+ * A writer gives its recorded text and, if it is asked again, that text without its notes. A judge gives its recorded
+ * reasons, and its recorded ranking in this prompt's labels. `texts` are the versions as they were last given.
+ */
+function recordedReply(pass, { role, candidates }, state) {
   if (role === 'critic') return pass.critique;
-  if (role !== 'judge') return `<document>\n${role === 'author' ? pass.B : pass.AB}\n</document>`;
-  const { reply, ranking } = pass.judges[judged];
-  const labelOf = (name) => candidates.find(({ text }) => text.trim() === pass[name].trim()).label;
+  if (role !== 'judge') {
+    const name = role === 'author' ? 'B' : 'AB';
+    state.texts[name] = state.texts[name] ? withoutNotes(pass[name]) : pass[name];
+    return `<document>\n${state.texts[name]}\n</document>`;
+  }
+  const { reply, ranking } = pass.judges[state.judged++];
+  const labelOf = (name) => candidates.find(({ text }) => text.trim() === state.texts[name].trim()).label;
   return `${reply.replace(/^.*RANKING.*$/gm, '').trim()}\nRANKING: ${ranking.map(labelOf).join(', ')}`;
 }
 
 /** Runs each pass as a row, against an endpoint that keeps its own bill. */
 async function play(passes, settings, { hasCache }) {
-  const seen = passes.map(() => ({ prompts: [], judged: 0 }));
-  const bill = { dollars: 0, calls: 0, cached: 0 };
+  const seen = passes.map(({ A }) => ({ prompts: [], judged: 0, texts: { A } }));
+  const bill = { dollars: 0, calls: 0, cached: 0, saved: 0 };
   const model = await startScriptedModel({
     record: false,
     script(call) {
       const row = Number(/Document (\d+)\./.exec(call.prompt)[1]);
-      const content = recordedReply(passes[row], call, call.role === 'judge' ? seen[row].judged++ : 0);
+      const content = recordedReply(passes[row], call, seen[row]);
       const cached = hasCache ? cachedTokens(call.prompt, seen[row].prompts) : 0;
       const [input, output] = [tokensOf(call.prompt), tokensOf(content)];
       const list = ((input - cached) * PRICE.input + cached * PRICE.cachedInput + output * PRICE.output) / 1e6;
@@ -46,6 +58,7 @@ async function play(passes, settings, { hasCache }) {
       bill.dollars += call.headers['x-tier'] === 'batch' ? list / 2 : list;
       bill.calls++;
       bill.cached += cached;
+      bill.saved += (cached * (PRICE.input - PRICE.cachedInput)) / 2e6;
       const usage = {
         prompt_tokens: input,
         completion_tokens: output,
@@ -63,7 +76,8 @@ async function play(passes, settings, { hasCache }) {
       const batch = await client.startBatch({ input, strategy: 'autoreason', maxPasses: 1, ...settings });
       const { usage } = await batch.result();
       const winners = [];
-      for await (const { text } of batch.rows()) winners.push(text);
+      for await (const { row, text } of batch.rows())
+        winners.push(['A', 'B', 'AB'].find((name) => seen[row - 1].texts[name]?.trim() === text?.trim()));
       await client.close();
       return { ...bill, counted: usage.cost, winners, batches: provider.batches.length };
     });
@@ -77,15 +91,17 @@ if (existsSync(path)) {
   const passes = readFileSync(path, 'utf8').trim().split('\n').map(JSON.parse);
   const list = await play(passes, {}, { hasCache: false });
   const cheap = await play(passes, { serviceTier: 'batch', thrifty: true }, { hasCache: true });
-  const isRecorded = (text, row) => text?.trim() === passes[row][passes[row].winner].trim();
-  const same = passes.filter((_, row) => [list, cheap].every(({ winners }) => isRecorded(winners[row], row))).length;
+  const same = passes.filter(({ winner }, row) => list.winners[row] === winner && cheap.winners[row] === winner).length;
   const ratio = cheap.dollars / list.dollars;
   const dollars = (amount) => `$${amount.toFixed(4)}`;
   report(
     'the bill with batch, caching and thrifty',
-    `${ratio.toFixed(3)}× (${dollars(cheap.dollars)} for ${cheap.calls} calls in ${cheap.batches} batches, with ${cheap.cached} tokens cached, against ${dollars(list.dollars)} for ${list.calls})`,
+    `${ratio.toFixed(3)}× (${dollars(cheap.dollars)} for ${cheap.calls} calls in ${cheap.batches} batches, against ${dollars(list.dollars)} for ${list.calls})`,
     'at most 0.48×',
     ratio <= 0.48,
+  );
+  console.log(
+    `       without the ${cheap.cached} cached tokens: ${((cheap.dollars + cheap.saved) / list.dollars).toFixed(3)}×`,
   );
   report('winners as recorded, both ways', `${same} of ${passes.length}`, 'all', same === passes.length);
   const isExact = [list, cheap].every((run) => Math.abs(run.counted - run.dollars) < 1e-6);

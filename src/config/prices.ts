@@ -3,6 +3,8 @@ import type { Price } from '../core/settings/budget.js';
 import { DEFAULT_PROVIDER, LOCAL_PROVIDER, locateModel, type Providers } from './providers.js';
 
 const FREE_PROVIDERS = [LOCAL_PROVIDER, 'ollama'];
+/** OpenAI's models before GPT-5 have no cached price in batches. */
+const UNCACHED_IN_BATCHES = /^(gpt-4|o\d)/;
 
 /** The prices of models: from the config, or else from the genai-prices package. An unknown model is left out. */
 export async function lookUpPrices(
@@ -36,7 +38,8 @@ async function listedPrice(model: string, baseUrl: string, providerName: string)
     return Object.keys(now.model_price).length === 0 && host ? { input: 0, output: 0 } : undefined;
   // A price is frozen for the whole job, so one that varies by the hour is taken at its dearest.
   const hours = Array.isArray(now.model.prices) ? halfHoursOfNextDay() : [];
-  return dearestOf([now, ...hours.map(listedAt)].map((listed) => (listed ?? now).model_price));
+  const price = dearestOf([now, ...hours.map(listedAt)].map((listed) => (listed ?? now).model_price));
+  return UNCACHED_IN_BATCHES.test(now.model.id) ? { ...price, batch: { cachedInput: price.input / 2 } } : price;
 }
 
 function halfHoursOfNextDay(): Date[] {

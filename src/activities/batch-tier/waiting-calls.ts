@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ActivityNotFoundError, type Client, type WorkflowExecutionDescription } from '@temporalio/client';
 import { tsToMs } from '@temporalio/common';
+import { abridgedResult } from '../../core/job/abridged.js';
 import type { CallAddress } from '../../core/job/batch-tier.js';
 import { type CallRequest, type CallResult, callActivityId, type Obstacle } from '../../core/job/calls.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
@@ -85,7 +86,7 @@ export async function endCall(
   const { workflowId, runId, number } = address;
   const activity = { workflowId, runId, activityId: callActivityId(number) };
   try {
-    if ('result' in end) await client.activity.complete(activity, end.result);
+    if ('result' in end) await client.activity.complete(activity, abridgedResult(end.result));
     else await client.activity.fail(activity, obstacleFailure(end.obstacle));
   } catch (error) {
     // Temporal says the same of an activity that has ended and of one that has yet to start.
