@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseRanking, tally } from '../../src/core/index.js';
+import { readDocument } from '../../src/core/replies/document.js';
+import { quoted } from '../../src/core/text/quoting.js';
 import { decide, isSettled, nextStreak } from '../../src/core/tournament/verdict.js';
 import { sharedRows } from '../support/shared-data.js';
 
@@ -35,4 +37,16 @@ test('two ballots settle 84 recorded passes, each with its recorded winner', (co
   );
   expect(settled).toHaveLength(84);
   for (const { ballots, winner } of settled) expect(decide(contest, ballots.slice(0, 2)).winner).toBe(winner);
+});
+
+test('notes that quote the draft are not taken for elisions in any recorded revision', (context) => {
+  const readings = sharedRows(context, 'paper/passes.jsonl').flatMap(({ A, B, AB }) =>
+    [
+      [B, quoted('draft', A)],
+      [AB, [A, B].map((text, at) => quoted('candidate', text, `label="${'XY'[at]}"`)).join('\n\n')],
+    ].map(([text, prompt]) => [readDocument(`<document>\n${text}\n</document>`, prompt), text]),
+  );
+  const doubts = readings.filter(([reading, text]) => reading.value?.text !== text.trim());
+  // One has its notes after the draft's last line, where they may or may not belong to the text.
+  expect(doubts.map(([{ fault }]) => fault)).toEqual([expect.stringContaining('unclear whether its first or last')]);
 });

@@ -48,6 +48,8 @@ function standsForText(text: string, terms: string[], draft: string): (marker: M
   for (const [place, run] of runsOf(original.terms, ANCHOR_TERMS).entries())
     places.set(run, places.has(run) ? -1 : place);
   const runs = runsOf(terms, ANCHOR_TERMS);
+  const held = new Set(runs);
+  const isKept = runsOf(original.terms, ANCHOR_TERMS).map((run) => held.has(run));
   const anchors = runs
     .map((run, inText) => ({ inText, inDraft: places.get(run) ?? -1 }))
     .filter(({ inDraft }) => inDraft >= 0);
@@ -65,7 +67,9 @@ function standsForText(text: string, terms: string[], draft: string): (marker: M
     };
     const stretch = after.inDraft - before.inDraft - ANCHOR_TERMS;
     const missing = stretch - (after.inText - before.inText - ANCHOR_TERMS);
-    const losesMuch = missing > Math.max(15 + termsOf(marker).length, stretch * 0.7);
+    // A note that quotes the draft is an anchor in the wrong place, and what seems lost is then elsewhere in the text.
+    const elsewhere = isKept.slice(before.inDraft + ANCHOR_TERMS, after.inDraft).filter(Boolean).length;
+    const losesMuch = missing > Math.max(15 + termsOf(marker).length, stretch * 0.7) && elsewhere < stretch / 2;
     // The draft may have such an aside in this stretch, which the text only words in another way.
     const mayBeOwn = original.markers.some(
       (own) =>
