@@ -146,6 +146,19 @@ slowTest(
   },
 );
 
+slowTest("a terminated row stays, since a fleet's client has not copied its last answers", async () => {
+  const model = await lab.model((call) => (call.index === 2 ? latch().opened : undefined));
+  const client = (await fleet('cut', model))('owner');
+  const batch = await client.startBatch(
+    { input: rowsOf(2), maxPasses: 1 },
+    { id: 'cut', concurrency: 1, keepHistory: 'none' },
+  );
+  await until(() => model.calls[2]);
+  await (await temporal()).workflow.getHandle('cut/1').terminate();
+  await batch.result();
+  await untilKept('cut', 2, [1]);
+});
+
 slowTest('a failed row that was deleted can be tried again, and every execution of it then goes', async () => {
   let isBroken = true;
   const model = await lab.model((call) => (isBroken ? '' : script(call)));

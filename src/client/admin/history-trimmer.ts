@@ -8,6 +8,7 @@ import { readJsonFile, writeJsonFile } from '../../files/json-file.js';
 import { gapsOf } from '../../store/gaps.js';
 import { Manifest } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
+import { finalAccount } from '../../store/salvage.js';
 import { inParallel } from '../../temporal/in-parallel.js';
 import { latestExecution } from '../hosting/executions.js';
 import { previousRunIdOf } from '../hosting/job-history.js';
@@ -100,11 +101,20 @@ export class HistoryTrimmer {
   }
 
   /** Oldest first, so that a kill leaves the rest to be found. Null unless the store has all that they hold. */
-  private async storedExecutions(client: Client, { id, sequence }: RunHeader): Promise<ExecutionId[] | null> {
+  private async storedExecutions(client: Client, run: RunHeader): Promise<ExecutionId[] | null> {
+    const { store } = this.session;
+    const { id, sequence } = run;
     const latest = await latestExecution(client, id);
-    if (latest && (latest.isOpen || latest.header.sequence > sequence || gapsOf(this.session.store, id))) return null;
+    if (!latest) return [];
+    if (latest.isOpen || latest.header.sequence > sequence || gapsOf(store, id)) return null;
+    // The history of a run that was terminated may have answers that no checkpoint lists.
+    if (!finalAccount(store, run)) return null;
     const executions: ExecutionId[] = [];
-    for (let runId = latest?.description.runId; runId; runId = await previousRunIdOf(client, id, runId))
+    for (
+      let runId: string | undefined = latest.description.runId;
+      runId;
+      runId = await previousRunIdOf(client, id, runId)
+    )
       executions.unshift({ workflowId: id, runId });
     return executions;
   }
