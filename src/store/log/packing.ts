@@ -49,7 +49,10 @@ export function pack(value: object, known: TextIndex<TextName>): Packed {
       known.add([id, texts.push(fresh) - 1], fresh);
     };
     // A revision is kept whole. As scraps of its original, it would take many parts each time that it is quoted.
-    const copies = known.copiesIn(text).filter(({ length }) => isPrompt || length >= SAME_TEXT * text.length);
+    const least = SAME_TEXT * text.length;
+    const copies = isPrompt
+      ? known.copiesIn(text)
+      : known.copiesIn(text, text.length - least).filter(({ length }) => length >= least);
     for (const { at, length, name, from } of copies) {
       keepUpTo(at);
       parts.push([...name, from, length]);

@@ -2,6 +2,8 @@
 
 /** A stretch is sure to be found if it is twice as long as this. */
 export const BLOCK = 48;
+/** Slices of this length are compared far faster than their characters are. */
+const STRIDE = 256;
 const FACTOR = 0x01000193;
 /** The weight in a block's hash of the character that has just left it. */
 const LEAVING = Array.from({ length: BLOCK }).reduce<number>((weight) => Math.imul(weight, FACTOR), 1);
@@ -37,17 +39,18 @@ export class TextIndex<Name> {
     this.size += text.length;
   }
 
-  /** In order, and without overlap. */
-  copiesIn(text: string): Copy<Name>[] {
+  /** In order, and without overlap. The search ends at a stretch of more than `longestGap` characters that has none. */
+  copiesIn(text: string, longestGap = text.length): Copy<Name>[] {
     const copies: Copy<Name>[] = [];
     let hash = hashAt(text, 0);
-    for (let at = 0; at + BLOCK <= text.length; ) {
+    for (let at = 0, covered = 0; at + BLOCK <= text.length && at <= covered + longestGap + BLOCK; ) {
       const place = this.blocks.get(keyOf(hash));
       const copy = place === undefined ? undefined : this.copyAt(text, at, place);
       if (copy) {
         append(copies, copy);
+        covered = copy.at + copy.length;
         // The block in which the copy ends may lead to a text that has more of this one.
-        at = copy.at + copy.length - BLOCK + 1;
+        at = covered - BLOCK + 1;
         hash = hashAt(text, at);
       } else {
         hash = (Math.imul(hash, FACTOR) + text.charCodeAt(at + BLOCK) - Math.imul(text.charCodeAt(at), LEAVING)) | 0;
@@ -62,6 +65,8 @@ export class TextIndex<Name> {
     const shift = place - offset - at;
     const last = Math.min(text.length, source.length - shift);
     let [start, end] = [at, at];
+    while (end + STRIDE <= last && text.slice(end, end + STRIDE) === source.slice(end + shift, end + shift + STRIDE))
+      end += STRIDE;
     while (end < last && text.charCodeAt(end) === source.charCodeAt(end + shift)) end++;
     if (end - at < BLOCK) return undefined;
     while (start > 0 && start + shift > 0 && text.charCodeAt(start - 1) === source.charCodeAt(start + shift - 1))
