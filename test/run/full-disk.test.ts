@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -41,10 +42,9 @@ const fill = () => expect(() => writeFileSync(seenFromOutside('filler'), Buffer.
 /** Starts a batch, and lets its third and fourth calls be answered only after `takeRoom`. */
 async function squeezed(id, takeRoom) {
   const held = latch();
-  const model = await lab.model({
-    documentBytes: 100_000,
-    script: ({ index }) => (index >= 2 ? held.opened : undefined),
-  });
+  // Filler would compress into the room that is left in a log's last block.
+  const noise = () => randomBytes(45_000).toString('hex').replace(/.{8}/g, '$& ');
+  const model = await lab.model(({ index }) => (index >= 2 ? held.opened.then(noise) : noise()));
   const command = start(batch(id), model.env);
   await until(() => model.calls.length === 4);
   takeRoom();

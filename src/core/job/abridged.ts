@@ -46,12 +46,11 @@ export function restore<Value extends object>(value: Abridged<Value>, sources: S
 
 /** An answer is mostly a part of its reply. */
 export function abridgedResult(result: CallResult): Abridged<CallResult> {
-  const { reply, ...rest } = result;
-  return { reply, ...abridge(rest, new Map([[OWN_REPLY, reply]])).value };
+  const { value } = abridge({ answer: result.answer }, new Map([[OWN_REPLY, result.reply]]));
+  return value.abridged ? { ...result, ...value } : result;
 }
 
-export function wholeResult(result: Abridged<CallResult>): CallResult {
-  if (!result.abridged) return result;
-  const { reply, ...rest } = result;
-  return { reply, ...restore(rest, new Map([[OWN_REPLY, reply]])) };
+export function wholeResult({ abridged, ...result }: Abridged<CallResult>): CallResult {
+  if (!abridged) return result;
+  return { ...result, ...restore({ answer: result.answer, abridged }, new Map([[OWN_REPLY, result.reply]])) };
 }
