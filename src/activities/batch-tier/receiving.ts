@@ -1,50 +1,42 @@
 import { type BatchOrder, type BatchTraces, type Setback, WITHDRAWN } from '../../core/job/batch-tier.js';
-import { customIdOf } from '../../providers/batch/api.js';
+import { type BatchResult, customIdOf } from '../../providers/batch/api.js';
 import { lostInBatch, unanswered } from '../../providers/batch/batch-model.js';
 import { BatchApiError, isMissing } from '../../providers/batch/http.js';
 import { setbackOf } from '../../providers/batch/setback.js';
 import { addressOf } from '../../providers/explain.js';
-import type { HttpResponse } from '../../providers/http.js';
 import { countCall, countTokens } from '../metrics.js';
 import { askAgain, type Step, setbackIn } from './step.js';
 import { endCall, forEachWaiting } from './waiting-calls.js';
 
-/** Someone waits for a cancellation. */
-const CANCEL_POLL_MS = 2000;
 /** Answers that are missing will be paid for again, so the results are fetched this many times first. */
 const FETCHES = 4;
 const REMOVALS = 4;
 
 export async function awaitBatch(step: Step, id: string, cancel: boolean): Promise<Setback | null> {
   const { api, provider } = step.model;
-  try {
-    const { state, answered, refusal } = await api.status(id);
-    if (state === 'ended') return refusal ? setbackOf(refusal, provider, step.reference) : null;
-    // It may have ended meanwhile, which the next look shows.
-    if (cancel && state === 'running') await api.cancel(id).catch(unlessBadRequest);
-    throw askAgain(step, `${id} is ${state}; ${answered} answered.`, cancel ? CANCEL_POLL_MS : undefined);
-  } catch (error) {
-    const setback = setbackIn(error, step);
-    if (!cancel) throw error;
-    if (setback.setback !== 'obstacle') throw askAgain(step, setback.message, CANCEL_POLL_MS);
-    // A job must be able to stop even if its key no longer works.
-    const message = `${id} could not be cancelled: ${addressOf(provider)} ${(error as Error).message}`;
-    step.log?.(`warning: ${message}. Cancel it there. Its calls are charged their reserves.`);
-    return { setback: 'obstacle', obstacle: lostInBatch(message) };
-  }
+  const { state, answered, refusal } = await api.status(id);
+  if (state === 'ended') return refusal ? setbackOf(refusal, provider, step.reference) : null;
+  // It may have ended meanwhile, which the next look shows.
+  if (cancel && state === 'running') await api.cancel(id).catch(unlessBadRequest);
+  throw askAgain(step, `${id} is ${state}, with ${answered} answered`, { isUrgent: cancel });
 }
 
-export async function deliverAnswers(step: Step, { name, calls }: BatchOrder, id: string): Promise<void> {
+export async function deliverAnswers(
+  step: Step,
+  { name, calls }: BatchOrder,
+  id: string,
+  wasWithdrawn: boolean,
+): Promise<void> {
   const { context, model, recorder } = step;
-  const { answered, wasCancelled } = await model.api.status(id);
-  const responses = await responsesOf(step, id);
-  const isIncomplete = [...responses.values()].filter(({ status }) => status < 300).length < answered;
+  const { answered } = await model.api.status(id);
+  const results = await resultsOf(step, id);
+  const isIncomplete = [...results.values()].filter(({ succeeded }) => succeeded).length < answered;
   if (isIncomplete && context.info.attempt < FETCHES) throw new Error(`The results of ${id} lack some of its answers.`);
-  const unrun = wasCancelled ? WITHDRAWN : unanswered(`${id} ended before it had answered the call`);
+  const unrun = wasWithdrawn ? WITHDRAWN : unanswered(`${id} ended before it had answered the call`);
   const withoutResponse = isIncomplete ? lostInBatch(`the results of ${id} lack some of its answers`) : unrun;
 
   await forEachWaiting(context.client, calls, async ({ address, index, request, scheduledAt }) => {
-    const response = responses.get(customIdOf(name, index));
+    const response = results.get(customIdOf(name, index))?.response;
     const ms = Math.max(0, Math.round(Date.now() - scheduledAt));
     const end = response ? model.read(response, request, ms) : { obstacle: withoutResponse };
     if ('result' in end) {
@@ -63,23 +55,23 @@ export async function removeBatch(step: Step, traces: BatchTraces): Promise<void
     await api.remove(traces);
   } catch (error) {
     if (setbackIn(error, step).setback === 'wait' && step.context.info.attempt < REMOVALS) throw error;
-    if (!traces.id) return;
+    if (!traces.mark) return;
     step.log?.(
-      `warning: The prompts and answers of ${traces.id} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
+      `warning: The prompts and answers of ${traces.id ?? traces.name} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
     );
   }
 }
 
 /** By `custom_id`. Results that the provider no longer has are left out. */
-async function responsesOf({ model }: Step, id: string): Promise<Map<string, HttpResponse>> {
-  const responses = new Map<string, HttpResponse>();
+async function resultsOf({ model }: Step, id: string): Promise<Map<string, BatchResult>> {
+  const results = new Map<string, BatchResult>();
   try {
-    for await (const { customId, response } of model.api.results(id))
-      if (response && !responses.has(customId)) responses.set(customId, response);
+    for await (const result of model.api.results(id))
+      if (!results.get(result.customId)?.succeeded) results.set(result.customId, result);
   } catch (error) {
     if (!isMissing(error)) throw error;
   }
-  return responses;
+  return results;
 }
 
 function unlessBadRequest(error: unknown): void {

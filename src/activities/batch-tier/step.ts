@@ -7,6 +7,8 @@ import type { Endpoints } from '../../providers/endpoints.js';
 import { addressOf } from '../../providers/explain.js';
 import type { CallRecorder } from '../call-recorder.js';
 
+const URGENT_POLL_MS = 2000;
+
 export interface BatchServices {
   endpoints: Endpoints;
   /** Once it aborts, no further batch is sent. */
@@ -31,7 +33,14 @@ export function setbackIn(error: unknown, { model: { provider }, reference }: St
 }
 
 /** Polling is an activity's retry, so it adds nothing to history and holds no slot. */
-export function askAgain({ model }: Step, message: string, atMostMs = Number.POSITIVE_INFINITY): ApplicationFailure {
-  const nextRetryDelay = Math.max(1, Math.min(model.provider.batch?.pollMs ?? 0, atMostMs));
-  return ApplicationFailure.create({ type: 'NotYet', message, nextRetryDelay, category: 'BENIGN' });
+export function askAgain(
+  { model, context }: Step,
+  message: string,
+  { type = 'NotYet', isUrgent = false } = {},
+): ApplicationFailure {
+  const { pollMs = 0 } = model.provider.batch ?? {};
+  // Only a step that a stopped run waits for has a limit on its attempts.
+  const isAwaited = isUrgent || Boolean(context.info.retryPolicy?.maximumAttempts);
+  const nextRetryDelay = Math.max(1, isAwaited ? Math.min(pollMs, URGENT_POLL_MS) : pollMs);
+  return ApplicationFailure.create({ type, message, nextRetryDelay, category: 'BENIGN' });
 }

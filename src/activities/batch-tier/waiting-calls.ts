@@ -95,6 +95,19 @@ export async function endCall(
   }
 }
 
+/** The input of a workflow that has closed without completing. */
+export async function inputIfCutOff<Input>(client: Client, workflowId: string): Promise<Input | undefined> {
+  try {
+    const handle = client.workflow.getHandle(workflowId);
+    if (['RUNNING', 'COMPLETED'].includes((await handle.describe()).status.name)) return undefined;
+    const { events } = await handle.fetchHistory();
+    return await firstPayload(client, events?.[0]?.workflowExecutionStartedEventAttributes?.input);
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
+
 function forEachRun(calls: CallAddress[], work: (run: CallAddress, placed: Placed[]) => Promise<void>): Promise<void> {
   const byRun = new Map<string, [CallAddress, Placed[]]>();
   for (const [index, address] of calls.entries()) {

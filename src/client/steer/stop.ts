@@ -26,6 +26,7 @@ export async function stopJob(session: Parts, header: Header): Promise<void> {
   const { setup, store, connection } = session;
   const { id } = header;
   const { client } = await connection.open();
+  if (lacksWorker(store, header) && (await hasBatches(client, id))) await assertCanCancel(session, id);
   const obstacle = (await signal(client, id, 'stop', [])) ? await deliver(session, client, header) : undefined;
   if (obstacle !== undefined) {
     setup.log(`${id} is ended by force, because no worker can take it further: ${obstacle}`);
@@ -43,7 +44,7 @@ export async function stopJob(session: Parts, header: Header): Promise<void> {
 async function deliver({ setup, store, workers }: Parts, client: Client, header: Header): Promise<string | undefined> {
   const { id } = header;
   const isIdle = lacksWorker(store, header);
-  const usesBatches = (await describeIfAny(client, collectorId(jobIdOf(id))))?.status.name === 'RUNNING';
+  const usesBatches = await hasBatches(client, id);
   if (usesBatches) setup.log("Cancelling the job's batches at the provider, which may take ten minutes.");
   try {
     if (isIdle) await workers.start(id, usesBatches ? { sendsNothing: true } : { workflowsOnly: true });
@@ -70,6 +71,25 @@ async function deliver({ setup, store, workers }: Parts, client: Client, header:
   } finally {
     if (isIdle) await workers.of(jobIdOf(id))?.stop();
   }
+}
+
+async function hasBatches(client: Client, id: string): Promise<boolean> {
+  return (await describeIfAny(client, collectorId(jobIdOf(id))))?.status.name === 'RUNNING';
+}
+
+/** Without its key, a batch would go on at the provider, and its answers would be lost. */
+async function assertCanCancel({ setup, store }: Parts, id: string): Promise<void> {
+  const [{ providersOfJob }, { locateModel, missingKeyMessage }, { namedModels }] = await Promise.all([
+    import('../hosting/worker-settings.js'),
+    import('../../config/providers.js'),
+    import('../../core/settings/models.js'),
+  ]);
+  const providers = await providersOfJob(setup, store, jobIdOf(id));
+  const keyless = namedModels(store.spec(jobIdOf(id)))
+    .map((model) => locateModel(model, providers).provider)
+    .find(({ batch, missingVariable }) => batch && missingVariable);
+  if (keyless)
+    throw new SetupError(`${id} has batches at its provider, which stop must cancel. ${missingKeyMessage(keyless)}`);
 }
 
 async function terminate(client: Client, id: string, reason: string): Promise<void> {

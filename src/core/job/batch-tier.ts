@@ -1,12 +1,15 @@
 // What the workflows and activities of the batch tier say to each other. A "provider batch" is one batch at a
 // provider's Batch API, as against the batch of rows that a user starts.
-import type { Obstacle } from './calls.js';
+import type { BatchRoute, Obstacle } from './calls.js';
 
 export const COLLECTOR_WORKFLOW = 'autoreasonCollector';
 
 export function collectorId(jobId: string): string {
   return `${jobId}/calls`;
 }
+
+/** The type of a step's failure that will not pass by itself, as when the key is refused. */
+export const REFUSED = 'Refused';
 
 export const WITHDRAWN: Obstacle = { action: 'again', message: 'The call was taken back.', retryInMs: 0 };
 
@@ -17,6 +20,18 @@ export interface CallAddress {
   number: number;
   /** As in its request. */
   sequence: number;
+}
+
+export interface ProviderBatchInput {
+  /** The collector's workflow id. */
+  collector: string;
+  model: string;
+  route: BatchRoute;
+  calls: CallAddress[];
+  /** After a try: the most calls to send at once, and the setbacks and the wait since the last success. */
+  size?: number;
+  setbacks?: number;
+  waitedMs?: number;
 }
 
 /** One try at sending calls of one model together. */
@@ -56,9 +71,13 @@ export interface BatchTierActivities {
   /** Is retried until the batch has ended. Gives a setback if the provider ran none of it. */
   awaitBatch(model: string, id: string, options: { cancel: boolean }): Promise<Setback | null>;
   /** Completes each call with its answer, or hands it back. */
-  deliverAnswers(order: BatchOrder, id: string): Promise<void>;
+  deliverAnswers(order: BatchOrder, id: string, options: { wasWithdrawn: boolean }): Promise<void>;
   /** Fails each call's activity with this obstacle, for its run to handle. */
   handBack(calls: CallAddress[], obstacle: Obstacle): Promise<void>;
+  /** Hands back, as lost, calls whose batch may still be at work. */
+  giveUp(calls: CallAddress[], why: string): Promise<void>;
+  /** Gives up the calls of a provider batch's workflow that has closed, unless it ended them itself. */
+  giveUpStranded(workflowId: string): Promise<void>;
   /** Removes from the provider all that an order has left there. */
   removeBatch(model: string, traces: BatchTraces): Promise<void>;
 }

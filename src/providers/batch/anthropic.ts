@@ -12,7 +12,6 @@ const named = z.object({ id: z.string() });
 const batchSchema = named.extend({
   processing_status: z.enum(['in_progress', 'canceling', 'ended']).catch('in_progress'),
   created_at: z.string(),
-  cancel_initiated_at: z.string().nullish(),
   request_counts: z.record(z.string(), z.number()),
 });
 const pageSchema = z.object({ data: z.array(batchSchema), has_more: z.boolean().nullish() });
@@ -56,7 +55,6 @@ export class AnthropicBatches implements BatchApi {
     const batch = await this.http.json('GET', pathOf(id), batchSchema);
     return {
       state: STATES[batch.processing_status],
-      wasCancelled: Boolean(batch.cancel_initiated_at),
       answered: batch.request_counts.succeeded ?? 0,
     };
   }
@@ -73,6 +71,7 @@ export class AnthropicBatches implements BatchApi {
       const body = parsed.result.message ?? parsed.result.error;
       yield {
         customId: parsed.custom_id,
+        succeeded: Boolean(parsed.result.message),
         response: body ? { status: 200, headers: {}, body: JSON.stringify(body) } : undefined,
       };
     }

@@ -12,12 +12,13 @@ export interface BatchResult {
   customId: string;
   /** Absent if the request was not run, because its batch expired or was cancelled. */
   response?: HttpResponse;
+  /** It is one of those that the provider counts as `answered`. */
+  succeeded: boolean;
 }
 
 export interface BatchStatus {
   /** One that is `ending` can no longer be cancelled. */
   state: 'running' | 'ending' | 'ended';
-  wasCancelled: boolean;
   /** The requests that the provider counts as answered, and bills. */
   answered: number;
   /** Why the provider ran none of it. */

@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline';
+import { StringDecoder } from 'node:string_decoder';
 import { type Dispatcher, FormData, request } from 'undici';
 import type { z } from 'zod';
 import { parseJson } from '../../core/replies/json.js';
@@ -57,14 +57,19 @@ export class BatchHttp {
     throw this.refusalIn(response, body);
   }
 
-  /** Each line of a JSON Lines file that is JSON. */
+  /** Each line of a JSON Lines file. One that is not JSON is undefined. */
   async *lines(path: string): AsyncGenerator<unknown> {
     const { body } = await this.open('GET', path);
+    const decoder = new StringDecoder();
+    let partial = '';
     try {
-      for await (const line of createInterface({ input: body, crlfDelay: Number.POSITIVE_INFINITY })) {
-        const value = parseJson(line);
-        if (value !== undefined) yield value;
+      // Not `readline`, which from Node 24 also splits at U+2028, and JSON may hold that unescaped.
+      for await (const chunk of body) {
+        const lines = (partial + decoder.write(chunk)).split('\n');
+        partial = lines.pop() ?? '';
+        yield* lines.map(parseJson);
       }
+      yield parseJson(partial);
     } catch (error) {
       failed(error);
     } finally {

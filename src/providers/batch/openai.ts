@@ -79,14 +79,12 @@ export class OpenAiBatches implements BatchApi {
     const batch = await this.retrieve(id);
     const { status, request_counts: counts, errors } = batch;
     const hasEnded = ENDED.includes(status) && !lacksFiles(batch);
-    const wasCancelled = status.startsWith('cancel');
     const error = errors?.data?.[0];
     // A batch fails only in validation, unless it says that requests were answered.
     const isRefused = status === 'failed' && !counts?.completed;
     const response = { status: error ? 400 : 500, headers: {}, body: JSON.stringify(error ?? 'The batch failed') };
     return {
       state: hasEnded ? 'ended' : UNDER_WAY.includes(status) ? 'running' : 'ending',
-      wasCancelled,
       answered: counts?.completed ?? 0,
       ...(isRefused && { refusal: readError(response, this.http.redact, () => undefined) }),
     };
@@ -100,7 +98,12 @@ export class OpenAiBatches implements BatchApi {
     for (const file of resultFilesOf(await this.retrieve(id))) {
       for await (const line of this.http.lines(`/files/${encodeURIComponent(file)}/content`)) {
         const result = resultSchema.safeParse(line).data;
-        if (result) yield { customId: result.custom_id, response: responseIn(result) };
+        if (result)
+          yield {
+            customId: result.custom_id,
+            response: responseIn(result),
+            succeeded: result.response?.status_code === 200,
+          };
       }
     }
   }

@@ -4,7 +4,7 @@ import type { BatchRoute, CallRequest } from '../../core/job/calls.js';
 import { payloadBytes } from '../../core/limits.js';
 import { Outbox } from '../outbox.js';
 import { startCollector } from './activities.js';
-import { jobEnds, type QueuedCall, queueCalls, trySignal, withdrawCalls } from './signals.js';
+import { jobEnds, type QueuedCall, queueCalls, trySignal, type Withdrawal, withdrawCalls } from './signals.js';
 
 const FIRST_LOOK_MS = 100;
 const LONGEST_LOOK_MS = 60_000;
@@ -14,7 +14,7 @@ export class CollectorLink {
   private readonly id: string;
   private readonly outbox = new Outbox();
   private readonly unreported: QueuedCall[] = [];
-  private isWithdrawn = false;
+  private withdrawn?: Withdrawal;
 
   constructor(jobId: string) {
     this.id = collectorId(jobId);
@@ -24,7 +24,7 @@ export class CollectorLink {
   queue(request: CallRequest, route: BatchRoute): void {
     const { workflowId, runId } = workflowInfo();
     const address = { workflowId, runId, number: request.number, sequence: request.sequence };
-    this.isWithdrawn = false;
+    this.withdrawn = undefined;
     if (this.unreported.push({ address, model: request.model, route, bytes: payloadBytes(request) }) > 1) return;
     void this.outbox.send(async () => {
       const calls = this.unreported.splice(0);
@@ -33,11 +33,12 @@ export class CollectorLink {
   }
 
   /** For when the activities of the run's calls have been cancelled. Each then ends with its answer, or is handed back. */
-  withdraw(): void {
-    if (this.isWithdrawn) return;
-    this.isWithdrawn = true;
+  withdraw(isStopped: boolean): void {
+    if (this.withdrawn?.isStopped === isStopped) return;
+    const withdrawal = { runId: workflowInfo().runId, isStopped };
+    this.withdrawn = withdrawal;
     void this.outbox.send(async () => {
-      await trySignal(this.id, withdrawCalls, [workflowInfo().runId]);
+      await trySignal(this.id, withdrawCalls, [withdrawal]);
     });
   }
 }

@@ -3,9 +3,17 @@ import { uiSummary } from '../../core/display/temporal-ui.js';
 import { type CallAddress, WITHDRAWN } from '../../core/job/batch-tier.js';
 import type { BatchRoute } from '../../core/job/calls.js';
 import { payloadBytes } from '../../core/limits.js';
-import { handBack } from './activities.js';
+import { patient } from './activities.js';
 import { autoreasonProviderBatch } from './provider-batch.js';
-import { batchEnded, jobEnds, type QueuedCall, queueCalls, trySignal, withdrawCalls } from './signals.js';
+import {
+  batchEnded,
+  jobEnds,
+  type QueuedCall,
+  queueCalls,
+  trySignal,
+  type Withdrawal,
+  withdrawCalls,
+} from './signals.js';
 
 /** A worker holds a batch's prompts in memory while it sends them. Providers take 200 MB. */
 const MOST_PROMPT_BYTES = 32_000_000;
@@ -38,7 +46,7 @@ export async function autoreasonCollector(carried: CollectorState = { groups: []
 class Collector {
   private groups: Group[];
   private readonly open: Set<string>;
-  private withdrawn: string[] = [];
+  private withdrawn: Withdrawal[] = [];
   /** The job is ending, and the provider batches have yet to hear of it. */
   private mustPassOnEnd = false;
   private hasJobEnded = false;
@@ -58,7 +66,11 @@ class Collector {
       else if (this.hasJobEnded && this.isEmpty) return;
       else if (workflowInfo().continueAsNewSuggested)
         await continueAsNew<typeof autoreasonCollector>({ groups: this.groups, open: [...this.open] });
-      else if (!(await this.untilChange()) && this.isEmpty) return;
+      else if (!(await this.untilChange()) && this.groups.length === 0) {
+        // After an idle hour, an empty signal shows which provider batches are still running.
+        await this.tellOpen((id) => trySignal(id, withdrawCalls, []));
+        if (this.isEmpty) return;
+      }
     }
   }
 
@@ -87,8 +99,8 @@ class Collector {
       this.hasJobEnded = false;
       for (const call of calls) this.add(call);
     });
-    setHandler(withdrawCalls, (runIds) => {
-      this.withdrawn.push(...runIds);
+    setHandler(withdrawCalls, (runs) => {
+      this.withdrawn.push(...runs);
     });
     setHandler(jobEnds, () => {
       this.hasJobEnded = true;
@@ -130,13 +142,13 @@ class Collector {
   }
 
   private async withdraw(): Promise<void> {
-    const runIds = this.withdrawn.splice(0);
-    const gone = new Set(runIds);
+    const runs = this.withdrawn.splice(0);
+    const gone = new Set(runs.map(({ runId }) => runId));
     const unsent = this.groups.flatMap(({ calls }) => calls.filter(({ runId }) => gone.has(runId)));
     for (const group of this.groups) group.calls = group.calls.filter(({ runId }) => !gone.has(runId));
     this.groups = this.groups.filter(({ calls }) => calls.length > 0);
-    await this.tellOpen((id) => trySignal(id, withdrawCalls, runIds));
-    if (unsent.length > 0) await handBack(unsent, WITHDRAWN);
+    await this.tellOpen((id) => trySignal(id, withdrawCalls, runs));
+    if (unsent.length > 0) await patient.handBack(unsent, WITHDRAWN);
   }
 
   /** Calls that are left belong to runs that were terminated. */
@@ -148,6 +160,10 @@ class Collector {
 
   /** One that cannot be told has been terminated, and will never report its end. */
   private async tellOpen(tell: (id: string) => Promise<boolean>): Promise<void> {
-    await Promise.all([...this.open].map(async (id) => (await tell(id)) || this.open.delete(id)));
+    await Promise.all(
+      [...this.open].map(async (id) => {
+        if (!(await tell(id)) && this.open.delete(id)) await patient.giveUpStranded(id);
+      }),
+    );
   }
 }

@@ -9,10 +9,16 @@ export interface QueuedCall {
   bytes: number;
 }
 
+export interface Withdrawal {
+  runId: string;
+  /** The run is ending. If not, it only has no more time for this tier. */
+  isStopped: boolean;
+}
+
 /** From a run to its job's collector. */
 export const queueCalls = defineSignal<[calls: QueuedCall[]]>('queueCalls');
 /** These executions have cancelled their calls. From a run to the collector, and from there to each provider batch. */
-export const withdrawCalls = defineSignal<[runIds: string[]]>('withdrawCalls');
+export const withdrawCalls = defineSignal<[runs: Withdrawal[]]>('withdrawCalls');
 /** No run waits for an answer any more. From a job to its collector, and from there to each provider batch. */
 export const jobEnds = defineSignal('jobEnds');
 /** From a provider batch to the collector. */

@@ -1,4 +1,4 @@
-import { CancellationScope, sleep, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, condition, sleep, workflowInfo } from '@temporalio/workflow';
 import { callTitle } from '../../core/display/labels.js';
 import { type CacheHint, type CallRequest, type CallResult, callActivityId } from '../../core/job/calls.js';
 import { batchedModels, models } from '../activities.js';
@@ -52,10 +52,16 @@ export class CallStarter {
     const answer = callModel(request);
     collector.queue(request, row ? route : { ...route, waitMs: Math.min(route.waitMs, LONE_WAIT_MS) });
     let isWaiting = true;
-    CancellationScope.current().cancelRequested.catch(() => {
-      // A row that fails must not cancel a batch that holds other rows' calls, so it waits for its own.
-      if (isWaiting && !(row && this.run.halt === 'failed')) collector.withdraw();
-    });
+    CancellationScope.current().cancelRequested.catch(() =>
+      CancellationScope.nonCancellable(async () => {
+        if (isWaiting && !this.run.halt) collector.withdraw(false);
+        // A row that fails must not cancel a batch that holds other rows' calls, so it waits for its own until it is stopped.
+        const isStopped = (): boolean =>
+          row && this.run.halt === 'failed' ? this.run.wasStopped === true : this.run.halt !== null;
+        await condition(() => !isWaiting || isStopped());
+        if (isWaiting) collector.withdraw(true);
+      }),
+    );
     try {
       return await answer;
     } finally {

@@ -27,6 +27,8 @@ export interface RunState {
   worker: WorkerFacts;
   /** Set once the run must end; no call starts after that. */
   halt: StopReason | null;
+  /** A stop has come, perhaps after the run had begun to end for another reason. */
+  wasStopped?: boolean;
 }
 
 export function initialState(

@@ -34,6 +34,7 @@ export function acceptSteering(
       if (!isAwaiting()) parking.release('resume', describeChange(resumption.models ?? {}));
     },
     stop(reason = 'stopped') {
+      run.wasStopped = true;
       journal.event('stop', reason === 'budget' ? "the batch's budget is spent" : undefined);
       if (isAwaiting()) {
         run.halt = 'stopped';
