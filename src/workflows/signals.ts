@@ -2,14 +2,18 @@ import { defineSignal, log, setHandler } from '@temporalio/workflow';
 import type { Amount } from '../core/budget/usage.js';
 import type { MoreRows } from '../core/job/batch.js';
 import type { Park } from '../core/job/calls.js';
-import type { Steering } from '../core/job/contract.js';
+import type { RowOutcome, Steering } from '../core/job/contract.js';
 import { STEERING_ARGUMENTS } from '../core/job/steering.js';
 
 export const addRows = defineSignal<[MoreRows]>('addRows');
 export const rowParked = defineSignal<[id: string, park: Park]>('rowParked');
-/** `need` is the allowance, in all, without which the row cannot make its next call; it keeps only `charged`. */
-export const rowNeeds = defineSignal<[id: string, need: Amount, charged: Amount, version?: number]>('rowNeeds');
-/** The batch's answer: the row's allowance in all, or null if the budget is spent. */
+/**
+ * `need` is the allowance, in all, without which the row cannot make its next call; it keeps only `charged`. With
+ * `isAhead` the row has calls in flight, whose reserves `charged` includes, and it is answered without a wait.
+ */
+export const rowNeeds =
+  defineSignal<[id: string, need: Amount, charged: Amount, version?: number, isAhead?: boolean]>('rowNeeds');
+/** The batch's answer: the row's allowance in all, or null if the budget has no room for its need. */
 export const allowance = defineSignal<[granted: Amount | null, version?: number]>('allowance');
 /** The batch has a new or lower cap, so the row's allowance is void. */
 export const capsLowered = defineSignal<[leased: (keyof Amount)[], version: number, steerings?: number]>('capsLowered');
@@ -17,6 +21,9 @@ export const capsLowered = defineSignal<[leased: (keyof Amount)[], version: numb
 export const rowHolds = defineSignal<[id: string, committed: Amount, version: number]>('rowHolds');
 /** A row that reported a park has been released. The report may have crossed the batch's own release. */
 export const rowResumed = defineSignal<[id: string]>('rowResumed');
+/** The batch is about to continue as new, after which Temporal will not tell it of the row's end. */
+export const reportEnd = defineSignal('reportEnd');
+export const rowEnded = defineSignal<[id: string, outcome: RowOutcome]>('rowEnded');
 
 /**
  * Anyone can send a signal from the Temporal UI, and a handler that threw on a malformed one would block the job. A batch

@@ -34,7 +34,11 @@ export function rowFlags(command: Command): Command {
     .option('--exclude <glob>', "leave out these of a folder's files; repeatable", collect)
     .option('--sheet <name>', 'of a workbook')
     .option('--delimiter <character>', 'of a CSV file (default: detected)')
-    .option('--concurrency <n>', `rows, or sections, under way at once (default: ${DEFAULT_CONCURRENCY})`, number)
+    .option(
+      '--concurrency <n>',
+      `rows, or sections, under way at once (default: ${DEFAULT_CONCURRENCY}, or all in the batch tier)`,
+      number,
+    )
     .addOption(
       new Option(
         '--keep-history <rows>',

@@ -1,5 +1,8 @@
 import { z } from 'zod';
 import type { Command } from '../../config/commands.js';
+import { InputError } from '../../core/errors.js';
+import { DEFAULT_CONCURRENCY, MOST_LIVE_ROWS, MOST_WAITING_ROWS } from '../../core/job/batch.js';
+import type { ServiceTier } from '../../core/settings/table.js';
 import { validate } from '../../core/settings/validate.js';
 import { count } from '../../core/settings/values.js';
 import { ownQueue } from '../hosting/own-queue.js';
@@ -14,16 +17,25 @@ export interface StartOptions extends Attachment {
   taskQueue?: string;
   /** On a cluster, serve the job from this client, with its keys. */
   ownWorker?: boolean;
-  /** Rows, or sections, under way at once. Default: 8. At most 500. */
+  /** Rows, or sections, under way at once. Default: 8, and at most 500. In the batch tier: all, up to 10,000. */
   concurrency?: number;
   /** @internal */
   worker?: WorkerSettings;
 }
 
-const countsSchema = z.object({ concurrency: count(1, 500), pilot: count(1) }).partial();
+const countsSchema = z.object({ concurrency: count(1, MOST_WAITING_ROWS), pilot: count(1) }).partial();
 
 export function assertCounts(options: StartOptions, subject: string): void {
   validate(countsSchema, options, subject);
+}
+
+/** How many rows a batch in this tier has under way at once. */
+export function concurrencyFor(tier: ServiceTier, { concurrency }: StartOptions): number {
+  if (tier === 'batch') return concurrency ?? MOST_WAITING_ROWS;
+  if (concurrency === undefined || concurrency <= MOST_LIVE_ROWS) return concurrency ?? DEFAULT_CONCURRENCY;
+  throw new InputError(
+    `The concurrency of ${concurrency} is past the limit of ${MOST_LIVE_ROWS} for live calls. Lower it, or add --service-tier batch.`,
+  );
 }
 
 /** Adds a preset's commands, below any that were given. */

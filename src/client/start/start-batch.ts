@@ -2,13 +2,13 @@ import { newRowUse } from '../../core/budget/row-use.js';
 import { NOTHING } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader, RowKey } from '../../core/job/batch.js';
-import { DEFAULT_CONCURRENCY } from '../../core/job/batch.js';
 import { assertSameRequest } from '../../core/job/ids.js';
 import type { KeepHistory } from '../../core/job/keep-history.js';
 import { newHeader } from '../../core/job/record.js';
 import { rowOf } from '../../core/job/sections.js';
 import { seededRandom, shuffled } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
+import { settingOf } from '../../core/settings/settings.js';
 import { withLock } from '../../files/lock.js';
 import { latestSettings } from '../../store/latest-settings.js';
 import { BatchHandle } from '../handles/batch-handle.js';
@@ -18,9 +18,10 @@ import type { Session } from '../session.js';
 import { type BatchContinuation, isUnfinished } from '../steer/row-selection.js';
 import { type BatchPlan, type BatchRequest, planBatch } from './batch-plan.js';
 import { rowCeiling } from './forecast.js';
-import { queueFor, type StartOptions, withCommands } from './options.js';
+import { concurrencyFor, queueFor, type StartOptions, withCommands } from './options.js';
 import { saveInput } from './save-input.js';
 import { assertServable } from './servable.js';
+import { waitingRowCeiling } from './waiting-rows.js';
 
 export interface BatchOptions extends StartOptions {
   /** A .jsonl, .csv, .tsv or .xlsx file or a folder, which `result` keeps up to date. */
@@ -46,6 +47,8 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   const { setup, store, connection, jobs } = session;
   const options = withCommands(given, plan.commands);
   const { id, name, path, spec, fingerprint } = plan;
+  const tier = settingOf(spec, 'serviceTier');
+  const concurrency = concurrencyFor(tier, options);
   const handle = new BatchHandle(session, id, { overwrite: options.overwrite });
 
   const existing = await jobs.find(id);
@@ -55,7 +58,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
   if (!existing) await assertServable(setup, plan.sampleSpec, taskQueue === ownQueue(id), options);
   await saveWorkerSettings(setup, store, id, options.worker);
-  const ceiling = existing ? undefined : await rowCeiling(setup, plan);
+  const ceiling = existing ? undefined : await (tier === 'batch' ? waitingRowCeiling : rowCeiling)(setup, plan);
   if (existing) await handle.adoptOutput(existing, options.out);
   const rows = await saveInput(session, id, existing, plan, { ...options, path });
   if (!existing) await handle.claimOutput();
@@ -81,7 +84,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
     ...newHeader(spec.strategy, name, { id, taskQueue, fingerprint }),
     warnings: plan.warnings,
     rows: { total: 0, succeeded: 0, failed: 0 },
-    concurrency: options.concurrency ?? DEFAULT_CONCURRENCY,
+    concurrency,
     bySection: plan.bySection,
     active: [],
     queue: { first: 0, end: 0, started: 0 },

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { Header } from '../../core/job/batch.js';
 import { SEND_WITHIN_MS } from '../../core/job/calls.js';
+import { rowsUnderWay } from '../../temporal/open-rows.js';
 import { type Execution, latestExecution } from '../hosting/executions.js';
 
 /** Longer than a killed worker's workflow task takes to time out. */
@@ -23,10 +24,10 @@ export async function untilSteered(client: Client, before: Header, sendsNoCalls:
     (now) => countOf(now) > counted || !now.description.raw.pendingWorkflowTask,
   );
   if (!job) return job === null;
-  const rows = countOf(job) > counted ? (job.description.raw.pendingChildren ?? []) : [];
+  const rows = countOf(job) > counted ? rowsUnderWay(job.description) : [];
   let hasCalls = hasPendingCalls(job);
-  for (const { workflowId } of rows) {
-    const row = await untilRowCounts(client, job, workflowId ?? '');
+  for (const id of rows) {
+    const row = await untilRowCounts(client, job, id);
     if (row === undefined) return false;
     hasCalls ||= row !== null && hasPendingCalls(row);
   }

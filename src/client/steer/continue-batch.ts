@@ -104,6 +104,7 @@ export async function launchBatch(
     endsAs: continuation.isSendBack ? (batch.stopReason ?? 'stopped') : undefined,
     rows,
     active: [],
+    usageBefore: undefined,
     queue: { first: batch.queue.end, end, started: 0, size: queued },
   };
   const started = await launch(session, header, {

@@ -5,6 +5,7 @@ import { isFinished } from '../../core/job/record.js';
 import { acquireLock } from '../../files/lock.js';
 import { closeRun, closingCheckpoint, type End, finalAccount, LOST } from '../../store/salvage.js';
 import type { RunStore } from '../../store/store.js';
+import { endRowsOfClosedBatch } from '../../temporal/open-rows.js';
 import { latestExecution } from '../hosting/executions.js';
 import { ownQueue, workerLock } from '../hosting/own-queue.js';
 import { fillStore, syncEnds } from '../hosting/sync.js';
@@ -36,6 +37,8 @@ export function hasOwnEnd(store: RunStore, header: Header): boolean {
  */
 export async function closeIfLost(session: Parts, id: string, end: End): Promise<Set<RowKey>> {
   const { store, connection, workers } = session;
+  // The batch's watchdog does this too, but only while a worker runs.
+  await endRowsOfClosedBatch((await connection.open()).client, id);
   const isLost = async (): Promise<boolean> => {
     const known = store.header(id);
     if (!known || !canSalvage(session, known)) return false;

@@ -54,10 +54,16 @@ async function deliver({ setup, store, workers }: Parts, client: Client, header:
     setup.log(error.message);
   }
   try {
-    const deadline = Date.now() + (usesBatches ? CANCEL_WITHIN_MS : ACKNOWLEDGE_WITHIN_MS);
+    const withinMs = usesBatches ? CANCEL_WITHIN_MS : ACKNOWLEDGE_WITHIN_MS;
+    let deadline = Date.now() + withinMs;
+    let fewestRows = Number.POSITIVE_INFINITY;
     for (let soundAt = Date.now(); soundAt < deadline; await sleep(100)) {
       const execution = await latestExecution(client, id);
       if (!execution?.isOpen) return undefined;
+      // Thousands of rows take minutes to end, so the wait lasts for as long as they grow fewer.
+      const rows = execution.header.kind === 'batch' ? execution.header.active.length : 0;
+      if (rows < fewestRows) deadline = Date.now() + withinMs;
+      fewestRows = Math.min(fewestRows, rows);
       const obstacle = await obstacleOf(client, execution);
       if (obstacle === undefined) soundAt = Date.now();
       else if (Date.now() - soundAt >= STUCK_AFTER_MS) return obstacle;

@@ -1,5 +1,5 @@
 import { fits } from './ledger.js';
-import { cautiousUse, headroomOf, likelyUse, type RowUse } from './row-use.js';
+import { cautiousUse, headroomOf, isKnown, likelyUse, type RowUse } from './row-use.js';
 import { type Amount, larger, minus, NOTHING, plus } from './usage.js';
 
 /**
@@ -8,7 +8,7 @@ import { type Amount, larger, minus, NOTHING, plus } from './usage.js';
  */
 export function affordableRows(rows: readonly Amount[], left: Amount, use: RowUse): number {
   // With nothing to go by, one row goes first and shows what a row takes.
-  if (use.count === 0 && !use.ceiling) return Math.min(1, rows.length);
+  if (!isKnown(use)) return Math.min(1, rows.length);
   const expected = cautiousUse(use);
   let needed = headroomOf(use);
   for (const [index, charged] of rows.entries()) {
@@ -16,6 +16,11 @@ export function affordableRows(rows: readonly Amount[], left: Amount, use: RowUs
     if (!fits(needed, left)) return index;
   }
   return rows.length;
+}
+
+/** Whether it is likely to finish this many rows even if none has begun, which takes no look at each. */
+export function affordsAll(count: number, left: Amount, use: RowUse): boolean {
+  return isKnown(use) && fits(plus(headroomOf(use), cautiousUse(use), count), left);
 }
 
 /** A row with no other beside it can cut none short, so it needs only an even chance. The very first always has a try. */

@@ -1,4 +1,5 @@
 import type { RowKey } from '../job/batch.js';
+import type { Lease } from '../job/carried-batch.js';
 import type { Budget } from '../settings/budget.js';
 import { capOf } from './ledger.js';
 import { type Amount, minus, NOTHING, plus } from './usage.js';
@@ -7,7 +8,10 @@ const PARTS = ['calls', 'tokens', 'cost'] as const;
 
 /** Shares a batch's budget among its rows, so that together they can never pass it. All amounts are a row's totals. */
 export class Leases {
-  private readonly held = new Map<RowKey, { allowance: Amount; before: Amount }>();
+  private readonly held = new Map<RowKey, Lease>();
+  /** Sums over the leases, beyond what each row had been charged before. */
+  private lent = NOTHING;
+  private reported = NOTHING;
 
   constructor(
     private readonly terms: () => { budget: Budget; concurrency: number },
@@ -26,7 +30,7 @@ export class Leases {
 
   /** `before` is what a row that is going on again has been charged already. */
   open(key: RowKey, before: Amount): Amount {
-    this.held.set(key, { allowance: before, before });
+    this.set(key, { before, charged: before, allowance: before });
     return this.raise(key, before) ?? before;
   }
 
@@ -42,14 +46,14 @@ export class Leases {
       const share = Math.max(0, free[part] - shortfall) / (2 * this.terms().concurrency);
       allowance[part] = Math.max(need[part], allowance[part]) + (part === 'cost' ? share : Math.floor(share));
     }
-    lease.allowance = allowance;
+    this.set(key, { ...lease, allowance });
     return allowance;
   }
 
   /** Takes back all that an idle row has not used, so that waiting rows hold nothing which others could spend. */
   shrink(key: RowKey, charged: Amount): void {
     const lease = this.held.get(key);
-    if (lease) lease.allowance = charged;
+    if (lease) this.set(key, { ...lease, charged, allowance: charged });
   }
 
   /** Takes back what the row did not use. A row that reported no charge, as when it was terminated, is charged it all. */
@@ -57,23 +61,40 @@ export class Leases {
     const lease = this.held.get(key);
     if (!lease) return;
     this.held.delete(key);
+    this.count(lease, -1);
     this.charged = plus(this.charged, minus(charged ?? lease.allowance, lease.before));
   }
 
+  get(key: RowKey): Lease | undefined {
+    return this.held.get(key);
+  }
+
+  /** Records a lease as it is, whatever is free. */
+  set(key: RowKey, lease: Lease): void {
+    const old = this.held.get(key);
+    this.held.set(key, lease);
+    if (old) this.count(old, -1);
+    this.count(lease, 1);
+  }
+
+  /** What each row had been charged when it last said, oldest row first. */
+  get charges(): Amount[] {
+    return Array.from(this.held.values(), ({ charged }) => charged);
+  }
+
   /** The budget, less the charges of the rows that have ended and those that the rows under way have reported. */
-  left(reported: (key: RowKey) => Amount | undefined): Amount {
-    const underWay = [...this.held].reduce(
-      (sum, [key, { before }]) => plus(sum, minus(reported(key) ?? before, before)),
-      NOTHING,
-    );
-    return minus(capOf(this.terms().budget), plus(this.charged, underWay));
+  get left(): Amount {
+    return minus(capOf(this.terms().budget), plus(this.charged, this.reported));
   }
 
   private free(): Amount {
-    const lent = [...this.held.values()].reduce(
-      (sum, { allowance, before }) => plus(sum, minus(allowance, before)),
-      NOTHING,
-    );
-    return minus(capOf(this.terms().budget), plus(this.charged, lent));
+    return minus(capOf(this.terms().budget), plus(this.charged, this.lent));
+  }
+
+  /** With no lease left the sums start afresh, so that rounding errors do not stay. */
+  private count({ before, charged, allowance }: Lease, sign: 1 | -1): void {
+    const isEmpty = this.held.size === 0;
+    this.lent = isEmpty ? NOTHING : plus(this.lent, minus(allowance, before), sign);
+    this.reported = isEmpty ? NOTHING : plus(this.reported, minus(charged, before), sign);
   }
 }

@@ -1,11 +1,12 @@
 import type { Price } from '../settings/budget.js';
+import type { ServiceTier } from '../settings/table.js';
 import { type Amount, costOf, eachPart, larger, NOTHING, plus, type Usage } from './usage.js';
 
 /** What a batch knows of how much one row takes. */
 export interface RowUse {
   /** The cap on passes under which all this was learnt. */
   maxPasses: number;
-  /** What a row would take at its cap on passes, with every reply at its cap. It stands in until rows have ended. */
+  /** About the most that a row takes, at its cap on passes. It stands in until rows have ended. */
   ceiling?: Amount;
   /** The rows that have run to their own end, with the sum of their charges and of those charges' squares. */
   count: number;
@@ -20,9 +21,25 @@ export function newRowUse(maxPasses: number, ceiling?: Amount): RowUse {
   return { maxPasses, ceiling, count: 0, sum: NOTHING, squares: NOTHING, largestReserve: NOTHING };
 }
 
-/** Rows that ended under another cap on passes say nothing of what a row takes now. */
-export function forPasses(use: RowUse | undefined, maxPasses: number): RowUse {
-  return use?.maxPasses === maxPasses ? use : { ...newRowUse(maxPasses), overrun: use?.overrun };
+/**
+ * Rows that ended under another cap on passes say little of what a row takes now, so one row goes first and shows it.
+ * In the batch tier that would take days, so there what was known is scaled to the new cap.
+ */
+export function forPasses(
+  use: RowUse | undefined,
+  { maxPasses, serviceTier }: { maxPasses: number; serviceTier?: ServiceTier },
+): RowUse {
+  if (use?.maxPasses === maxPasses) return use;
+  const scales = serviceTier === 'batch' && use && isKnown(use);
+  const ceiling = scales
+    ? plus(NOTHING, cautiousUse(use), Math.max(1, maxPasses / Math.max(1, use.maxPasses)))
+    : undefined;
+  return { ...newRowUse(maxPasses, ceiling), overrun: use?.overrun };
+}
+
+/** Whether there is anything to go by. */
+export function isKnown({ count, ceiling }: RowUse): boolean {
+  return count > 0 || ceiling !== undefined;
 }
 
 export function withWholeRow(use: RowUse, charged: Amount, largestReserve: Amount | undefined): RowUse {

@@ -2,7 +2,8 @@ import type { RowUse } from '../budget/row-use.js';
 import type { Amount, Usage } from '../budget/usage.js';
 import type { Budget } from '../settings/budget.js';
 import type { RunSpec } from '../settings/settings.js';
-import type { RunInput } from './contract.js';
+import type { CarriedBatch } from './carried-batch.js';
+import type { RowOutcome, RunInput } from './contract.js';
 import type { JobHeader, RunEvent, RunHeader, StopReason } from './record.js';
 
 export const BATCH_WORKFLOW = 'autoreasonBatch';
@@ -15,6 +16,9 @@ export const PAGE_WORKFLOW = 'autoreasonBatchPage';
 export const PAGE_MEMO = 'rows';
 
 export const DEFAULT_CONCURRENCY = 8;
+/** The most rows under way at once, where calls are live and where they wait in a provider's Batch API. */
+export const MOST_LIVE_ROWS = 500;
+export const MOST_WAITING_ROWS = 10_000;
 
 /** What all rows share. Its budget is that of the batch as a whole. */
 export type BatchSpec = Omit<RunSpec, 'task'>;
@@ -62,8 +66,8 @@ export interface BatchHeader extends JobHeader {
   charged: Amount;
   /** What a row takes. Absent in an execution that release 1.0 began. */
   rowUse?: RowUse;
-  /** For each row under way that had ended before, what `usage` counts of it already. */
-  usageBefore?: Record<RowKey, Usage>;
+  /** What `usage` counts already of the rows under way, because they had ended before. */
+  usageBefore?: Usage;
   /** Wall-clock time, across executions. */
   elapsedMs: number;
   /** The sum of the ended rows' running times, for forecasts. */
@@ -145,6 +149,8 @@ export interface BatchInput {
   events?: RunEvent[];
   /** Where continue-as-new left off. Default: the start of the queue. */
   cursor?: Cursor;
+  /** The rows that were under way then, and all else that `header` does not hold. */
+  carried?: CarriedBatch;
   /** The finished execution that this one follows. */
   previousRunId?: string;
 }
@@ -157,6 +163,20 @@ export interface MoreRows {
   queued?: number;
   total: number;
   concurrency: number;
+}
+
+export interface ClosedRow {
+  key: RowKey;
+  /** Absent if it was terminated or cancelled. */
+  outcome?: RowOutcome;
+}
+
+/** What a batch needs for the rows that outlive the execution which started them. */
+export interface RowActivities {
+  /** Those of these rows whose workflows have closed, or have been deleted. */
+  findClosedRows(batchId: string, keys: RowKey[], withOutcomes: boolean): Promise<ClosedRow[]>;
+  /** Terminates the rows that a closed batch has left running. It fails, to be retried, while the batch is open. */
+  endOrphanedRows(batchId: string): Promise<void>;
 }
 
 export function pageId(batchId: string, page: number): string {

@@ -41,12 +41,18 @@ export interface RowTerms {
   finishAt?: number;
   /** The job's rows that had yet to end when this one started, itself included. Absent if release 1.0 started it. */
   rowsLeft?: number;
+  /** It may outlive the execution of the batch that started it, so it signals its end. */
+  reportsEnd?: boolean;
+  /** What it had used when it started, if it had ended before. */
+  usageBefore?: Usage;
 }
 
 /** What a row returns to its batch. It holds no text, which would fill the batch's history. */
 export interface RowOutcome {
   succeeded: boolean;
   usage: Usage;
+  /** As in its terms. */
+  usageBefore?: Usage;
   /** A budget or a stop ended it before its own end. */
   cutShort?: boolean;
   charged: Amount;

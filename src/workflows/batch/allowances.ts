@@ -1,9 +1,11 @@
-import { affordableRows, affordsLoneRow } from '../../core/budget/admission.js';
+import { CancellationScope, condition } from '@temporalio/workflow';
+import { affordableRows, affordsAll, affordsLoneRow } from '../../core/budget/admission.js';
 import type { Leases } from '../../core/budget/leases.js';
 import type { RowUse } from '../../core/budget/row-use.js';
 import type { Amount } from '../../core/budget/usage.js';
+import type { AllowanceRequest } from '../../core/job/carried-batch.js';
 import { allowance, capsLowered } from '../signals.js';
-import type { RowWindow } from './window.js';
+import type { ActiveRow, RowWindow } from './window.js';
 
 /** Decides which rows the budget pays for, and answers those that ask for a higher allowance. */
 export class Allowances {
@@ -11,6 +13,11 @@ export class Allowances {
   hasRefused = false;
   /** Counts the times that the caps have been lowered. */
   version = 0;
+  /** Something has changed since the requests were last gone through. */
+  isDue = false;
+  readonly requests = new Map<ActiveRow, AllowanceRequest>();
+  /** The rows that have not said what they hold since the caps were lowered. */
+  readonly recalled = new Set<ActiveRow>();
 
   /** `rowUse` gives nothing in an execution that release 1.0 began, which admits every row. */
   constructor(
@@ -19,22 +26,36 @@ export class Allowances {
     private readonly rowUse: () => RowUse | undefined,
   ) {}
 
+  /** Goes through the requests once for all the changes that a workflow task brings, however many rows there are. */
+  start(): void {
+    this.grant();
+    void CancellationScope.nonCancellable(async () => {
+      for (;;) {
+        await condition(() => this.isDue && this.window.signals.hasRoom);
+        this.serve();
+      }
+    });
+  }
+
   /** Whether the budget is likely to finish one more row, which has been charged this much already. */
   admits(charged: Amount): boolean {
     const use = this.rowUse();
-    if (!use || this.leases.capped.length === 0) return true;
-    const { rows } = this.window;
-    if (rows.length === 0) return affordsLoneRow(charged, this.left(), use);
+    const { leases } = this;
+    if (!use || leases.capped.length === 0) return true;
+    const { size } = this.window;
+    if (size === 0) return affordsLoneRow(charged, leases.left, use);
+    if (this.recalled.size > 0) return false;
     return (
-      !this.isRecalling && affordableRows([...rows.map((row) => row.charged), charged], this.left(), use) > rows.length
+      affordsAll(size + 1, leases.left, use) || affordableRows([...leases.charges, charged], leases.left, use) > size
     );
   }
 
-  requested(id: string, need: Amount, charged: Amount, version = this.version): void {
+  requested(id: string, need: Amount, charged: Amount, version = this.version, isAhead = false): void {
     const row = this.window.find(id);
     if (!row || version !== this.version) return;
+    this.requests.set(row, { need, isAhead });
     // A row that continues as new may lose its `rowHolds`, and this says as much.
-    Object.assign(row, { need, charged, isRecalled: false });
+    this.recalled.delete(row);
     this.leases.shrink(row.key, charged);
     this.grant();
   }
@@ -47,37 +68,23 @@ export class Allowances {
   /** Voids every allowance. None is granted until each row has said what it holds. */
   recall(steerings: number | undefined): void {
     this.version++;
-    for (const row of this.window.rows) Object.assign(row, { need: undefined, isRecalled: true });
-    this.window.signal(this.window.rows, capsLowered, this.leases.capped, this.version, steerings);
+    this.requests.clear();
+    for (const row of this.window.rows) this.recalled.add(row);
+    this.window.broadcast(capsLowered, this.leases.capped, this.version, steerings);
   }
 
   reported(id: string, committed: Amount, version: number): void {
     const row = this.window.find(id);
     // The row's next request may overtake this report, and may have been granted by now.
-    if (!row?.isRecalled || version !== this.version) return;
-    Object.assign(row, { charged: committed, isRecalled: false });
+    if (!row || version !== this.version || !this.recalled.delete(row)) return;
     this.leases.shrink(row.key, committed);
     this.grant();
   }
 
-  /**
-   * Serves the rows that wait, oldest first, as far as the budget is likely to finish them. If all wait and none is
-   * served, the youngest is refused, and ends.
-   */
-  grant(): void {
-    if (this.isRecalling) return;
-    const { rows } = this.window;
-    for (const row of rows.slice(0, this.funded())) {
-      const granted = row.need && this.leases.raise(row.key, row.need);
-      if (!granted) continue;
-      row.need = undefined;
-      this.window.signal([row], allowance, granted, this.termsVersion);
-    }
-    const youngest = rows.at(-1);
-    if (!youngest || !rows.every((row) => row.need)) return;
-    youngest.need = undefined;
-    this.hasRefused = true;
-    this.window.signal([youngest], allowance, null, this.termsVersion);
+  rowEnded(row: ActiveRow): void {
+    this.requests.delete(row);
+    this.recalled.delete(row);
+    this.grant();
   }
 
   /** What a row is told of `version`. */
@@ -85,26 +92,47 @@ export class Allowances {
     return this.rowUse() && this.version;
   }
 
-  private get isRecalling(): boolean {
-    return this.window.rows.some((row) => row.isRecalled);
+  private grant(): void {
+    if (!this.rowUse()) this.serve();
+    else this.isDue = this.requests.size > 0;
   }
 
+  /**
+   * Serves the rows that have asked, oldest first, as far as the budget is likely to finish them. If all wait and none
+   * is served, the youngest is refused, and ends.
+   */
+  private serve(): void {
+    this.isDue = false;
+    if (this.recalled.size > 0 || this.requests.size === 0) return;
+    const { rows, signals } = this.window;
+    const funded = this.funded();
+    for (const [index, row] of rows.entries()) {
+      const request = this.requests.get(row);
+      if (!request) continue;
+      if (!signals.hasRoom) {
+        this.isDue = true;
+        return;
+      }
+      const granted = index < funded ? this.leases.raise(row.key, request.need) : null;
+      if (granted || request.isAhead) this.answer(row, granted);
+    }
+    const youngest = rows.at(-1);
+    if (!youngest || this.requests.size < rows.length) return;
+    this.hasRefused = true;
+    this.answer(youngest, null);
+  }
+
+  private answer(row: ActiveRow, granted: Amount | null): void {
+    this.requests.delete(row);
+    void this.window.signals.send(row, allowance, granted, this.termsVersion);
+  }
+
+  /** How many of the oldest rows the budget is likely to finish. */
   private funded(): number {
     const use = this.rowUse();
-    const { rows } = this.window;
-    if (!use || !rows.some((row) => row.need)) return rows.length;
-    return Math.max(
-      1,
-      affordableRows(
-        rows.map((row) => row.charged),
-        this.left(),
-        use,
-      ),
-    );
-  }
-
-  private left(): Amount {
-    const charges = new Map(this.window.rows.map(({ key, charged }) => [key, charged]));
-    return this.leases.left((key) => charges.get(key));
+    const { size } = this.window;
+    const { left } = this.leases;
+    if (!use || affordsAll(size, left, use)) return size;
+    return Math.max(1, affordableRows(this.leases.charges, left, use));
   }
 }

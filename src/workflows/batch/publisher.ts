@@ -1,12 +1,14 @@
 import { CancellationScope, condition, setCurrentDetails, upsertMemo } from '@temporalio/workflow';
 import { uiDetails } from '../../core/display/temporal-ui.js';
-import type { BatchCheckpoint } from '../../core/job/batch.js';
+import type { BatchCheckpoint, BatchHeader } from '../../core/job/batch.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
 import { newEvent, type RunEvent } from '../../core/job/record.js';
 import { local } from '../activities.js';
 
 /** Counts are published no more often than this, since rows may end many times a second. Events go out at once. */
 const QUIET_MS = 1000;
+/** The header lists the rows under way, so that of a wide batch is published less often. */
+const QUIET_MS_A_ROW = 1;
 
 /** Publishes a batch's header to the store, to history and to the memo. */
 export class Publisher {
@@ -42,12 +44,12 @@ export class Publisher {
     for (let first = true; ; first = false) {
       await condition(() => this.isStale || isUrgent());
       if (this.isClosing) return;
-      await this.publish(first || this.events.length > 0);
-      await condition(isUrgent, QUIET_MS);
+      const { active } = await this.publish(first || this.events.length > 0);
+      await condition(isUrgent, Math.max(QUIET_MS, active.length * QUIET_MS_A_ROW));
     }
   }
 
-  private async publish(withSettings: boolean): Promise<void> {
+  private async publish(withSettings: boolean): Promise<BatchHeader> {
     this.isStale = false;
     const { header, saved } = this.snapshot();
     await local.saveCheckpoint({ header, events: this.events.splice(0), ...(withSettings && { saved }) });
@@ -61,5 +63,6 @@ export class Publisher {
         `${header.active.length} under way`,
       ]),
     );
+    return header;
   }
 }

@@ -6,43 +6,61 @@ import {
   type SignalDefinition,
   startChild,
 } from '@temporalio/workflow';
-import { type Amount, NOTHING, type Usage } from '../../core/budget/usage.js';
+import type { Usage } from '../../core/budget/usage.js';
 import { uiSummary } from '../../core/display/temporal-ui.js';
-import type { BatchHeader, RowKey } from '../../core/job/batch.js';
+import { type BatchHeader, MOST_LIVE_ROWS, type RowKey } from '../../core/job/batch.js';
 import type { Park } from '../../core/job/calls.js';
-import { HEADER_MEMO, type RowOutcome, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
+import type { CarriedBatch } from '../../core/job/carried-batch.js';
+import { HEADER_MEMO, type RowOutcome, type RowTerms, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
 import { rowRunId } from '../../core/job/ids.js';
+import { rowPriority } from '../../core/job/priority.js';
 import { newRunHeader } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
 import { Outbox } from '../outbox.js';
+import { reportEnd } from '../signals.js';
+import { RowSignals } from './row-signals.js';
+import { Sweeper } from './sweeper.js';
 
 type RowWorkflow = (input: RunInput) => Promise<RowOutcome>;
 
 export interface ActiveRow {
   key: RowKey;
-  handle: Promise<ChildWorkflowHandle<RowWorkflow>>;
+  id: string;
+  startedAt: number;
   outbox: Outbox;
+  /** Set if this execution started it. Temporal tells no other of its end. */
+  child?: Promise<ChildWorkflowHandle<RowWorkflow>>;
+  /** It will signal its end. */
+  reportsEnd: boolean;
   parked?: Park;
-  /** The allowance that it is waiting for. */
-  need?: Amount;
-  /** What it had been charged when it last said. */
-  charged: Amount;
-  /** The caps have been lowered, and it has not yet said what it holds. */
-  isRecalled?: boolean;
-  /** Of a row that had ended before. */
+  /** Of a row that had ended before. It is not carried, so the row's outcome has it too. */
   usageBefore?: Usage;
 }
 
-/** The rows under way, each an attached child workflow. A row's slot is freed however it ends. */
+/**
+ * The rows under way, each a child workflow that may outlive this execution. A row's slot is freed however it ends:
+ * Temporal tells the execution that started it, the row tells a later one, and the sweeper finds one that could not.
+ */
 export class RowWindow {
+  readonly signals: RowSignals;
+  readonly sweeper: Sweeper;
+  /** The workflows that this execution has started, and that have not closed. */
+  children = 0;
   private readonly byId = new Map<string, ActiveRow>();
   private bytesStarting = 0;
 
-  /** `isLegacy` if release 1.0 began this execution, whose history has its signals sent all at once. */
   constructor(
     private readonly header: BatchHeader,
+    /** Set if release 1.0 began this execution, whose rows end with it. */
     private readonly isLegacy: boolean,
-  ) {}
+    /** It gets no outcome if the row was terminated, or could not start. */
+    private readonly onEnd: (row: ActiveRow, outcome: RowOutcome | undefined) => void,
+    carried?: CarriedBatch,
+  ) {
+    this.sweeper = new Sweeper(header.id, (key, outcome) => this.end(this.find(rowRunId(header.id, key)), outcome));
+    this.signals = new RowSignals(isLegacy, (row) => this.sweeper.suspect(row.key), carried?.broadcasts);
+    for (const key of carried?.closing ?? []) this.sweeper.expectClose(key);
+  }
 
   /** Oldest first. */
   get rows(): ActiveRow[] {
@@ -53,56 +71,99 @@ export class RowWindow {
     return this.byId.size;
   }
 
+  /** No row is under way, and the workflow of each that has ended has closed. */
+  get isDrained(): boolean {
+    return this.size === 0 && this.sweeper.closing.size === 0;
+  }
+
+  /** After `detach`: whether this execution can end, and the next would miss nothing. */
+  get isDetached(): boolean {
+    return this.bytesStarting === 0 && this.signals.isIdle && this.rows.every(({ reportsEnd }) => reportsEnd);
+  }
+
   find(id: string): ActiveRow | undefined {
     return this.byId.get(id);
   }
 
-  hasRoom(key: RowKey, bytes: number): boolean {
+  /** Whether this row can start now, if there is a slot for it. */
+  canStart(key: RowKey, bytes: number): boolean {
     const fitsWave = this.bytesStarting === 0 || this.bytesStarting + bytes <= MAX_WAVE_BYTES;
-    return this.size < this.header.concurrency && fitsWave && !this.byId.has(rowRunId(this.header.id, key));
+    return fitsWave && !this.byId.has(rowRunId(this.header.id, key)) && !this.sweeper.closing.has(key);
   }
 
-  /** `onEnd` gets nothing if the row was terminated, or could not start. */
-  start(key: RowKey, input: RunInput, bytes: number, onEnd: (outcome: RowOutcome | undefined) => void): void {
+  start(key: RowKey, input: RunInput & { row: RowTerms }, bytes: number): void {
     const id = rowRunId(this.header.id, key);
     const { taskQueue, steerings } = this.header;
-    const { carried } = input;
-    const header = { ...(carried?.header ?? newRunHeader(input.spec, { id, taskQueue, fingerprint: {} })), steerings };
+    const { spec, carried } = input;
+    const header = { ...(carried?.header ?? newRunHeader(spec, { id, taskQueue, fingerprint: {} })), steerings };
+    // A report costs a row a workflow task, so most are asked for one only if they outlive this execution.
+    const reportsEnd = this.size >= MOST_LIVE_ROWS;
+    const usageBefore = carried?.progress.account.usage;
+    const row = { ...input.row, reportsEnd, usageBefore };
     // A cancelled batch stops its rows by signal, so that each keeps its best draft.
-    const handle = CancellationScope.nonCancellable(() =>
+    const child = CancellationScope.nonCancellable(() =>
       startChild<RowWorkflow>(RUN_WORKFLOW, {
         workflowId: id,
-        args: [carried ? { ...input, carried: { ...carried, header } } : { ...input, header }],
+        args: [carried ? { spec, row, carried: { ...carried, header } } : { spec, row, header }],
         memo: { [HEADER_MEMO]: header },
         staticSummary: uiSummary(`${this.header.bySection ? 'section' : 'row'} ${key}`, header.title),
+        parentClosePolicy: this.isLegacy ? 'TERMINATE' : 'ABANDON',
+        priority: rowPriority(this.header),
       }),
     );
-    this.byId.set(id, {
-      key,
-      handle,
-      outbox: new Outbox(),
-      charged: carried?.progress.account.charged ?? NOTHING,
-      usageBefore: carried?.progress.account.usage,
-    });
+    const active = { key, id, startedAt: Date.now(), outbox: new Outbox(), child, reportsEnd, usageBefore };
+    this.byId.set(id, active);
+    this.children++;
     this.bytesStarting += bytes;
-    void handle
+    void child
       .finally(() => {
         this.bytesStarting -= bytes;
       })
-      .then((child) => child.result())
+      .then((started) => started.result())
       .catch(outcomeInFailure)
       .then((outcome) => {
-        this.byId.delete(id);
-        onEnd(outcome);
+        this.children--;
+        // If it reported its end, the same row may be under way again by now.
+        if (this.find(id) === active) this.end(active, outcome);
       });
   }
 
-  /** A row that has just ended misses the signal, and needs none. */
-  signal<Args extends unknown[]>(rows: ActiveRow[], signal: SignalDefinition<Args> | string, ...args: Args): void {
-    for (const { handle, outbox } of rows) {
-      const send = async (): Promise<void> => (await handle).signal(signal, ...args);
-      (this.isLegacy ? CancellationScope.nonCancellable(send) : outbox.send(send)).catch(() => {});
+  /** Takes over a row that an earlier execution started. */
+  adopt(key: RowKey, startedAt: number): ActiveRow {
+    const row = { key, id: rowRunId(this.header.id, key), startedAt, outbox: new Outbox(), reportsEnd: true };
+    this.byId.set(row.id, row);
+    this.sweeper.watch(key);
+    return row;
+  }
+
+  /** A row has signalled its end. Its workflow closes after that, which needs a worker, so the batch waits for it. */
+  reported(id: string, outcome: RowOutcome): void {
+    const row = this.find(id);
+    if (!row) return;
+    this.end(row, outcome);
+    this.sweeper.expectClose(row.key);
+  }
+
+  broadcast<Args extends unknown[]>(signal: SignalDefinition<Args> | string, ...args: Args): void {
+    this.signals.broadcast(this.rows, signal, ...args);
+  }
+
+  /** Readies the rows to outlive this execution. One that misses the signal has closed, and Temporal will say so. */
+  detach(): void {
+    this.signals.hold();
+    for (const row of this.rows.filter(({ reportsEnd }) => !reportsEnd)) {
+      void this.signals.send(row, reportEnd).then((wasDelivered) => {
+        row.reportsEnd = wasDelivered;
+      });
     }
+  }
+
+  private end(row: ActiveRow | undefined, outcome: RowOutcome | undefined): void {
+    if (!row) return;
+    this.byId.delete(row.id);
+    this.signals.forget(row);
+    this.sweeper.forget(row.key);
+    this.onEnd(row, outcome);
   }
 }
 

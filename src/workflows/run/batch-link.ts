@@ -1,8 +1,29 @@
-import { type ExternalWorkflowHandle, getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  getExternalWorkflowHandle,
+  type SignalDefinition,
+  sleep,
+  workflowInfo,
+} from '@temporalio/workflow';
 
-/** The batch of which this run is a row. */
-export function batchHandle(): ExternalWorkflowHandle {
+const RETRY_MS = 5000;
+
+/**
+ * Signals the batch of which this run is a row, in whichever execution it is. One that has had Temporal's 10,000
+ * signals is about to continue as new, so the signal is sent again.
+ */
+export async function signalBatch<Args extends unknown[]>(
+  signal: SignalDefinition<Args>,
+  ...args: Args
+): Promise<void> {
   const { parent } = workflowInfo();
   if (!parent) throw new Error('Only a child of a batch can be a row.');
-  return getExternalWorkflowHandle(parent.workflowId);
+  for (;;) {
+    try {
+      return await getExternalWorkflowHandle(parent.workflowId).signal(signal, ...args);
+    } catch (error) {
+      if (!(error instanceof ApplicationFailure && error.type?.endsWith('SignalCountLimitExceeded'))) throw error;
+    }
+    await sleep(RETRY_MS, { summary: 'the batch has had too many signals' });
+  }
 }

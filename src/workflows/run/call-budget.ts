@@ -4,10 +4,12 @@ import { estimatedTokens, reserveFor } from '../../core/budget/sizing.js';
 import { type Amount, larger, minus, NOTHING, plus } from '../../core/budget/usage.js';
 import { formatCost } from '../../core/display/labels.js';
 import type { CallRequest, CallResult } from '../../core/job/calls.js';
+import type { RowTerms } from '../../core/job/contract.js';
 import { isFinished } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
+import { settingOf } from '../../core/settings/settings.js';
 import { allowance, capsLowered, rowHolds, rowNeeds } from '../signals.js';
-import { batchHandle } from './batch-link.js';
+import { signalBatch } from './batch-link.js';
 import { Halt } from './endings.js';
 import type { Journal } from './journal.js';
 import { type RunState, sizingOf } from './state.js';
@@ -20,7 +22,8 @@ export class CallBudget {
   private bytesInFlight = 0;
   /** Counts whatever may make room: an ended call, or the batch's answer. */
   private changes = 0;
-  private lease: 'held' | 'asked' | 'refused' = 'held';
+  /** A row that has asked `ahead` had calls in flight. If that is `declined`, it waits for them and asks again. */
+  private lease: 'held' | 'asked' | 'refused' | 'ahead' | 'declined' = 'held';
 
   constructor(
     private readonly run: RunState,
@@ -29,7 +32,8 @@ export class CallBudget {
     setHandler(allowance, (granted, version) => {
       if (version !== undefined && version !== run.row?.version) return;
       if (granted && run.row) run.row.allowance = granted;
-      this.lease = granted ? 'held' : 'refused';
+      const denied = this.lease === 'ahead' ? 'declined' : 'refused';
+      this.lease = granted ? 'held' : denied;
       this.changes++;
     });
     setHandler(capsLowered, (...lowered) => this.giveBackAllowance(...lowered));
@@ -75,6 +79,8 @@ export class CallBudget {
   admit(reserve: Amount, bytes: number): boolean {
     const { ledger, halt } = this.run;
     if (halt) throw new Halt(halt);
+    // The run must not get so far as to ask again, or to continue as new, while an answer is on its way.
+    if (this.lease === 'ahead') return false;
     const fitsWave = ledger.callsInFlight === 0 || this.bytesInFlight + bytes <= MAX_WAVE_BYTES;
     const need = ledger.committedWith(reserve);
     if (!fitsWave || !this.isWithinBudget(need) || !this.isWithinLease(need)) return false;
@@ -85,7 +91,7 @@ export class CallBudget {
 
   /** Waits for a call to end or for the batch to answer, or halts the run if neither can make room for the reserve. */
   async untilChange(reserve: Amount): Promise<void> {
-    const { ledger, row, header } = this.run;
+    const { ledger, row } = this.run;
     const need = ledger.committedWith(reserve);
     const seen = this.changes;
     // Calls in flight mostly use less than their reserves, so money is short only when there are none.
@@ -94,13 +100,24 @@ export class CallBudget {
         this.run.halt = 'budget';
         throw new Halt('budget');
       }
-      if (this.lease === 'held') {
-        this.lease = 'asked';
-        row.allowance = ledger.committedWith(NOTHING);
-        await batchHandle().signal(rowNeeds, header.id, need, row.allowance, row.version);
-      }
+      if (this.lease === 'held' || this.lease === 'declined') await this.ask(row, need, 'asked');
+    } else if (row && this.lease === 'held' && !this.isWithinLease(need) && this.callsWaitLong) {
+      await this.ask(row, need, 'ahead');
     }
     await condition(() => this.changes !== seen);
+  }
+
+  /** In the batch tier a call may take a day, so one that could go beside it does not wait for it. */
+  private get callsWaitLong(): boolean {
+    return settingOf(this.run.spec, 'serviceTier') === 'batch';
+  }
+
+  /** Gives back all that is neither charged nor reserved, and asks the batch for `need`. */
+  private ask(row: RowTerms, need: Amount, lease: 'asked' | 'ahead'): Promise<void> {
+    const { ledger, header } = this.run;
+    this.lease = lease;
+    row.allowance = ledger.committedWith(NOTHING);
+    return signalBatch(rowNeeds, header.id, need, row.allowance, row.version, lease === 'ahead');
   }
 
   /** No further call is admitted until the batch grants an allowance under its new caps. */
@@ -113,7 +130,7 @@ export class CallBudget {
       this.lease = 'held';
       this.changes++;
       CancellationScope.nonCancellable(() =>
-        batchHandle().signal(rowHolds, header.id, ledger.committedWith(NOTHING), version),
+        signalBatch(rowHolds, header.id, ledger.committedWith(NOTHING), version),
       ).catch(() => {});
     }
     this.journal.event('extend', "the batch's budget is lowered");

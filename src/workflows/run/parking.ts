@@ -4,7 +4,7 @@ import { namedModels } from '../../core/settings/models.js';
 import { local } from '../activities.js';
 import { Outbox } from '../outbox.js';
 import { rowParked, rowResumed } from '../signals.js';
-import { batchHandle } from './batch-link.js';
+import { signalBatch } from './batch-link.js';
 import { RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
 import type { RunState } from './state.js';
@@ -70,7 +70,7 @@ export class Parking {
     header.parked = park;
     this.journal.event('park', park.message);
     await this.journal.checkpoint();
-    const report = (): Promise<void> => batchHandle().signal(rowParked, header.id, park);
+    const report = (): Promise<void> => signalBatch(rowParked, header.id, park);
     if (row) await (legacy ? report() : this.reports.send(report));
     const probes = !row && (legacy || suspension.isWorthProbing(park));
     if (!released() && (await suspension.untilProbeIsDue(probes ? this.run.worker.probeAfterMs : undefined))) {
@@ -78,7 +78,7 @@ export class Parking {
     }
     // Only a batch that sets `version` listens for this. Another call may have parked the row again by now.
     if (row?.version !== undefined && !legacy && !this.run.halt && !this.run.header.parked)
-      await this.reports.send(() => batchHandle().signal(rowResumed, header.id));
+      await this.reports.send(() => signalBatch(rowResumed, header.id));
   }
 
   release(by: 'resume' | 'probe', detail?: string): void {

@@ -6,10 +6,12 @@ import {
   makeContinueAsNewFunc,
   patched,
   rootCause,
+  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
 import { NOT_REVIEWED } from '../../core/advice/outcome-warnings.js';
 import { messageOf } from '../../core/errors.js';
+import type { Park } from '../../core/job/calls.js';
 import { HEADER_MEMO, type RowOutcome, type RunInput } from '../../core/job/contract.js';
 import {
   type Checkpoint,
@@ -29,8 +31,10 @@ import type { Context, Strategy } from '../../strategies/strategy.js';
 import { closeCollector } from '../batch-tier/collector-link.js';
 import type { Conventions } from '../conventions.js';
 import { FORMAT_1 } from '../format-1/index.js';
+import { reportEnd, rowEnded } from '../signals.js';
 import { Approval } from './approval.js';
 import { Asker } from './asker.js';
+import { signalBatch } from './batch-link.js';
 import { CallBudget } from './call-budget.js';
 import { Caller } from './caller.js';
 import { contextOf } from './context.js';
@@ -52,6 +56,14 @@ const RECORDED_HEURISTICS = 'recorded-heuristics';
 
 export type RunWorkflow = (input: RunInput) => Promise<RunResult>;
 type RunOutcome = RunResult | RowOutcome;
+
+interface End {
+  stopReason?: StopReason;
+  error?: string;
+  decision?: Decision;
+  /** Set if a row fails where a run of its own would have parked. */
+  unmended?: Park;
+}
 
 /** The run workflow, with strategies of your own beside the built-in ones. Export it as `autoreasonRun`. */
 export function createRunWorkflow({ strategies = [] }: { strategies?: readonly Strategy[] } = {}): RunWorkflow {
@@ -104,6 +116,9 @@ class Run {
     state.header.status = state.suspension.status;
     if (journal.hasEvents) void journal.checkpoint();
     acceptSteering(state, journal, this.parking, halt);
+    setHandler(reportEnd, () => {
+      if (state.row) state.row.reportsEnd = true;
+    });
     state.clock.watch(
       () => state.spec.maxTime,
       () => halt('budget'),
@@ -179,10 +194,12 @@ class Run {
     // Any other error would only fail the workflow task, and leave the run open for ever.
     const message = rootCause(error) ?? messageOf(error);
     if (halted && !wasCancelled) return this.conclude(halted);
-    const outcome = await this.finish(halted ? { stopReason: halted } : { error: message });
+    const unmended = error instanceof RunFailure ? error.park : undefined;
+    // A cancelled workflow has no result, so a row tells its batch what it has spent, unless release 1.0 started it.
+    if (wasCancelled && state.row?.version !== undefined) state.row.reportsEnd = true;
+    const outcome = await this.finish(halted ? { stopReason: halted } : { error: message, unmended });
     if (wasCancelled) throw error;
-    const park = error instanceof RunFailure ? error.park : undefined;
-    throw ApplicationFailure.nonRetryable(message, 'RunFailed', { ...outcome, unmended: park });
+    throw ApplicationFailure.nonRetryable(message, 'RunFailed', outcome);
   }
 
   /** Ends the run, once a person has decided if it needs that. A run that they send back or extend goes on as new. */
@@ -206,8 +223,7 @@ class Run {
     return this.continueAsNew();
   }
 
-  private async finish(end: { stopReason?: StopReason; error?: string; decision?: Decision }): Promise<RunOutcome> {
-    const { stopReason, error, decision } = end;
+  private async finish({ stopReason, error, decision, unmended }: End): Promise<RunOutcome> {
     const { header, progress, row } = this.state;
     Object.assign(header, {
       status: stopReason ? 'completed' : 'failed',
@@ -222,14 +238,20 @@ class Run {
     const result = resultOf(checkpoint);
     if (!row) return result;
     const { account, largestReserve, overrun } = progress;
-    return {
+    const outcome: RowOutcome = {
       succeeded: succeeded(result),
       cutShort: wasCutShort(result),
       warnings: result.warnings,
       ...account,
+      usageBefore: row.usageBefore,
       largestReserve,
       overrun,
+      unmended,
     };
+    // The signal fails only if the batch has been terminated, and the row's record is whole without it.
+    if (row.reportsEnd)
+      await CancellationScope.nonCancellable(() => signalBatch(rowEnded, header.id, outcome)).catch(() => {});
+    return outcome;
   }
 
   private saved(): Checkpoint['saved'] {
