@@ -25,6 +25,7 @@ import { runTool } from './heartbeat.js';
 import { EndWatcher } from './job-ends.js';
 import { assertKnownCall, assertKnownChecks } from './known-input.js';
 import { dropPages, readPage } from './pages.js';
+import { rowActivities } from './rows.js';
 
 export interface ActivityOptions {
   /** A config file's path, or its content. Default: AUTOREASON_CONFIG, or ./autoreason.yaml if it exists. */
@@ -140,6 +141,7 @@ export function openActivities(
     readPage,
     dropPages,
     ...batchTierActivities({ endpoints, draining, recorder, log }),
+    ...rowActivities,
   };
   const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
   if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);

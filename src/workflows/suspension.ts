@@ -14,7 +14,7 @@ export class Suspension {
   /** Counts releases, so that a waiter can tell that one came, and of which kind. */
   releases = 0;
   lastRelease: 'resume' | 'probe' = 'resume';
-  private failedProbes = 0;
+  failedProbes = 0;
 
   get isActive(): boolean {
     return this.paused || this.parked !== null;

@@ -7,6 +7,7 @@ import { MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import type { RunStore } from '../../store/store.js';
 import { latestEvents } from '../../temporal/history.js';
 import { inParallel } from '../../temporal/in-parallel.js';
+import { rowsUnderWay } from '../../temporal/open-rows.js';
 import { firstPayload } from '../../temporal/payloads.js';
 import { describeIfAny } from './executions.js';
 
@@ -37,7 +38,7 @@ export async function endOrphanedActivities(client: Client, store: RunStore, id:
       if (!(error instanceof ActivityNotFoundError)) throw error;
     }
   });
-  await inParallel(raw.pendingChildren ?? [], (row) => endOrphanedActivities(client, store, row.workflowId ?? ''));
+  await inParallel(rowsUnderWay(description), (row) => endOrphanedActivities(client, store, row));
 }
 
 /** A call of the batch tier has no heartbeat: it is started, but waits at its provider. */

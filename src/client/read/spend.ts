@@ -21,15 +21,16 @@ export class Spend {
     return { ...header, usage };
   }
 
-  private async ofBatch({ id, active, usage, usageBefore }: BatchHeader, isOrphaned: boolean): Promise<Usage> {
+  private async ofBatch(
+    { id, active, usage, usageBefore = NO_USAGE }: BatchHeader,
+    isOrphaned: boolean,
+  ): Promise<Usage> {
     const ids = active.map((key) => rowRunId(id, key));
     const headers = await this.session.hosting.peek(ids);
-    this.tallies = new Map([...this.tallies].filter(([row]) => ids.includes(row)));
-    return active.reduce((total, key, index) => {
-      const before = usageBefore?.[key] ?? NO_USAGE;
-      const now = this.ofRun(rowRunId(id, key), headers[index] ?? null, isOrphaned);
-      return now.calls < before.calls ? total : addUsage(total, usageSince(before, now));
-    }, usage);
+    const underWay = new Set(ids);
+    this.tallies = new Map([...this.tallies].filter(([row]) => underWay.has(row)));
+    const now = ids.map((row, index) => this.ofRun(row, headers[index] ?? null, isOrphaned)).reduce(addUsage, NO_USAGE);
+    return now.calls < usageBefore.calls ? usage : addUsage(usage, usageSince(usageBefore, now));
   }
 
   private ofRun(id: string, header: Header | null, isOrphaned: boolean): Usage {

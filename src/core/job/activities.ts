@@ -3,7 +3,7 @@ import type { CheckFailure, Checks } from '../checks/schema.js';
 import type { Verification, VerifierInfo } from '../checks/verification.js';
 import type { RunSpec } from '../settings/settings.js';
 import type { TestCase } from '../settings/tests.js';
-import type { BatchCheckpoint, RowOrder } from './batch.js';
+import type { BatchCheckpoint, RowActivities, RowOrder } from './batch.js';
 import type { BatchTierActivities } from './batch-tier.js';
 import type { CacheHint, CallRequest, CallResult, WorkerFacts } from './calls.js';
 import type { Checkpoint } from './record.js';
@@ -43,7 +43,7 @@ export interface ProjectOutcome extends Verification {
   patch: string;
 }
 
-export interface RunActivities extends BatchTierActivities {
+export interface RunActivities extends BatchTierActivities, RowActivities {
   describeWorker(models: string[]): Promise<WorkerFacts>;
   callModel(request: CallRequest, cache?: CacheHint): Promise<CallResult>;
   checkDraft(request: CheckRequest): Promise<CheckFailure[]>;

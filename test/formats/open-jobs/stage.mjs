@@ -79,7 +79,8 @@ export async function openStage(root, folder, baseEnv) {
   async function executions() {
     const all = [];
     for await (const { workflowId, runId, type } of workflow.list()) {
-      if (type !== 'autoreasonBatchPage' && !workflowId.endsWith('-uncapped')) all.push({ workflowId, runId });
+      const isJob = type !== 'autoreasonBatchPage' && !workflowId.includes('/watchdog-');
+      if (isJob && !workflowId.endsWith('-uncapped')) all.push({ workflowId, runId });
     }
     return all;
   }
