@@ -1,11 +1,14 @@
 import type { Limits } from '../config/providers.js';
 import { LONGEST_ACTIVITY_WAIT_MS } from '../core/job/calls.js';
+import { jobIdOf } from '../core/job/ids.js';
 
 const MINUTE_MS = 60_000;
 /** Requests are spaced this much wider than the limit allows, since network delay can bunch them up. */
 const PACING_SLACK = 1.02;
 /** How far the pace may catch up after the process was busy, as a share of a minute. */
 const CATCH_UP = 0.005;
+/** Rows take tokens no further ahead of an even pace than this. A minute's all at once would shut out single runs. */
+const ROW_BURST_MS = 3000;
 
 export interface Permit {
   release(use: PermitUse): void;
@@ -21,10 +24,14 @@ export interface PermitUse {
 interface Waiter {
   tokens: number;
   givesWay: boolean;
+  job: string;
+  isRow: boolean;
+  /** Each job has one call in each round. */
+  round: number;
   admit(permit: Permit | null): void;
 }
 
-/** One provider's rate limits, shared by all the calls of a worker. Calls are admitted in the order in which they came. */
+/** One provider's rate limits, shared by all the calls of a worker. Jobs take turns, and a job's calls keep their order. */
 export class RateLimiter {
   private readonly waiting: Waiter[] = [];
   private recent: { at: number; tokens: number }[] = [];
@@ -34,6 +41,10 @@ export class RateLimiter {
   private cooledAt = Number.NEGATIVE_INFINITY;
   private coolUntil = 0;
   private nextRequestAt = 0;
+  /** That of the call admitted last. */
+  private round = 0;
+  /** When the rows' tokens so far would have been taken at an even pace. */
+  private rowsPacedUntil = 0;
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly limits: Limits) {}
@@ -45,9 +56,9 @@ export class RateLimiter {
 
   /**
    * Resolves when the call may be sent; null if `signal` aborts first, or the provider asks for a long wait. A call that
-   * `givesWay` waits behind all that do not.
+   * `givesWay` waits behind all that do not. `runId` names the run or row that makes the call.
    */
-  acquire(tokens: number, signal: AbortSignal, givesWay = false): Promise<Permit | null> {
+  acquire(tokens: number, signal: AbortSignal, givesWay = false, runId = ''): Promise<Permit | null> {
     return new Promise((resolve) => {
       if (signal.aborted) return resolve(null);
       const giveUp = (): void => {
@@ -55,16 +66,23 @@ export class RateLimiter {
         resolve(null);
         this.admitDue();
       };
+      const job = jobIdOf(runId);
+      const previous = this.waiting.findLast((other) => other.job === job && other.givesWay === givesWay);
       const waiter: Waiter = {
         tokens,
         givesWay,
+        job,
+        isRow: job !== runId,
+        round: Math.max(previous?.round ?? 0, this.round) + 1,
         admit(permit) {
           signal.removeEventListener('abort', giveUp);
           resolve(permit);
         },
       };
       signal.addEventListener('abort', giveUp, { once: true });
-      const lastAhead = this.waiting.findLastIndex((other) => givesWay || !other.givesWay);
+      const lastAhead = this.waiting.findLastIndex((other) =>
+        other.givesWay === givesWay ? other.round <= waiter.round : givesWay,
+      );
       this.waiting.splice(lastAhead + 1, 0, waiter);
       this.admitDue();
     });
@@ -76,13 +94,15 @@ export class RateLimiter {
     const room = this.limits.maxConcurrent ?? Math.floor(this.concurrency);
     for (let next = this.waiting[0]; next && this.inFlight < room; next = this.waiting[0]) {
       const now = performance.now();
-      const dueAt = Math.max(this.coolUntil, this.nextRequestAt, this.tokensFreeAt(next.tokens, now));
+      const pacedAt = next.isRow ? this.rowsPacedUntil - ROW_BURST_MS : 0;
+      const dueAt = Math.max(this.coolUntil, this.nextRequestAt, pacedAt, this.tokensFreeAt(next.tokens, now));
       if (dueAt > now) {
         this.timer = setTimeout(() => this.admitDue(), dueAt - now);
         return;
       }
       this.waiting.shift();
-      next.admit(this.grant(next.tokens, now));
+      this.round = next.round;
+      next.admit(this.grant(next, now));
     }
   }
 
@@ -101,11 +121,14 @@ export class RateLimiter {
     return freeAt;
   }
 
-  private grant(tokens: number, now: number): Permit {
+  private grant({ tokens, isRow }: Waiter, now: number): Permit {
     const { requestsPerMinute, tokensPerMinute } = this.limits;
     const call = { at: now, tokens };
     this.inFlight++;
     if (tokensPerMinute !== undefined) this.recent.push(call);
+    const pacedMs = (count: number): number =>
+      isRow && tokensPerMinute ? Math.min(1, count / tokensPerMinute) * MINUTE_MS : 0;
+    this.rowsPacedUntil = Math.max(this.rowsPacedUntil, now) + pacedMs(tokens);
     if (requestsPerMinute !== undefined) {
       const spacing = (MINUTE_MS / requestsPerMinute) * PACING_SLACK;
       const lateness = now - this.nextRequestAt;
@@ -115,6 +138,7 @@ export class RateLimiter {
     return {
       release: ({ tokens: used, coolDownMs }) => {
         call.tokens = used ?? call.tokens;
+        this.rowsPacedUntil += pacedMs(call.tokens) - pacedMs(tokens);
         if (coolDownMs === undefined) this.concurrency += 1 / this.concurrency;
         else this.coolDown(coolDownMs, call.at);
         this.inFlight--;

@@ -60,3 +60,38 @@ test('a set limit on calls at once holds, and a call that gives up frees its pla
   await vi.advanceTimersByTimeAsync(1);
   expect([gaveUp, last.length]).toEqual([[null], 1]);
 });
+
+/** Queues a call for each run, and adds the run to `admitted` when its call is. The call ends a second later. */
+function callFrom(limiter, runIds, admitted, { tokens = 1, used = tokens, givesWay = false } = {}) {
+  for (const runId of runIds) {
+    limiter.acquire(tokens, new AbortController().signal, givesWay, runId).then((permit) => {
+      admitted.push(runId);
+      setTimeout(() => permit.release({ tokens: used }), 1000);
+    });
+  }
+}
+const rowsOf = (batch, count) => Array.from({ length: count }, (_, index) => `${batch}/${index + 1}`);
+
+test('jobs take turns, and calls that give way stay behind them all', async () => {
+  const limiter = new RateLimiter({ maxConcurrent: 1 });
+  const admitted = [];
+  callFrom(limiter, rowsOf('a', 5), admitted);
+  callFrom(limiter, ['flex'], admitted, { givesWay: true });
+  await vi.advanceTimersByTimeAsync(1500);
+  callFrom(limiter, [...rowsOf('b', 2), 'run', 'run'], admitted);
+  await vi.advanceTimersByTimeAsync(20_000);
+  expect(admitted).toEqual(['a/1', 'a/2', 'a/3', 'b/1', 'run', 'a/4', 'b/2', 'run', 'a/5', 'flex']);
+});
+
+test('a batch spreads its tokens over the minute, so a run finds room within seconds and the limit is still used', async () => {
+  const limiter = new RateLimiter({ tokensPerMinute: 120_000 });
+  const admitted = [];
+  callFrom(limiter, rowsOf('batch', 2000), admitted, { tokens: 2000, used: 500 });
+  for (let second = 0; second < 180; second += 5) {
+    callFrom(limiter, [`run-${second}`], admitted, { tokens: 2000, used: 500 });
+    await vi.advanceTimersByTimeAsync(5000);
+    expect(admitted).toContain(`run-${second}`);
+  }
+  expect(admitted.length * 500).toBeGreaterThan(0.95 * 3 * 120_000);
+  expect(admitted.length * 500).toBeLessThanOrEqual(3 * 120_000 + 2000);
+});
