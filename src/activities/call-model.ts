@@ -57,6 +57,7 @@ async function call(
   const attempt = await attemptCall(request, endpoint, {
     redact: endpoints.redact,
     cache,
+    runId: id,
     stopWaiting: AbortSignal.any([context.cancellationSignal, draining]),
     async maySend() {
       if (!(await guard.maySend())) return false;

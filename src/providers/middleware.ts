@@ -56,7 +56,7 @@ function withRateLimit(model: Model, limiter: RateLimiter): Model {
     async call(request, options) {
       const { stopWaiting, defaultWaitMs } = options;
       const tokens = estimateTokens(request.prompt) + request.maxTokens;
-      const permit = await limiter.acquire(tokens, stopWaiting, request.serviceTier === 'flex');
+      const permit = await limiter.acquire(tokens, stopWaiting, request.serviceTier === 'flex', options.runId);
       if (!permit) return stopWaiting.aborted ? { kind: 'not-sent' } : { kind: 'deferred', waitMs: limiter.coolDownMs };
       let use: PermitUse = { tokens: 0 };
       try {

@@ -18,6 +18,8 @@ export interface CallOptions {
   /** The cool-down after a rate limit that names no wait, in milliseconds. */
   defaultWaitMs: number;
   cache?: CacheHint;
+  /** The run or row that makes the call. Jobs take turns at a rate limit. */
+  runId?: string;
 }
 
 /** What became of one request, in the same terms for every provider. */
