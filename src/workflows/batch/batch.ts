@@ -176,6 +176,7 @@ class Batch {
       if (isDone()) {
         if (!watchdog?.id) return 'ended';
         // Rows may be added meanwhile, so the loop looks again.
+        if (this.spec.serviceTier === 'batch') await closeCollector();
         await watchdog.stop();
         continue;
       }
@@ -356,7 +357,6 @@ class Batch {
   private async finish(failure: unknown): Promise<BatchHeader> {
     const { header, error } = this;
     await condition(() => this.window.size === 0);
-    if (this.spec.serviceTier === 'batch') await closeCollector();
     const stopReason =
       this.halt ?? (this.allowances.hasRefused || !this.queue.isEmpty ? 'budget' : (header.endsAs ?? 'done'));
     Object.assign(header, error ? { status: 'failed', error } : { status: 'completed', stopReason }, {
