@@ -1,6 +1,6 @@
 // What one execution of a batch hands to the next, so that its rows outlive continue-as-new.
 import type { Amount } from '../budget/usage.js';
-import { MAX_PAYLOAD_BYTES, payloadBytes } from '../limits.js';
+import { payloadBytes } from '../limits.js';
 import type { Park } from './calls.js';
 import type { StopReason } from './record.js';
 
@@ -66,11 +66,13 @@ export type PackedRow = [
 
 const FLAGS = { parked: 1, recalled: 2, asks: 4, ahead: 8 };
 /** The most that a packed row takes. */
-export const PACKED_ROW_BYTES = 170;
+export const PACKED_ROW_BYTES = 180;
+/** The rest of Temporal's 2 MB is for the header, and for the steering of one execution. */
+const MOST_INPUT_BYTES = 1_900_000;
 
 /** How many rows fit in one input beside these values. */
 export function mostCarriedRows(beside: unknown): number {
-  return Math.max(1, Math.floor((MAX_PAYLOAD_BYTES - payloadBytes(beside)) / PACKED_ROW_BYTES));
+  return Math.max(1, Math.floor((MOST_INPUT_BYTES - payloadBytes(beside)) / PACKED_ROW_BYTES));
 }
 
 export function packRow({ key, ageMs, unsent, isParked, isRecalled, lease, request }: CarriedRow): PackedRow {
