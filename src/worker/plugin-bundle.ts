@@ -36,7 +36,7 @@ async function bundleAnew(paths: string[]): Promise<Bundle> {
   const source = [
     `import { createRunWorkflow } from ${ours};`,
     ...paths.map((path, index) => `import plugin${index} from ${JSON.stringify(path)};`),
-    `export { autoreasonBatch, autoreasonBatchPage } from ${ours};`,
+    `export * from ${ours};`,
     `export const autoreasonRun = createRunWorkflow({ strategies: [${paths.map((_, index) => `plugin${index}`)}].flat() });`,
   ];
   const said: string[] = [];
