@@ -1,4 +1,4 @@
-import { NativeConnection, type WorkerOptions as TemporalOptions, Worker } from '@temporalio/worker';
+import { type WorkerOptions as TemporalOptions, Worker } from '@temporalio/worker';
 import { type ActivityOptions, openActivities } from '../activities/create-activities.js';
 import type { Command } from '../config/commands.js';
 import { type Config, DEFAULT_PROBE } from '../config/config.js';
@@ -8,7 +8,9 @@ import { parseDuration } from '../core/text/duration.js';
 import { homeFolder } from '../files/folders.js';
 import { builtFile } from '../files/package-files.js';
 import type { Cluster } from '../temporal/cluster.js';
+import { connectWorker } from './connection.js';
 import { watchDisk } from './disk-watch.js';
+import { LeanWorker } from './lean-worker.js';
 import { bundleWithPlugins } from './plugin-bundle.js';
 import { TUNING } from './tuning.js';
 
@@ -58,7 +60,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   );
 
   const workflows = await workflowsOf(options);
-  const connection = await NativeConnection.connect(cluster.connectionOptions);
+  const connection = await connectWorker(cluster.connectionOptions);
   const common = {
     ...TUNING,
     connection,
@@ -82,7 +84,9 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       maxTaskQueueActivitiesPerSecond: (requestsPerMinute / 60) * 0.98,
     })),
   ];
-  const workers = await Promise.all(queues.map((queue) => Worker.create(queue)));
+  // A user's own code, and whoever asks for the SDK's log, keep the SDK's aids to debugging.
+  const isDebugged = options.workflowsPath || pluginPaths(config).length > 0 || env.AUTOREASON_LOG;
+  const workers = await Promise.all(queues.map((queue) => (isDebugged ? Worker : LeanWorker).create(queue)));
   const drain = (): void => {
     draining.abort();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
