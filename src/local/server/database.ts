@@ -25,6 +25,9 @@ export function databaseFlags({ database, compactRequest }: ServerPaths): string
   const shrinking = isNew || (compacts && !shrinksByItself(database)) ? 'FULL; VACUUM' : 'FULL';
   const pragmas = [
     'journal_mode=WAL',
+    // The server's one connection would wait for the disk at every commit. A kill still loses nothing. A power cut may
+    // lose the last commits, and leaves the file sound.
+    'synchronous=NORMAL',
     `auto_vacuum=${shrinking}${compacts ? '; PRAGMA wal_checkpoint(TRUNCATE)' : ''}`,
   ];
   return ['--db-filename', database, ...pragmas.flatMap((pragma) => ['--sqlite-pragma', pragma])];
