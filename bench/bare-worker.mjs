@@ -1,15 +1,17 @@
-// A worker for the bare workflow, with the same tuning as ours.
-import { bundleWorkflowCode, DefaultLogger, NativeConnection, Worker } from '@temporalio/worker';
+// A worker for the bare workflow, with our connection and options. With "lean" it has our workflow thread too.
+import { bundleWorkflowCode, DefaultLogger, Worker } from '@temporalio/worker';
+import { connectWorker } from '../dist/worker/connection.js';
+import { LeanWorker } from '../dist/worker/lean-worker.js';
 import { installRuntime } from '../dist/worker/runtime.js';
 import { TUNING } from '../dist/worker/tuning.js';
 import { plainCaller } from './plain-call.mjs';
 import { here } from './rig.mjs';
 
-const [address, namespace, baseUrl] = process.argv.slice(2);
+const [address, namespace, baseUrl, thread] = process.argv.slice(2);
 installRuntime({});
-const worker = await Worker.create({
+const worker = await (thread === 'lean' ? LeanWorker : Worker).create({
   ...TUNING,
-  connection: await NativeConnection.connect({ address }),
+  connection: await connectWorker({ address }),
   namespace,
   taskQueue: 'bare',
   workflowBundle: await bundleWorkflowCode({

@@ -49,11 +49,16 @@ export async function inScratch(baseUrl, work) {
   }
 }
 
+/** `work` also gets a function that reads the endpoint's own count of calls, and with `reset` starts it again. */
 export async function withModelProcess(options, work) {
   const child = fork(here('model-process.mjs'), [JSON.stringify(options)]);
   const [baseUrl] = await once(child, 'message');
+  const tally = async ({ reset = false } = {}) => {
+    child.send({ reset });
+    return (await once(child, 'message'))[0];
+  };
   try {
-    return await work(baseUrl);
+    return await work(baseUrl, tally);
   } finally {
     child.kill();
   }
