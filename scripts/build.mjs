@@ -1,4 +1,4 @@
-// Compiles the source, derives the command's flags, and bundles the review page and the workflows.
+// Compiles the source, derives the command's flags, and bundles the review page, the LaTeX parser and the workflows.
 // Bundling at each start would cost seconds and 100 MB.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -12,7 +12,7 @@ const bundlePath = join(dist, 'workflow-bundle.js');
 
 function isCurrent() {
   const sources = readdirSync(join(root, 'src'), { recursive: true }).map((name) => join('src', name));
-  const scripts = ['scripts/build.mjs', 'scripts/build-page.mjs'];
+  const scripts = readdirSync(join(root, 'scripts')).map((name) => join('scripts', name));
   const inputs = [...sources, ...scripts, 'package.json', 'tsconfig.json'].map((name) => join(root, name));
   return existsSync(bundlePath) && inputs.every((path) => statSync(path).mtimeMs <= statSync(bundlePath).mtimeMs);
 }
@@ -30,6 +30,8 @@ if (!isCurrent()) {
 
   const { buildPage } = await import('./build-page.mjs');
   await buildPage(root);
+  const { buildLatexParser } = await import('./build-latex-parser.mjs');
+  await buildLatexParser(root);
 
   const { bundleWorkflows } = await import('../dist/worker/bundle.js');
   writeFileSync(bundlePath, await bundleWorkflows(join(dist, 'workflows/index.js')));

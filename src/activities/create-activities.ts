@@ -115,6 +115,12 @@ export function openActivities(
         const verification = await verifiers.run(name, input, cancellationSignal);
         return { ...verification, evidence: endpoints.redact.reply(verification.evidence) };
       }),
+    judgeAnswer: (...given) => runTool(async () => (await import('../tools/answers/support.js')).supportOf(...given)),
+    matchAnswer: (...given) =>
+      runTool(async () => {
+        const verdict = (await import('../tools/answers/match.js')).matchAnswer(...given);
+        return verdict === 'unknown' ? null : verdict === 'same';
+      }),
     testProgram: (tests) =>
       runTool(async ({ cancellationSignal: signal }) => {
         const faults = await testProgram(tests, checkers.commands, { ...sandbox, signal });

@@ -41,6 +41,7 @@ const STOP_REASONS = new Map([
   ['drift', 'The text kept changing without settling.'],
   ['done', 'The strategy took all its steps.'],
   ['verified', 'A program checked the result, and it passed.'],
+  ['steps-checked', 'The checks passed, but code cannot compare the argument with their results.'],
 ]);
 
 type Run = RunRecord & { outputKind: OutputKind };
@@ -111,6 +112,7 @@ function headline(run: Run, first: string | null): string {
   if (run.status === 'failed') return `The run failed ${during}`;
   if (run.status !== 'completed') return `Not finished: ${run.status} ${during}`;
   if (run.outputKind === 'comparison') return run.output ? 'One task of a comparison' : 'This task was not scored';
+  if (run.stopReason === 'steps-checked') return `An argument whose steps were checked ${after}`;
   if (hops) return `${run.stopReason === 'verified' ? 'A verified answer' : 'No verified answer'} ${after}`;
   if (run.text === null) return 'The run ended with no result';
   if (run.failedChecks) return `The result fails ${counted(run.failedChecks.length, 'check')} ${after}`;

@@ -30,7 +30,7 @@ function chatsOf(run: RunRecord, outputKind: OutputKind): Extraction<Chat> {
   if (outputKind !== 'answer') return { examples: [], whyNone: 'only reason runs make chats.' };
   const { hops, final_solution: answer } = traceOf(run, run.spec.task);
   const whyNone = 'no answer was verified.';
-  if (answer === null) return { examples: [], whyNone };
+  if (answer === null || run.stopReason !== 'verified') return { examples: [], whyNone };
   // The trace's fields are fixed, so what was checked is kept in the pass that made the hop.
   const blocks = run.passes.flatMap((pass) => pass.hop ?? hopInFormat1Notes(pass) ?? []).map(({ block }) => block);
   const turns = hops.flatMap(({ hypothesis, status, evidence }, index): Chat['messages'] => {

@@ -1,5 +1,5 @@
 import type { Verification, VerifierInfo } from '../core/checks/verification.js';
-import type { ProgramTests, ProjectAction, ProjectOutcome } from '../core/job/activities.js';
+import type { Check, ProgramTests, ProjectAction, ProjectOutcome, Support } from '../core/job/activities.js';
 
 /**
  * Work that a strategy has done on the worker, as an activity. History records the result, so the code behind a tool
@@ -35,6 +35,18 @@ export const describeVerifier: Tool<[verifier: string], VerifierInfo> = {
 export const verify: Tool<[verifier: string, input: string], Verification> = {
   name: 'verify',
   simulate: () => ({ status: 'FAILED', evidence: SAMPLE_NOTE }),
+};
+
+/** Says whether the hops of reasoning support an answer. */
+export const judgeAnswer: Tool<[answer: string, hops: Check[], task: string, verifier: string], Support> = {
+  name: 'judgeAnswer',
+  simulate: () => ({ status: 'INCONCLUSIVE', evidence: SAMPLE_NOTE }),
+};
+
+/** Says whether a text gives the known answer. Null if that cannot be told. */
+export const matchAnswer: Tool<[text: string, known: string, task?: string], boolean | null> = {
+  name: 'matchAnswer',
+  simulate: () => false,
 };
 
 /** Runs a program in the sandbox. Gives why each test fails, or null where it passes. */

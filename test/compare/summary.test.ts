@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { givesAnswer } from '../../src/core/compare/answer.js';
 import { bordaPoints, winShare } from '../../src/core/compare/comparison.js';
 import { textIdOf } from '../../src/core/compare/ratings.js';
 import { summarizeComparison } from '../../src/core/compare/summary.js';
@@ -126,25 +125,4 @@ test('ratings are held against the judges and the rubric apart', () => {
     { scorer: 'rubric', texts: 8, pairs: { mean: 0 }, spearman: -1 },
   ]);
   expect(() => summarizeComparison(tasks, 0, { ratings: [{ textId: 'x', rating: 1 }] })).toThrow('no text of this');
-});
-
-test.each([
-  ['So 6 × 7 is 42.', '42', true],
-  ['42 is tempting.\n**Answer:** 41\nThanks.', '42', false],
-  ['**Answer:** $1,200.00\nI checked it 2 times.', '1200', true],
-  ['**Answer:**\n\\boxed{1/2}', '0.5', true],
-  ['It is 1e3', '1000', true],
-  ['It is 1e3', '1', false],
-  ['So $14{,}916$.', '14916', true],
-  ['It is 1/2.5', '0.5', false],
-  ['It is (3,4)', '3.4', false],
-  ['It is 142', '42', false],
-  ['It is -42', '42', false],
-  ['The capital is Paris.', 'paris', true],
-  ['Not Paris but Lyon', 'Paris', false],
-  ['FINAL: (B)', 'B', true],
-  ['It is a crab', 'B', false],
-  ['', '0', false],
-])('%j gives the answer %j: %s', (text, answer, expected) => {
-  expect(givesAnswer(text, answer)).toBe(expected);
 });

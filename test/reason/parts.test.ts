@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { SILENT_PASS } from '../../src/core/checks/verification.js';
 import { readStep } from '../../src/core/replies/step.js';
 import { citationsOf } from '../../src/strategies/reason/citations.js';
-import { supportOf } from '../../src/strategies/reason/support.js';
+import { supportOf } from '../../src/tools/answers/support.js';
 import { needsOf } from '../../src/tools/commands/shell.js';
 import { applyHunks, readLooseDiff } from '../../src/tools/project/loose-diff.js';
 import { editsOf, patchOf } from '../../src/tools/project/patch.js';
@@ -36,6 +36,8 @@ test.each([
     { block: { info: 'python', text: 'x' }, final: '2' },
   ],
   ['{"hypothesis": "So.", "block": "x", "final": ""}', { block: { info: 'python', text: 'x' } }],
+  [`So.\nFINAL: 1. One\n2. Two\n\n${fenced('math', 'x')}`, { final: `1. One\n2. Two\n\n${fenced('math', 'x')}` }],
+  [`So.\nFINAL: 2\n${fenced('python', 'x')}\nIt prints 2.`, { block: { info: 'python', text: 'x' }, final: '2' }],
 ])('reads the step %j', (reply, step) => {
   expect(readStep(reply, { languages: ['python'] })).toEqual({ value: { hypothesis: 'So.', ...step } });
 });

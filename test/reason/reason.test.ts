@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { PROOF } from '../answers/proof.js';
 import { latch, until, useLab } from '../support/lab.js';
 import { testPython } from '../support/python.js';
 import { slowTest } from '../support/slow.js';
@@ -43,6 +44,19 @@ describe('the loop', () => {
     });
     expect(calls[1].prompt).toContain('AssertionError: not so');
     expect((await handle.record()).passes[2].notes).toContainEqual({ title: 'Checked', text: 'print(17 * 23)' });
+  });
+
+  test('an answer that differs from the result is refused, the model is told why, and it tries again', async () => {
+    const { result, calls } = await reason([python('print("2/9")', 'FINAL: 7/11'), 'FINAL: $\\frac{2}{9}$']);
+    expect(calls[1].prompt).toContain('the check gave "2/9", and the answer differs');
+    expect(result).toMatchObject({ text: '$\\frac{2}{9}$', stopReason: 'verified' });
+  });
+
+  test('a proof comes back whole, as steps-checked', async () => {
+    const check = 'assert all((p * p % 2 == 0) == (p % 2 == 0) for p in range(1000))';
+    const { result } = await reason([python(check, `FINAL:\n${PROOF}`)], { task: 'Prove that √2 is irrational.' });
+    expect(result).toMatchObject({ text: PROOF, stopReason: 'steps-checked', output: { final_solution: PROOF } });
+    expect(result.warnings.map(({ code }) => code)).toContain('steps-checked');
   });
 
   test.each([

@@ -29,6 +29,17 @@ export interface ProgramTests {
   command?: string;
 }
 
+/** A hop of reasoning, as far as the judge of an answer reads it. */
+export interface Check extends Verification {
+  /** Absent if the hop ran nothing. */
+  block?: string;
+}
+
+export interface Support extends Verification {
+  /** The checks passed, but the answer is an argument that code cannot compare with their results. */
+  isArgument?: boolean;
+}
+
 /** What `debug` can do to the project that its worker holds. `diff` and `file` are edits, after which the tests run. */
 export type ProjectAction =
   | { type: 'list' }
@@ -50,6 +61,9 @@ export interface RunActivities extends BatchTierActivities, RowActivities {
   /** It parks the run if the worker lacks the verifier, or something that the verifier needs. */
   describeVerifier(name: string): Promise<VerifierInfo>;
   verify(name: string, input: string): Promise<Verification>;
+  judgeAnswer(answer: string, hops: Check[], task: string, verifier: string): Promise<Support>;
+  /** Null if it cannot be told whether the text gives the known answer. */
+  matchAnswer(text: string, known: string, task?: string): Promise<boolean | null>;
   /** Why each test fails, or null where it passes. */
   testProgram(tests: ProgramTests): Promise<(string | null)[]>;
   actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;

@@ -28,6 +28,7 @@ export type StopReason =
   | 'drift'
   | 'done'
   | 'verified'
+  | 'steps-checked'
   | (string & {});
 
 export interface Draft {

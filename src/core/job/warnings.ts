@@ -8,3 +8,9 @@ export function withWarning(warnings: Warning[], warning: Warning): Warning[] {
   const known = warnings.some(({ code }) => code === warning.code);
   return known ? warnings.map((old) => (old.code === warning.code ? warning : old)) : [...warnings, warning];
 }
+
+export const ANSWER_UNDECIDED: Warning = {
+  code: 'answer-undecided',
+  message:
+    'It cannot be told whether a result gives the known answer, so it counts as wrong. Ask for a last line such as "Answer: 18".',
+};

@@ -77,9 +77,12 @@ export function languageOf({ info }: Pick<Block, 'info'>): string {
   return ALIASES.get(word) ?? word;
 }
 
+export function isIn(languages: readonly string[], block: Block): boolean {
+  return languages.some((info) => languageOf({ info }) === languageOf(block));
+}
+
 /** The blocks in these languages, or all if none is. Models add blocks of output that they have made up. */
 export function blocksIn(languages: readonly string[], blocks: Block[]): Block[] {
-  const wanted = languages.map((info) => languageOf({ info }));
-  const matching = blocks.filter((block) => wanted.includes(languageOf(block)));
+  const matching = blocks.filter((block) => isIn(languages, block));
   return matching.length > 0 ? matching : blocks;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { visible } from '../text/quoting.js';
-import { type Block, blocksIn, splitFences } from './fences.js';
+import { type Block, blocksIn, fencedSpans, isIn, splitFences } from './fences.js';
 import { readJson } from './json.js';
 import type { Reading } from './reading.js';
 
@@ -15,7 +15,7 @@ export interface ReasoningStep {
 export interface StepForm {
   /** The languages that the block may be in. */
   languages: string[];
-  /** Read the answer to the end of the reply, so that it can hold quotations. By default it is one line. */
+  /** The answer must quote its sources. */
   cites?: boolean;
 }
 
@@ -43,18 +43,26 @@ function fromJson(reply: string, { languages }: StepForm): Reading<ReasoningStep
   return stepOf(hypothesis, text?.trim() ? { info: language ?? languages[0] ?? '', text } : undefined, final ?? '');
 }
 
-function fromProse(reply: string, { languages, cites }: StepForm): Reading<ReasoningStep> {
+/** The answer runs from its label to the end of the reply, or to the check if that comes after it. */
+function fromProse(reply: string, { languages }: StepForm): Reading<ReasoningStep> {
   const parts = splitFences(reply);
   if (!parts) return { fault: 'its fenced block is never closed' };
-  const blocks = blocksIn(languages, parts.blocks);
-  if (blocks.length > 1) return { fault: `it holds ${blocks.length} fenced blocks, and only one can be checked` };
-  const { prose } = parts;
-  const at = prose.findLastIndex((line) => FINAL.test(visible(line)));
-  if (at < 0) return stepOf(prose.join('\n'), blocks[0], '');
-  const line = prose[at]?.replace(/^[^:]*:\p{Cf}*(?:\*\*)?/u, '') ?? '';
-  const end = cites || !line.trim() ? prose.length : at + 1;
-  const final = [line, ...prose.slice(at + 1, end)].join('\n');
-  return stepOf([...prose.slice(0, at), ...prose.slice(end)].join('\n'), blocks[0], final);
+  const spans = fencedSpans(reply);
+  const label = [...reply.matchAll(/^.*/gm)].findLast(
+    ({ index, 0: line }) => FINAL.test(visible(line)) && !spans.some(({ start, end }) => start <= index && index < end),
+  );
+  const at = label?.index ?? reply.length;
+  const startOf = (block: Block): number => spans[parts.blocks.indexOf(block)]?.start ?? 0;
+  // A block in another language that follows the label is a part of the answer.
+  const isOfAnswer = (block: Block): boolean => startOf(block) > at && block.info !== '' && !isIn(languages, block);
+  const [block, ...others] = blocksIn(
+    languages,
+    parts.blocks.filter((one) => !isOfAnswer(one)),
+  );
+  if (others.length > 0) return { fault: `it holds ${others.length + 1} fenced blocks, and only one can be checked` };
+  const answer = reply.slice(at, block && startOf(block) > at ? startOf(block) : undefined);
+  const hypothesis = splitFences(reply.slice(0, at))?.prose.join('\n') ?? '';
+  return stepOf(hypothesis, block, answer.replace(/^[^:]*:\p{Cf}*(?:\*\*)?/u, '').replaceAll('\r\n', '\n'));
 }
 
 function stepOf(hypothesis: string, block: Block | undefined, answer: string): Reading<ReasoningStep> {

@@ -11,7 +11,7 @@ import { advance, type Contender } from './contender.js';
 import { sharedDraft } from './first-draft.js';
 import { forecastComparison } from './forecast.js';
 import { extractProgram } from './programs.js';
-import { matchAnswer, score } from './scoring.js';
+import { score } from './scoring.js';
 import { contenderSettings, contenderSpec, contendersOf } from './spec.js';
 
 export const COMPARE = 'compare';
@@ -37,7 +37,7 @@ export function comparison(strategyNamed: (name: string) => Strategy): Strategy<
     settings: { ...settingsNamed('strategies', 'perStrategy', 'sameTokens', 'answer', 'evaluators'), ...code.settings },
     roles: (request) => ['author', ...members(request).flatMap((one) => one.roles(request)), 'evaluator'],
     needs: (spec) => (spec.tests && code.needs?.(spec)) ?? {},
-    tools: [extractProgram, matchAnswer],
+    tools: [extractProgram],
     // `freeze` counts the steps that the contenders can take.
     maxPasses: 0,
     prompts: { ...code.prompts, ...FEEDBACK_PROMPTS },

@@ -1,18 +1,16 @@
 import { addUsage, type Usage } from '../../core/budget/usage.js';
 import type { CheckFailure } from '../../core/checks/schema.js';
-import { givesAnswer } from '../../core/compare/answer.js';
 import type { Entry, TaskOutcome } from '../../core/compare/comparison.js';
+import { ANSWER_UNDECIDED } from '../../core/job/warnings.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { settingOf } from '../../core/settings/settings.js';
 import { countWords } from '../../core/text/words.js';
 import { feedbackQuestion, totalOf } from '../shared/feedback.js';
 import { convenePanel } from '../shared/panel.js';
 import type { Context } from '../strategy.js';
-import { defineTool } from '../tools.js';
+import { matchAnswer } from '../tools.js';
 import type { Contender } from './contender.js';
 import { failedTests } from './programs.js';
-
-export const matchAnswer = defineTool('matchAnswer', givesAnswer);
 
 /** A known answer or a test says what is right. A check of length or wording does not, so the panel still sits. */
 function isSettledByCode({ answer, tests, checks }: RunSpec): boolean {
@@ -32,9 +30,11 @@ export async function score(context: Context, contenders: Contender[], firstDraf
   const isRight = await Promise.all(
     contenders.map(
       ({ strategy, best }) =>
-        spec.answer === undefined || context.useTool(matchAnswer, [best.text, spec.answer], `answer of ${strategy}`),
+        spec.answer === undefined ||
+        context.useTool(matchAnswer, [best.text, spec.answer, spec.task], `answer of ${strategy}`),
     ),
   );
+  if (isRight.includes(null)) context.warn(ANSWER_UNDECIDED);
   const entries = contenders.map(({ strategy, best: { text }, next, usage, stopReason = 'done' }, index): Entry => {
     const twins = twinsOf(text);
     // Identical texts share their failures, whichever strategy found them.
@@ -50,7 +50,7 @@ export async function score(context: Context, contenders: Contender[], firstDraf
       words: countWords(text),
       usage: addUsage(firstDraft, usage),
       judgedAs: twins[0]?.strategy ?? strategy,
-      ...(hasCode && { passed: isRight[index] && failures.length === 0 }),
+      ...(hasCode && { passed: isRight[index] === true && failures.length === 0 }),
     };
   });
 

@@ -1,7 +1,7 @@
 import type { Verification } from '../../core/checks/verification.js';
+import { figuresIn, figureText, holdsFigure } from '../../core/text/figures.js';
 import { excerpt } from '../../core/text/quoting.js';
 import type { CheckedHop } from '../shared/hops.js';
-import { figuresIn, figureText, holdsFigure } from './figures.js';
 
 /** A quotation, and the source that follows it as [name] or (name.ext). */
 const CITATION = /(?:"([^"]+)"|“([^“”]+)”)(?:[ .,]{0,3}(?:\[([^\]\n]+)\]|\(([^()\s]+\.[A-Za-z]\w{0,7})\)))?/g;

@@ -1,4 +1,5 @@
-import type { Verification, VerifierInfo } from '../../core/checks/verification.js';
+import type { VerifierInfo } from '../../core/checks/verification.js';
+import type { Support } from '../../core/job/activities.js';
 import { newTrace, type Trace } from '../../core/job/trace.js';
 import type { Form } from '../../core/replies/forms.js';
 import type { ReasoningStep } from '../../core/replies/step.js';
@@ -8,9 +9,8 @@ import { settingsNamed } from '../../core/settings/table.js';
 import { type CheckedHop, describeHops, detailOf, HOP_PHRASES, hopOf, isFull, unreadableHop } from '../shared/hops.js';
 import { phrase, render } from '../shared/prompting.js';
 import type { Context, Step, Strategy } from '../strategy.js';
-import { defineTool, describeVerifier, verify } from '../tools.js';
+import { defineTool, describeVerifier, judgeAnswer, verify } from '../tools.js';
 import { citationsOf } from './citations.js';
-import { supportOf } from './support.js';
 
 interface State {
   verifier: VerifierInfo;
@@ -23,7 +23,7 @@ interface State {
 const PROMPTS = {
   hop: `{{task}}
 
-Work toward the answer one hypothesis at a time. A program checks each, and only its verdict counts. {{verifier}} An answer is accepted only after a check that passes, and its figures must be the ones that were checked.
+Work toward the answer one hypothesis at a time. A program checks each, and only its verdict counts. {{verifier}} An answer is accepted only after a check that passes, and must be that check's result: what it prints last, or a value that it asserts equal to a computation. If the task asks for a proof, check its steps, and give the whole proof as the answer.
 
 {{hops}}{{next}}`,
   research: `{{task}}
@@ -40,7 +40,12 @@ Find the answer by searching, one query at a time, and let each result shape the
   ...HOP_PHRASES,
 };
 
-const judgeAnswer = defineTool('judgeAnswer', supportOf);
+const STEPS_CHECKED = {
+  code: 'steps-checked',
+  message:
+    'The checks passed, but the answer is an argument that code cannot compare with their results. Read it before you rely on it.',
+};
+
 const judgeCitations = defineTool('judgeCitations', citationsOf);
 
 const verifierOf = (spec: RunSpec): string => settingOf(spec, 'verifier');
@@ -52,7 +57,7 @@ export const reason: Strategy<State> = {
   settings: settingsNamed('verifier'),
   roles: () => ['author'],
   needs: (spec) => ({ verifiers: [verifierOf(spec)] }),
-  tools: [judgeAnswer, judgeCitations],
+  tools: [judgeCitations],
   maxPasses: 8,
   reasks: 2,
   prompts: PROMPTS,
@@ -70,14 +75,14 @@ export const reason: Strategy<State> = {
     const state: State = { ...before, refusal: undefined };
     context.keepOutput(() => traceFor(context, state));
     const { spec, useTool } = context;
-    const supportFor = (answer: string): Promise<Verification> =>
+    const supportFor = (answer: string): Promise<Support> =>
       verifier.search
         ? useTool(judgeCitations, [answer, state.hops, spec.task], 'quotations of the answer')
         : useTool(judgeAnswer, [answer, state.hops, spec.task, verifier.name], 'support of the answer');
 
     const step = await propose(context, before, phrase(spec, `next.${before.hops.at(-1)?.status ?? 'first'}`));
     let answer = step?.final;
-    let support: Verification | undefined;
+    let support: Support | undefined;
     if (step?.block) {
       const hop = hopOf(spec, step, await useTool(verify, [verifier.name, step.block.text], verifier.name));
       state.hops = [...state.hops, hop];
@@ -96,14 +101,16 @@ export const reason: Strategy<State> = {
       state.hops = [...state.hops, unreadableHop(spec)];
     }
 
-    const isVerified = support?.status === 'SUCCESS';
-    if (isVerified) state.solution = answer ?? null;
+    const isAccepted = support?.status === 'SUCCESS';
+    if (isAccepted) state.solution = answer ?? null;
+    if (support?.isArgument) context.warn(STEPS_CHECKED);
+    const accepted = support?.isArgument ? 'steps-checked' : 'verified';
     const hop = state.hops[before.hops.length];
     return {
       ...stepOf(context, state),
       summary: { outcome: hop?.status ?? 'SUCCESS' },
       detail: detailOf(hop, { 'Proposed answer': answer, Support: support?.evidence }),
-      stop: isVerified ? 'verified' : isFull(state.hops) ? 'trace-full' : undefined,
+      stop: isAccepted ? accepted : isFull(state.hops) ? 'trace-full' : undefined,
     };
   },
 };

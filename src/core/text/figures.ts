@@ -1,4 +1,4 @@
-import { numbersIn, termsOf, type WrittenNumber } from '../../core/text/numbers.js';
+import { numbersIn, termsOf, type WrittenNumber } from './numbers.js';
 
 /** The precision in a format such as `{x:.2f}`, `{x:.1%}` or `%.3e`, which would be read as a decimal. */
 const FORMAT_PRECISION = /(?<![\w.])\.\d+(?:[efgs]\b(?![+-]\d)|%?\})/gi;

@@ -1,0 +1,152 @@
+// A statement is a phrase, or a sentence that holds one: "She makes $18 a day", "Yes, it is", "count: 46 primes".
+import { compareValues } from './compare.js';
+import { withDigits } from './number-words.js';
+import { plain, valuesOfPhrase, wordsOf } from './phrase.js';
+import { anyOf, type Value } from './value.js';
+
+export interface Statement {
+  /** The ways in which its value can be read. None if it states no value that can be told from the rest. */
+  values: Value[];
+  /** It is a value alone, or a value with a label. */
+  isClear: boolean;
+  /** It says what the answer is not, or gives a choice of answers, or a bound. */
+  isEvasive?: boolean;
+}
+
+/** A longer text is not read as one statement. */
+export const LONGEST_STATEMENT = 2000;
+
+const MATH =
+  /\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|(?<![\\\w])\$(?!\d[\d,.]*(?: \p{L}{2}|[,.]? *$))((?:\\\$|[^$])+?)\$(?!\d)/gsu;
+const NUMBER =
+  /(?<![\p{L}\d.^_{/\\√])(?:(?:negative|minus) |(?<![\w)])-)?(?:[$€£]-?)?(?:√|sqrt\()?(?:\d+(?:[,_]\d+)*(?:\.\d+)?|\.\d+)\)?(?:e[+-]?\d+| ?[×x*] ?10\^\{?-?\d+\}?|[/:^]\d+)?(?![\d^/]|\p{L}(?![²³mg]))(?: ?[%°€£¢]|m[²³]|[ckm]m\b|kg\b)?/giu;
+/** What leads up to the value that a sentence states. */
+const LEAD =
+  /(?:[:=≈]|->|→|\b(?:is|are|was|were|be|equals?|gives?|gets?|totals?))(?: (?:about|approximately|exactly|equal to))?[\s*]*$/i;
+const SUBJECT =
+  /^[\s*]*(?:is|are|was|divides|has|cannot|can|must)\b(?! (?:the|our) (?:final )?(?:answer|result|solution|total))/i;
+const EVASION =
+  /\b(?:not|never|cannot|neither|than|at (?:least|most)|over|under|up to|between|either|or|maybe|perhaps)\b|n['’]t\b|[<>≠]/i;
+const NEGATION = /\b(?:not|never|cannot|neither|either|or|maybe|perhaps)\b|n['’]t\b/i;
+const TRUTH = /^(yes|no|true|false)(?=[,.:;!]| [-—(]|$)/i;
+const CHOICE = /^(?:(?:option|choice) )?(?:\(([a-z])\)|([a-z])[).:](?= |$)|(?<=(?:option|choice) )([a-z])\b)/i;
+
+interface Mention {
+  values: Value[];
+  before: string;
+  after: string;
+}
+
+/** A sentence may repeat the figures of its `task`, so those count only if it has no other. */
+export function statementOf(text: string, task = ''): Statement {
+  if (text.length > LONGEST_STATEMENT) return { values: [], isClear: false };
+  const phrase = plain(text.replace(MATH, (_, ...groups) => ` ${groups.slice(0, 4).find(Boolean)} `));
+  const truth = TRUTH.exec(phrase)?.[1];
+  const whole = valuesOfPhrase(truth ?? withDigits(phrase));
+  if (whole.length > 0) return { values: whole, isClear: true };
+  const [chosen, ...letters] = CHOICE.exec(phrase) ?? [];
+  const rest = chosen && statementOf(phrase.slice(chosen.length), task);
+  if (
+    rest &&
+    !CHOICE.test(
+      phrase
+        .slice(chosen.length)
+        .replace(/^\W*(?:or|and) /, '')
+        .trim(),
+    )
+  )
+    return { values: [wordsOf(letters.find(Boolean) ?? ''), ...rest.values], isClear: true };
+  // An aside puts the value in another way, or explains it.
+  const main = text.replace(/ \([^()]*\p{L}{2}[^()]*\)|\s*\((?:about|≈|~)[^()]*\)/gu, '');
+  if (main !== text && !NEGATION.test(text.slice(main.length > 0 ? text.indexOf(' (') : 0).replace(/\(not /, '')))
+    return statementOf(main, task);
+  return (
+    complementOf(text, task) ??
+    principalOf(text, task) ?? {
+      values: [wordsOf(phrase)],
+      isClear: !/\s.*\s/.test(phrase),
+      isEvasive: NEGATION.test(phrase),
+    }
+  );
+}
+
+/** The phrase that ends a sentence, after its last "is" or colon. */
+function complementOf(text: string, task: string): Statement | undefined {
+  const outside = text.replace(MATH, (formula) => '#'.repeat(formula.length));
+  const leads = [...outside.matchAll(/:\s|\b(?:is|are|was|were|be|equals)\s|->|→/gi)];
+  const lead = leads.at(-1);
+  if (!lead) return undefined;
+  const complement = text.slice(lead.index + lead[0].length);
+  const inner = statementOf(complement, task);
+  const isWords = inner.values.every(({ kind }) => kind === 'words');
+  // "A is a knave and B is a knight" says more than its last word, and "97 is prime" states no value.
+  if (!isWords && inner.isClear)
+    return NEGATION.test(
+      outside
+        .slice(0, lead.index)
+        .split(/,|\b(?:but|which|so)\b/)
+        .at(-1) ?? '',
+    )
+      ? undefined
+      : inner;
+  if (!isWords || leads.filter(([word]) => !word.startsWith(':')).length > 1 || /\d/.test(text)) return undefined;
+  const whole = wordsOf(plain(text));
+  const subject = /^ ?the\b/i.test(complement) && lead[0] !== ': ' ? [wordsOf(text.slice(0, lead.index))] : [];
+  const isEvasive = NEGATION.test(text);
+  return { values: isEvasive ? [whole] : [whole, ...inner.values, ...subject], isClear: inner.isClear, isEvasive };
+}
+
+/** The value that a sentence is about, among the numbers and formulas that it mentions. */
+function principalOf(text: string, task: string): Statement | undefined {
+  const all = mentionsIn(withDigits(text));
+  if (all.length === 0) return undefined;
+  const mentions = all.filter(({ before, after }) => !SUBJECT.test(after) || LEAD.test(before));
+  const given = mentionsIn(withDigits(task.slice(0, LONGEST_STATEMENT * 5)));
+  const isAmong = (one: Mention, others: Mention[]): boolean =>
+    others.some(
+      ({ values }) => anyOf(values.flatMap((value) => one.values.map((own) => compareValues(own, value)))) === 'same',
+    );
+  const only = (some: Mention[]): Mention | undefined =>
+    some.every((one) => isAmong(one, some.slice(0, 1))) ? some.at(-1) : undefined;
+  const principal =
+    only(mentions.filter(({ before, after }) => before.endsWith('**') && /^[^*\d]*\*\*/.test(after))) ??
+    mentions.findLast(({ before }) => LEAD.test(before)) ??
+    only(mentions) ??
+    only(mentions.filter((one) => !isAmong(one, given)));
+  if (!principal) {
+    const items = mentions.flatMap(({ values }) => values.slice(0, 1));
+    const values: Value[] = items.length > 1 ? [{ kind: 'collection', form: 'array', items }] : [];
+    return { values: [...values, wordsOf(plain(text))], isClear: false, isEvasive: EVASION.test(text) };
+  }
+  const clause = principal.before.split(/[,;:] |\b(?:but|which|so)\b/).at(-1) ?? '';
+  const isEvasive =
+    EVASION.test(clause.split(' ').slice(-5).join(' ')) ||
+    /^(?: \p{L}+)?,? (?:or|to \d|less|fewer|more|squared|and a|is (?:not|wrong))|^ ?[-+*×/] ?[\d$]/u.test(
+      principal.after,
+    );
+  return { values: isEvasive ? [] : principal.values, isClear: LEAD.test(principal.before), isEvasive };
+}
+
+function mentionsIn(text: string): Mention[] {
+  const formulas = [...text.matchAll(MATH)].map((found) => ({
+    at: found.index,
+    text: found[0],
+    phrase: found.slice(1).find(Boolean) ?? '',
+  }));
+  const outside = text.replace(MATH, (formula) => '#'.repeat(formula.length)).replaceAll('−', '-');
+  const numbers = [...outside.matchAll(NUMBER)].map((found) => {
+    const number = found[0].includes('(') ? found[0] : found[0].replace(')', '');
+    return { at: found.index, text: number, phrase: number };
+  });
+  return [...formulas, ...numbers]
+    .sort((a, b) => a.at - b.at)
+    .flatMap(({ at, text: written, phrase }) => {
+      const after = text.slice(at + written.length);
+      const unit =
+        /^ ?(?:%|(?:(?:square|cubic|hundred|thousand|[mb]illion|per) )?[\p{L}/]{2,})/u.exec(after)?.[0] ?? '';
+      const withUnit = valuesOfPhrase(plain(`${phrase} ${unit}`)).filter(({ kind }) => kind === 'number');
+      const values = withUnit.length > 0 ? withUnit : valuesOfPhrase(plain(phrase));
+      // A variable is no answer, and a formula that cannot be read may be one.
+      return /^\s*[a-z]\s*$/i.test(phrase) ? [] : { values, before: text.slice(0, at), after };
+    });
+}
