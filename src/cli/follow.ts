@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type BatchHandle, NOT_DELIVERED } from '../client/handles/batch-handle.js';
 import type { RunHandle } from '../client/handles/run-handle.js';
 import type { JobUpdate } from '../client/read/watch.js';
-import { formatRows, formatUsage } from '../core/display/labels.js';
+import { describeScore, formatRows, formatUsage } from '../core/display/labels.js';
 import { isWithheld } from '../core/job/attention.js';
 import type { BatchResult } from '../core/job/export.js';
 import { isFinished, type RunResult, succeeded } from '../core/job/record.js';
@@ -125,6 +125,7 @@ export function concludeRun(result: RunResult): number {
 export function concludeBatch(result: BatchResult): number {
   const { id, rows, stopReason, usage, error } = result;
   say(`${formatRows(rows)} · ${formatUsage(usage)}`);
+  if (result.score) say(describeScore(result.score));
   const open = concludeOpen(result);
   if (open !== null) return open;
   for (const { code, message } of result.warnings) if (code === 'cut-short') say(message);

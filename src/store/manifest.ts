@@ -19,6 +19,8 @@ export interface Layout {
   template: string;
   /** Settings, each with the column that fills it. */
   columns: Partial<Record<(typeof CELL_SETTINGS)[number], string>>;
+  /** The column of known answers, against which the results are marked. */
+  answerColumn?: string;
 }
 
 /** A row that has been uploaded to the batch's queue. */

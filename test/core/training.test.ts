@@ -45,7 +45,13 @@ test('a chat keeps failed hops, leaves out those that ran nothing, and needs a v
   const passes = made.map(([, text]) => ({
     notes: [{ title: 'Hypothesis', text: 'H' }, ...(text ? [{ title: 'Checked', text }] : [])],
   }));
-  const run = { strategy: 'reason', spec: { task: 'T' }, usage: NO_USAGE, passes: [{}, ...passes] };
+  const run = {
+    strategy: 'reason',
+    stopReason: 'verified',
+    spec: { task: 'T' },
+    usage: NO_USAGE,
+    passes: [{}, ...passes],
+  };
   const [{ messages }] = chat({ ...run, output: { hops, final_solution: '2' } }).examples;
   expect(messages.map(({ content }) => content)).toEqual([
     'T',
@@ -56,4 +62,23 @@ test('a chat keeps failed hops, leaves out those that ran nothing, and needs a v
     'FINAL: 2',
   ]);
   expect(chat({ ...run, output: { hops, final_solution: null } }).examples).toEqual([]);
+  expect(chat({ ...run, stopReason: 'steps-checked', output: { hops, final_solution: 'A proof.' } }).examples).toEqual(
+    [],
+  );
+});
+
+test("a reviewer's edit takes the result's place, and beats it", () => {
+  const passes = [{ ...pass({ A: 6, B: 3 }), text: 'A' }];
+  const { examples } = preferences({ passes, spec: { task: 'T' }, text: 'Edit', review: { edited: true } });
+  expect(examples.map(({ chosen, rejected }) => `${chosen} > ${rejected}`)).toEqual(['Edit > B', 'Edit > A']);
+});
+
+test("OpenAI's preference format", () => {
+  expect(TRAINING_FORMATS['openai-dpo']({ passes: [pass({ A: 6, B: 3 })], spec: { task: 'T' } }).examples).toEqual([
+    {
+      input: { messages: [{ role: 'user', content: 'T' }] },
+      preferred_output: [{ role: 'assistant', content: 'A' }],
+      non_preferred_output: [{ role: 'assistant', content: 'B' }],
+    },
+  ]);
 });

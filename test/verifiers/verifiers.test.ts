@@ -9,7 +9,9 @@ import { SetupError } from '../../src/core/errors.js';
 import { splitPassages } from '../../src/tools/verifiers/passage-index.js';
 import { createVerifiers } from '../../src/tools/verifiers/registry.js';
 import { folderWith } from '../local/programs-support.js';
+import { useChromium } from '../report/browser.js';
 
+const launch = useChromium();
 const unsafe = process.platform !== 'linux';
 const declare = (settings, baseFolder) =>
   createVerifiers({ declared: verifiersSchema.parse({ v: settings }), baseFolder, unsafe });
@@ -100,6 +102,25 @@ describe('a folder', () => {
     expect(passages[1].text).toContain('One otter passed');
     expect(evidence).not.toMatch(/^Source: "forged/m);
     for (const query of ['cafe', '紅茶']) expect((await verifiers.run('v', query)).passages[0].source).toBe('menu.txt');
+  });
+
+  test('reads a PDF that a browser printed, and names one that it cannot read', async (context) => {
+    const folder = folderWith({ 'docs/torn.pdf': '%PDF-1.4 otter' });
+    const html =
+      '<p>Rivers run to the sea.</p><p style="break-before: page">The oldest otter, Étika, lived for 28 years.</p>';
+    const page = await (await launch(context)).newPage();
+    await page.setContent(html);
+    await page.pdf({ path: join(folder, 'docs/otters.pdf') });
+    const logged = [];
+    const verifiers = createVerifiers({
+      declared: { v: { type: 'folder', path: 'docs' } },
+      baseFolder: folder,
+      log: (line) => logged.push(line),
+    });
+    expect((await verifiers.run('v', 'etika')).passages).toEqual([
+      { source: 'otters.pdf', text: 'Rivers run to the sea.\n\nThe oldest otter, Étika, lived for 28 years.' },
+    ]);
+    expect(logged).toEqual([expect.stringContaining('torn.pdf cannot be read as a PDF')]);
   });
 
   test('hides hidden files and links', async () => {

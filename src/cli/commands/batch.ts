@@ -15,7 +15,15 @@ import { withClient } from '../with-client.js';
 export type BatchFlags = TaskFlags &
   Pick<
     BatchRequest,
-    'template' | 'draftColumn' | 'sheet' | 'delimiter' | 'encoding' | 'recursive' | 'include' | 'exclude'
+    | 'template'
+    | 'draftColumn'
+    | 'answerColumn'
+    | 'sheet'
+    | 'delimiter'
+    | 'encoding'
+    | 'recursive'
+    | 'include'
+    | 'exclude'
   > &
   Pick<BatchOptions, 'pilot' | 'retryFailed' | 'rerunChanged' | 'keepHistory'>;
 
@@ -54,7 +62,12 @@ export function batch(program: Command): void {
     .command('batch')
     .description('one run for each row of a table, or each file of a folder')
     .argument('<input>', 'a folder, or a CSV, TSV, JSON, JSON Lines or xlsx file');
-  rowFlags(command).option('--pilot <n>', 'run a sample of n rows, and forecast the rest', number);
+  rowFlags(command)
+    .option(
+      '--answer-column <name>',
+      'mark each result against this column, which no model sees (default: answer, for reason)',
+    )
+    .option('--pilot <n>', 'run a sample of n rows, and forecast the rest', number);
   startingFlags(methodFlags(command)).action(async (input: string, flags: BatchFlags) => {
     const { request, options } = await readBatch(input, flags);
     await withClient(flags, async (client) => {
@@ -79,7 +92,7 @@ export async function readBatch(
     import('../../config/task-file.js'),
     import('../../files/output/rows.js'),
   ]);
-  const { draftColumn, sheet, delimiter, encoding, recursive, include, exclude } = flags;
+  const { draftColumn, answerColumn, sheet, delimiter, encoding, recursive, include, exclude } = flags;
   const { pilot, retryFailed, rerunChanged, keepHistory, out, overwrite } = flags;
   const isPath =
     flags.template !== undefined && (existsSync(flags.template) || /^[^\s{]+\.(md|txt|ya?ml)$/i.test(flags.template));
@@ -102,6 +115,7 @@ export async function readBatch(
       input,
       template,
       draftColumn,
+      answerColumn,
       sheet,
       delimiter,
       encoding,

@@ -3,12 +3,14 @@ import { type Command, Option } from 'commander';
 import type { BatchHandle } from '../../client/handles/batch-handle.js';
 import type { RunHandle } from '../../client/handles/run-handle.js';
 import { formatCount } from '../../core/display/labels.js';
+import { InputError } from '../../core/errors.js';
 import type { RunRecord } from '../../core/job/export.js';
 import type { Chunks } from '../../files/atomic.js';
 import { TRAINING_FORMATS, type TrainingFormat } from '../../report/training.js';
 import { concludeApplied } from '../applied.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, say } from '../terminal.js';
+import { trainingLines } from '../training-lines.js';
 import { withClient } from '../with-client.js';
 
 const MISSING_CALLS_NAMED = 10;
@@ -28,9 +30,14 @@ export function exportJob(program: Command): void {
         .choices(['audit', ...Object.keys(TRAINING_FORMATS), 'patch'])
         .default('audit'),
     )
+    .option('--correct-only', 'of training data: only the rows that match their known answer')
     .option('--out <file>', 'write here')
-    .action((id: string, flags: Flags<{ format: 'audit' | 'patch' | TrainingFormat }>) =>
+    .action((id: string, flags: Flags<{ format: 'audit' | 'patch' | TrainingFormat; correctOnly?: boolean }>) =>
       withClient(flags, async (client) => {
+        if (flags.correctOnly && (flags.format === 'audit' || flags.format === 'patch'))
+          throw new InputError(
+            `--correct-only is for training data. Add --format ${Object.keys(TRAINING_FORMATS).join(', or ')}.`,
+          );
         const job = await client.get(id);
         if (flags.format === 'patch') {
           const patch = await job.patch();
@@ -41,7 +48,10 @@ export function exportJob(program: Command): void {
           );
           return concludeApplied(patch, 'The patch changes');
         }
-        await putOut(flags.format === 'audit' ? auditJson(job) : trainingLines(job, flags.format), flags);
+        await putOut(
+          flags.format === 'audit' ? auditJson(job) : trainingLines(job, flags.format, flags.correctOnly),
+          flags,
+        );
         return EXIT.result;
       }),
     );
@@ -95,29 +105,4 @@ function warnOfMissing(calls: string[]): void {
   say(
     `warning: The export lacks the answer to ${formatCount(calls.length, 'call')} that may have been paid for: ${named}. "missingCalls" lists each, and says why.`,
   );
-}
-
-/** JSON Lines, a run at a time. Standard error hears how many there were, and why a run gave none. */
-async function* trainingLines(job: RunHandle | BatchHandle, format: TrainingFormat): AsyncGenerator<string> {
-  const runs = job.kind === 'run' ? [await job.record()] : (await job.record()).runs;
-  const outputKind = await job.outputKind();
-  const total = { runs: 0, lines: 0, simulated: 0 };
-  const barren = new Map<string, number>();
-  for (const run of withSections(runs)) {
-    const { examples, whyNone } = TRAINING_FORMATS[format](run, outputKind);
-    for (const example of examples) yield `${JSON.stringify(example)}\n`;
-    total.runs++;
-    total.lines += examples.length;
-    if (run.warnings.some(({ code }) => code === 'simulated')) total.simulated += examples.length;
-    if (examples.length === 0) barren.set(whyNone, (barren.get(whyNone) ?? 0) + 1);
-  }
-  say(`${formatCount(total.lines, 'line')} from ${formatCount(total.runs, 'run')}.`);
-  if (total.runs === 0) say('No row of this batch has begun.');
-  for (const [why, count] of barren) say(`${formatCount(count, 'run')} gave none: ${why}`);
-  if (total.simulated > 0)
-    say(`Simulated: a script, and no model, wrote ${formatCount(total.simulated, 'line')}. Do not train on this.`);
-}
-
-function* withSections(runs: Iterable<RunRecord>): Generator<RunRecord> {
-  for (const run of runs) yield* run.sections ?? [run];
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { BatchHandle } from '../../client/handles/batch-handle.js';
 import type { RunHandle } from '../../client/handles/run-handle.js';
-import { describePass, formatCount, formatUsage } from '../../core/display/labels.js';
+import { describePass, describeScore, formatCount, formatUsage } from '../../core/display/labels.js';
 import { InputError } from '../../core/errors.js';
 import { isAccepted } from '../../core/job/attention.js';
 import type { BatchResult } from '../../core/job/export.js';
@@ -88,6 +88,7 @@ async function showBatch(batch: BatchHandle, { json, out, overwrite, pass }: Sho
   const lines = [
     `${good} of ${total} rows succeeded, ${cutShort ? `${cutShort} were cut short, ` : ''}and ${failed} failed`,
   ];
+  if (result.score) lines.push(describeScore(result.score));
   for await (const row of failed > 0 ? batch.rows() : []) {
     if (succeeded(row) || wasCutShort(row)) continue;
     lines.push(

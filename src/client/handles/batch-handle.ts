@@ -11,6 +11,7 @@ import type { HistoryTrimmer } from '../admin/history-trimmer.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { Destinations, type OutputOptions } from '../output/destinations.js';
 import { batchRecord, batchResult, type LazyBatchRecord } from '../read/batch-record.js';
+import { marksOf } from '../read/known-answers.js';
 import type { PilotForecast } from '../read/pilot-forecast.js';
 import { Spend } from '../read/spend.js';
 import type { JobUpdate } from '../read/watch.js';
@@ -37,7 +38,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   }
 
   async current(): Promise<BatchResult> {
-    return batchResult(this.session.store, await new Spend(this.session).of(await this.synced()));
+    return this.resultOf(await this.synced());
   }
 
   /** As for a run, and it keeps the batch's output, if it has one, up to date meanwhile. */
@@ -60,7 +61,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     const header = connection.closed.aborted ? this.storedHeader() : await this.synced();
     const isDelivered = (await output?.finish(header)) ?? true;
     if (!connection.closed.aborted) await trimmer?.finish();
-    const result = batchResult(store, await new Spend(this.session).of(header));
+    const result = await this.resultOf(header);
     if (isDelivered) return result;
     const message = `Some results are not in ${this.outputPath()}, which someone has changed. Write them to another place.`;
     return { ...result, warnings: [...result.warnings, { code: NOT_DELIVERED, message }] };
@@ -138,7 +139,7 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     const { store, jobs } = this.session;
     const header = await this.synced();
     await jobs.mendRecords([this.id, ...store.rowIds(this.id)]);
-    const record = batchRecord(store, header);
+    const record = batchRecord(store, header, await marksOf(store, header));
     return isFinished(header.status) ? record : { ...record, spent: (await this.current()).usage };
   }
 
@@ -213,6 +214,11 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     const keep = this.manifest().input()?.keepHistory ?? 'all';
     if (keep === 'all') return undefined;
     return new (await import('../admin/history-trimmer.js')).HistoryTrimmer(this.session, this.id, keep);
+  }
+
+  private async resultOf(header: BatchHeader): Promise<BatchResult> {
+    const { store } = this.session;
+    return batchResult(store, await new Spend(this.session).of(header), await marksOf(store, header));
   }
 
   private destinations(): Destinations {

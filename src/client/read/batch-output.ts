@@ -5,13 +5,14 @@ import { isFinished } from '../../core/job/record.js';
 import { writeJsonFile } from '../../files/json-file.js';
 import { writingResults } from '../../files/output/destination.js';
 import { type OutputRow, outputKind } from '../../files/output/rows.js';
-import { Manifest, type StoredRow } from '../../store/manifest.js';
+import { type Layout, Manifest, type StoredRow } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import { FileSink } from '../output/file-sink.js';
 import { FolderSink } from '../output/folder-sink.js';
 import type { Sink } from '../output/sink.js';
 import type { Session } from '../session.js';
+import { markedResult } from './known-answers.js';
 
 /** In the folder of each batch whose output has been recorded from its start. */
 const RECORDED = 'recorded.json';
@@ -22,7 +23,7 @@ export class BatchOutput {
   private readonly manifest: Manifest;
   private readonly sink: Sink;
   /** Null once it is known that the output cannot be written row by row. */
-  private live?: { rows: AsyncGenerator<StoredRow>; next?: StoredRow } | null;
+  private live?: { rows: AsyncGenerator<StoredRow>; next?: StoredRow; layout?: Layout } | null;
 
   constructor(
     { setup, store }: Pick<Session, 'setup' | 'store'>,
@@ -60,7 +61,10 @@ export class BatchOutput {
 
   /** Adds the rows that have ended, up to the first that is still to come. */
   async advance(states: RowStates, { hosting, jobs }: Pick<Session, 'hosting' | 'jobs'>): Promise<void> {
-    if (this.live === undefined) this.live = (await this.sink.begin()) ? { rows: this.manifest.rows() } : null;
+    if (this.live === undefined)
+      this.live = (await this.sink.begin())
+        ? { rows: this.manifest.rows(), layout: this.manifest.input()?.layout }
+        : null;
     const { live } = this;
     while (live) {
       live.next ??= (await live.rows.next()).value;
@@ -68,7 +72,7 @@ export class BatchOutput {
       await hosting.syncRows(states, [live.next.key]);
       if (states.isPending(live.next.key)) return;
       await jobs.closeDocuments(states, [live.next.key]);
-      const row = { ...live.next, result: states.result(live.next) };
+      const row = { ...live.next, result: await markedResult(states, live.next, live.layout) };
       live.next = undefined;
       if (!(await this.sink.add(row))) return this.endLive();
     }
@@ -101,5 +105,7 @@ export function markRecorded(store: RunStore, id: string): Promise<void> {
 /** Every row of the input, from the store. */
 export async function* outputRows(store: RunStore, header: BatchHeader): AsyncGenerator<OutputRow> {
   const states = new RowStates(store, header);
-  for await (const row of new Manifest(store, header.id).rows()) yield { ...row, result: states.result(row) };
+  const manifest = new Manifest(store, header.id);
+  const layout = manifest.input()?.layout;
+  for await (const row of manifest.rows()) yield { ...row, result: await markedResult(states, row, layout) };
 }

@@ -15,11 +15,12 @@ import { endOfRow, RowStates } from '../../store/row-states.js';
 import { callsOf, runRecord } from '../../store/run-record.js';
 import type { RunStore } from '../../store/store.js';
 import { withLiveness } from '../hosting/own-queue.js';
+import type { Marks } from './known-answers.js';
 
 /** The audit record of a batch. Its runs are read one at a time, since together they may not fit in memory. */
 export type LazyBatchRecord = Omit<BatchRecord, 'runs'> & { runs: Iterable<BatchRecord['runs'][number]> };
 
-export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
+export function batchResult(store: RunStore, header: BatchHeader, marks?: Marks): BatchResult {
   const { id, strategy, status, stopReason, warnings, parked, error } = header;
   const states = new RowStates(store, header);
   const identities = new Manifest(store, id).identities();
@@ -43,6 +44,7 @@ export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
     status,
     stopReason,
     rows,
+    ...(marks && { score: marks.score }),
     usage,
     warnings: rows.cutShort ? [...warnings, cutShort] : warnings,
     ...(parked && { parked }),
@@ -50,7 +52,7 @@ export function batchResult(store: RunStore, header: BatchHeader): BatchResult {
   };
 }
 
-export function batchRecord(store: RunStore, header: BatchHeader): LazyBatchRecord {
+export function batchRecord(store: RunStore, header: BatchHeader, marks?: Marks): LazyBatchRecord {
   const { id } = header;
   function* runs(): Generator<BatchRecord['runs'][number]> {
     const states = new RowStates(store, header);
@@ -58,7 +60,14 @@ export function batchRecord(store: RunStore, header: BatchHeader): LazyBatchReco
       // Until a row's sections are joined, each stands by itself.
       for (const runKey of header.bySection && !states.ended(key) ? states.runKeys(key) : [key]) {
         const run = store.header(rowRunId(id, runKey)) as RunHeader | null;
-        if (run) yield { row, rowId, ...runRecord(store, withLiveness(store, run)) };
+        const correct = run ? marks?.byRun.get(run.id) : undefined;
+        if (run)
+          yield {
+            row,
+            rowId,
+            ...(correct !== undefined && { correct }),
+            ...runRecord(store, withLiveness(store, run)),
+          };
       }
     }
   }
@@ -66,7 +75,7 @@ export function batchRecord(store: RunStore, header: BatchHeader): LazyBatchReco
   const otherDecisions = otherDecisionsOf(store, id);
   return {
     format: FORMAT,
-    ...batchResult(store, header),
+    ...batchResult(store, header, marks),
     startedAt: header.startedAt,
     updatedAt: header.updatedAt,
     spec: store.spec<BatchSpec>(id),

@@ -26,6 +26,8 @@ export interface BatchSource
   template?: string;
   /** The column of documents to start from; `NAME?` leaves out the rows where it is empty. Default: `draft` if it is there; in a folder, the file if the template does not use it. */
   draftColumn?: string;
+  /** The column of known answers, against which each result is marked. No model sees it. Default: `answer`, for `reason`. */
+  answerColumn?: string;
 }
 
 export interface BatchTable extends Table {
@@ -34,11 +36,11 @@ export interface BatchTable extends Table {
 
 /**
  * `inSettings` are the names in braces in the template's settings, which may be columns or plain text. A preset's task
- * serves where there is neither a template nor a column of tasks.
+ * serves where there is neither a template nor a column of tasks. With `marksAnswers`, a column `answer` needs no naming.
  */
 export async function readInput(
-  { input, template, draftColumn, ...options }: BatchSource & Pick<FolderOptions, 'out' | 'isOutput'>,
-  { inSettings, presetTask }: { inSettings: string[]; presetTask?: string },
+  { input, template, draftColumn, answerColumn, ...options }: BatchSource & Pick<FolderOptions, 'out' | 'isOutput'>,
+  { inSettings, presetTask, marksAnswers }: { inSettings: string[]; presetTask?: string; marksAnswers?: boolean },
   warn: TableOptions['warn'],
 ): Promise<BatchTable> {
   const isFolder = typeof input === 'string' && statSync(input, { throwIfNoEntry: false })?.isDirectory();
@@ -48,8 +50,10 @@ export async function readInput(
   const takesFile = isFolder && slotsIn(layout.template, ['text']).every(({ column }) => column !== 'text');
   const draft = draftColumn ? columnKey(draftColumn.replace(/\?$/, '')) : takesFile ? 'text' : undefined;
   const skipsEmpty = draftColumn?.endsWith('?');
+  const answers = answerColumn === undefined ? undefined : columnKey(answerColumn);
   const optional = [
     'id',
+    ...(answers ? [answers] : []),
     ...CELL_SETTINGS,
     ...(presetTask ? ['task'] : []),
     ...names,
@@ -68,11 +72,27 @@ export async function readInput(
     if (table.columns.includes(setting) && !used.includes(setting)) layout.columns[setting] = setting;
   }
   if (draft) layout.columns.draft = draft;
+  const shown = [
+    ...slotsIn(layout.template, table.columns).map(({ column }) => column),
+    ...inSettings.map((name) => slotOf(name, table.columns)?.column),
+    layout.columns.draft,
+  ];
+  if (answers !== undefined) assertAnswerColumn(answers, table, shown);
+  layout.answerColumn = answers ?? (marksAnswers && !shown.includes('answer') ? layout.columns.answer : undefined);
   for (const name of new Set(names)) {
     const column = slotOf(name, table.columns)?.column;
     if (column && !table.columns.includes(column)) warn?.(`There is no column "${column}", so {{${name}}} is empty.`);
   }
   return { ...(draft && skipsEmpty ? withoutEmpty(table, draft) : table), layout };
+}
+
+function assertAnswerColumn(column: string, { columns }: Table, shown: (string | undefined)[]): void {
+  if (!columns.includes(column))
+    throw new InputError(`There is no column "${column}" of known answers. The columns are: ${columns.join(', ')}.`);
+  if (shown.includes(column))
+    throw new InputError(
+      `The model would see the known answers in column "${column}". Take it out of the template, or name another --answer-column.`,
+    );
 }
 
 function withoutEmpty(table: Table, column: string): Table {

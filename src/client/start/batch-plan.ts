@@ -59,17 +59,32 @@ export async function planBatch(
   request: BatchRequest,
   options: StartOptions & { out?: string } = {},
 ): Promise<BatchPlan> {
-  const { input, template, draftColumn, sheet, delimiter, encoding, recursive, include, exclude, ...given } = request;
+  const {
+    input,
+    template,
+    draftColumn,
+    answerColumn,
+    sheet,
+    delimiter,
+    encoding,
+    recursive,
+    include,
+    exclude,
+    ...given
+  } = request;
   assertCounts(options, 'The batch');
   const path = typeof input === 'string' ? resolve(input) : undefined;
   if (options.out !== undefined) assertRowOutput(options.out, [path]);
   const configured = (await setup.config()).settings;
   const preset = presetOf(isOneSlot(given.preset ?? '') ? {} : { preset: given.preset }, configured).request;
+  const registry = await setup.registry();
+  const named = given.strategy ?? preset.strategy ?? configured.strategy ?? '';
   const table = await readInput(
     {
       input,
       template,
       draftColumn,
+      answerColumn,
       sheet,
       delimiter,
       encoding,
@@ -79,7 +94,11 @@ export async function planBatch(
       out: options.out && resolve(options.out),
       isOutput: (folder) => holdsOutput(setup.home, folder),
     },
-    { inSettings: namesIn(fillableIn(given)), presetTask: preset.task },
+    {
+      inSettings: namesIn(fillableIn(given)),
+      presetTask: preset.task,
+      marksAnswers: registry.outputOf(named) === 'answer',
+    },
     setup.log,
   );
   if (path && options.out !== undefined && outputKind(options.out) === 'folder') {
@@ -89,7 +108,6 @@ export async function planBatch(
   for (const line of table.skipped) setup.log(`Left out: ${line}`);
   // Any task will do to resolve the shared settings. The template is what says whether the tasks are bounded.
   const first = ownSettings(table.layout, table.rows[0]?.cells ?? {});
-  const registry = await setup.registry();
   const settingsTemplate = new SettingsTemplate(given, table, registry);
   const { fixed: settings, slotted, slots } = settingsTemplate;
   assertNoCellInCommands(options.worker?.commands, table.columns);

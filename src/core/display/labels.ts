@@ -1,3 +1,4 @@
+import type { Score } from '../job/export.js';
 // Words for people to read. Nothing may parse them or steer by them, so they can change while runs are open.
 
 import { totalTokens, type Usage } from '../budget/usage.js';
@@ -45,4 +46,10 @@ export function formatLostCost({ cost, lost }: Usage): string {
 export function formatRows(rows: RowCounts): string {
   const cutShort = rows.cutShort ? ` · ${rows.cutShort} cut short` : '';
   return `${rows.succeeded} of ${rows.total} rows succeeded${cutShort} · ${rows.failed} failed · ${rows.total - endedRows(rows)} not ended`;
+}
+
+export function describeScore({ correct, marked, undecided }: Score): string {
+  const doubt =
+    undecided > 0 ? ` ${undecided} of the wrong ones could not be read, and have the warning answer-undecided.` : '';
+  return `${correct} of ${marked} match their known answer.${doubt}`;
 }

@@ -3,16 +3,25 @@ import { describeDecision } from '../review/decision.js';
 import { type RunResult, succeeded, wasCutShort } from './record.js';
 
 /** The warnings that speak of the result itself. The others speak of the method, the model or the bill. */
-const ABOUT_THE_RESULT = [ORIGINAL_KEPT, NOT_REVISED, MOST_LOST, 'made-worse', 'input-changed', 'unreadable-feedback'];
+const ABOUT_THE_RESULT = [
+  ORIGINAL_KEPT,
+  NOT_REVISED,
+  MOST_LOST,
+  'made-worse',
+  'input-changed',
+  'unreadable-feedback',
+  'steps-checked',
+];
 
 /** Why a person should look at a result before using it. Empty if there is no reason. */
-export function reasonsToLook(result: RunResult): string[] {
+export function reasonsToLook(result: RunResult & { correct?: boolean }): string[] {
   const { error, failedChecks = [], warnings, text, stopReason, review } = result;
   if (isAccepted(result)) return [];
   return [
     review?.decision === 'rejected' && `It was ${describeDecision(review)}`,
     error,
     !error && !succeeded(result) && text === null && 'There is no result.',
+    result.correct === false && text !== null && 'It does not match its known answer.',
     wasCutShort(result) && `It was cut short (${stopReason}).`,
     ...failedChecks.map(({ message }) => message),
     ...warnings.filter(({ code }) => ABOUT_THE_RESULT.includes(code)).map(({ message }) => message),

@@ -50,6 +50,16 @@ export interface BatchResult
   extends Pick<JobHeader, 'id' | 'strategy' | 'status' | 'stopReason' | 'usage' | 'warnings' | 'parked' | 'error'> {
   kind: 'batch';
   rows: RowCounts;
+  /** Present if the batch has a column of known answers. */
+  score?: Score;
+}
+
+export interface Score {
+  correct: number;
+  /** The rows that have ended and have a known answer. One with no result is wrong. */
+  marked: number;
+  /** Those that count as wrong because it cannot be told. */
+  undecided: number;
 }
 
 /** A row as a batch's output holds it. `id` is the row's own, if the input has that column, and otherwise `runId`. */
@@ -58,6 +68,8 @@ export interface RowResult extends RunResult {
   row: number;
   /** What `show`, `report` and `resume` take. */
   runId: string;
+  /** Whether the result gives the row's known answer. Absent if it has none. */
+  correct?: boolean;
 }
 
 /** What `export` writes for a batch. `runs` comes last, and is written one run at a time. */
@@ -71,5 +83,5 @@ export interface BatchRecord extends BatchResult, Spent {
   otherRuns?: (LooseCalls & { id: string })[];
   /** The decisions on rows that the input no longer has, or that were run afresh. Absent if there are none. */
   otherDecisions?: { id: string; rowId?: string; decisions: Decision[] }[];
-  runs: (RunRecord & { row: number; rowId?: string })[];
+  runs: (RunRecord & { row: number; rowId?: string } & Pick<RowResult, 'correct'>)[];
 }

@@ -29,6 +29,7 @@ export interface FurtherColumns {
   /** Of the results that are JSON objects, in the order in which they first appear. */
   fields: string[];
   hasReviews: boolean;
+  hasMarks?: boolean;
 }
 
 export const NO_FURTHER_COLUMNS: FurtherColumns = { fields: [], hasReviews: false };
@@ -36,16 +37,18 @@ export const NO_FURTHER_COLUMNS: FurtherColumns = { fields: [], hasReviews: fals
 export async function furtherColumns(rows: AsyncIterable<OutputRow>): Promise<FurtherColumns> {
   const fields = new Set<string>();
   let hasReviews = false;
+  let hasMarks = false;
   for await (const { result } of rows) {
+    hasMarks ||= result?.correct !== undefined;
     hasReviews ||= result?.review !== undefined;
     for (const field of fieldsOf(result).keys())
       if (field.length <= MAX_FIELD_NAME && fields.size < MAX_FIELDS) fields.add(field);
   }
-  return { fields: [...fields], hasReviews };
+  return { fields: [...fields], hasReviews, hasMarks };
 }
 
 /** The names of the added columns. None repeats one of the input's, which may be an earlier batch's output. */
-export function resultHeaders(inputColumns: string[], { fields, hasReviews }: FurtherColumns): string[] {
+export function resultHeaders(inputColumns: string[], { fields, hasReviews, hasMarks }: FurtherColumns): string[] {
   const taken = new Set(inputColumns);
   const claim = (wanted: string): string => {
     let name = wanted;
@@ -59,11 +62,12 @@ export function resultHeaders(inputColumns: string[], { fields, hasReviews }: Fu
     ...names,
     ...fields.map((field) => claim(`${names[0]}.${field.replace(/\s/g, ' ')}`)),
     ...(hasReviews ? REVIEW_COLUMNS.map(claimOwn) : []),
+    ...(hasMarks ? [claimOwn('correct')] : []),
   ];
 }
 
 /** A row's cells under `resultHeaders`. */
-export function resultCells(result: RowResult | null, { fields, hasReviews }: FurtherColumns): CellValue[] {
+export function resultCells(result: RowResult | null, { fields, hasReviews, hasMarks }: FurtherColumns): CellValue[] {
   const cells = result ? cellsOf(result) : { status: 'pending' };
   const values = fields.length > 0 ? fieldsOf(result) : undefined;
   const { decision = '', by = '', note = '' } = result?.review ?? {};
@@ -71,6 +75,7 @@ export function resultCells(result: RowResult | null, { fields, hasReviews }: Fu
     ...RESULT_COLUMNS.map((name) => cells[name] ?? ''),
     ...fields.map((field) => values?.get(field) ?? ''),
     ...(hasReviews ? [decision, by, note] : []),
+    ...(hasMarks ? [result?.correct ?? ''] : []),
   ];
 }
 

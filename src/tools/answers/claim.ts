@@ -5,6 +5,7 @@ import type { Value } from './value.js';
 /** An answer with more words than this argues, even in one sentence. */
 const LONGEST_CLAIM = 25;
 const LONGEST_LIST = 500;
+const OPENS_WITH_WORD = /^[^\p{L}\p{N}\\]*\p{L}{2}|^\P{L}*\p{L} ?=/u;
 const LIST_MARK = /^(?:[-*•]|\d+[.)]) +/;
 
 /** What a proposed answer says. */
@@ -24,12 +25,10 @@ export function claimOf(answer: string, task: string): Claim {
       statements: [list ?? statementOf(marksAnswer(answer) ? finalAnswerIn(answer) : answer, task)],
       isArgument,
     };
-  // "18, because…" opens with its value. "Suppose that x = 2" does not.
+  // "18, because…" opens with its value. "Suppose that x = 2" and "Proof." do not.
   const [first = ''] = sentences;
   const opening = statementOf(first, task);
-  const opensWithValue =
-    opening.isClear &&
-    (/^(?:yes|no|true|false)\b/i.test(first) || !/\p{L}{2}.*(?:[=:]|\bis\b)|^\W*\p{L}+\W*$/u.test(first));
+  const opensWithValue = opening.isClear && (opening.values[0]?.kind === 'truth' || !OPENS_WITH_WORD.test(first));
   if (opensWithValue && !marksAnswer(answer)) return { statements: [opening], isArgument };
   return { statements: [...(opensWithValue ? [opening] : []), statementOf(finalAnswerIn(answer), task)], isArgument };
 }

@@ -5,6 +5,7 @@ const LABEL =
   /^[ \t*_#>]{0,10}(?:final(?: answer)?|answer)[ *_]{0,4}(?::[*_]{0,2}|$)|^#### (?=-?\d)|\b(?:final answer|the answer|the correct (?:answer|option|choice))(?: is\b:?|:)/gim;
 /** A short reply may give a choice, a yes or a no, and then its reason. */
 const OPENING = /^\W*(?:(?:yes|no|true|false)[*_]*[,.!:;]|[a-e]\W*$)/i;
+const PLEASANTRY = /^\W*(?:(?:i )?hope|let me know|feel free|would you like|if you|happy to|good luck)\b\D*$/i;
 const BOX = /\\(?:boxed|fbox)\s*\{/g;
 /** Boxes with no more than this between them hold the parts of one answer. */
 const BETWEEN_PARTS = /^(?:[\s,;$]|\\[()[\],; ]|\\q?quad|(?:\\text\s*\{)?\s*(?:and|or)\s*\}?|\w(?:_\{?\w+\}?)?\s*=)*$/;
@@ -18,13 +19,17 @@ export function marksAnswer(text: string): boolean {
 
 /** The part of a reply that gives its answer: its last box or label, or else its last sentence. */
 export function finalAnswerIn(reply: string): string {
-  const text = splitThinking(reply, []).answer.slice(-TAIL).trim();
+  const text = splitThinking(reply, [])
+    .answer.slice(-TAIL)
+    .replace(/<answer>([\s\S]*?)<\/answer>/gi, '\nAnswer: $1\n')
+    .trim();
   const label = [...text.matchAll(LABEL)].at(-1);
   const boxes = boxesIn(text);
   const last = boxes.at(-1);
   const labelled = label && text.slice(label.index + label[0].length).trim();
   if (last && (!labelled || last.to > label.index)) return `\\(${joinedBoxes(text, boxes)}\\)`;
   const sentences = sentencesOf(labelled || text);
+  while (sentences.length > 1 && PLEASANTRY.test(sentences.at(-1) ?? '')) sentences.pop();
   const opensWithAnswer = labelled || (sentences.length <= 3 && OPENING.test(sentences[0] ?? ''));
   return sentences.at(opensWithAnswer ? 0 : -1) ?? '';
 }
@@ -32,6 +37,7 @@ export function finalAnswerIn(reply: string): string {
 /** A line that ends in a colon, and a formula on lines of its own, belong to the sentence around them. */
 export function sentencesOf(text: string): string[] {
   const joined = text
+    .replace(/^[ \t]*\d+[.)] (?=\S)/gm, '')
     .replace(/\$\$[\s\S]+?\$\$|\\\[[\s\S]+?\\\]|\\\([\s\S]+?\\\)|\\begin\{(\w+)\}[\s\S]+?\\end\{\1\}/g, (formula) =>
       formula.replace(/\s+/g, ' '),
     )

@@ -1,19 +1,35 @@
-import { runInNewContext } from 'node:vm';
+import { createContext, Script } from 'node:vm';
+import { claimOf } from './claim.js';
 import { compareValues } from './compare.js';
 import { finalAnswerIn, marksAnswer } from './final-answer.js';
 import { type Statement, statementOf } from './statement.js';
-import { anyOf, type Verdict } from './value.js';
+import { allOf, anyOf, type Verdict } from './value.js';
 
 /** An answer takes about a millisecond. Work on the event loop must end well within a heartbeat's time-out. */
 const TIME_LIMIT_MS = 2000;
+const CALL = new Script('work()');
+const context = createContext();
 
 /** Whether a reply's final answer is the known one. The reply may repeat figures of its `task`. */
 export function matchAnswer(reply: string, known: string, task = ''): Verdict {
   return withinTimeLimit<Verdict>('unknown', () => {
     const answer = finalAnswerIn(reply);
     if (known.trim() && [reply.trim(), answer].includes(known.trim())) return 'same';
-    return compareStatements(statementOf(answer, task), statementOf(marksAnswer(known) ? finalAnswerIn(known) : known));
+    return compareStatements(statementOf(answer, task), knownStatement(known));
   });
+}
+
+/** As `matchAnswer`, for a text that is all answer, which may open with its value and then explain it. */
+export function matchClaim(answer: string, known: string, task = ''): Verdict {
+  return withinTimeLimit<Verdict>('unknown', () => {
+    if (answer.trim() === known.trim()) return 'same';
+    return allOf(claimOf(answer, task).statements.map((one) => compareStatements(one, knownStatement(known))));
+  });
+}
+
+/** A known answer may be a whole solution, as GSM8K's are. */
+function knownStatement(known: string): Statement {
+  return statementOf(marksAnswer(known) ? finalAnswerIn(known) : known);
 }
 
 export function compareStatements(given: Statement, known: Statement): Verdict {
@@ -30,7 +46,7 @@ function isDefinite({ isClear, values }: Statement): boolean {
 /** Gives `otherwise` if the work takes too long, or nests too deeply for the stack. */
 export function withinTimeLimit<Result>(otherwise: Result, work: () => Result): Result {
   try {
-    return runInNewContext('work()', { work }, { timeout: TIME_LIMIT_MS });
+    return CALL.runInContext(Object.assign(context, { work }), { timeout: TIME_LIMIT_MS });
   } catch (error) {
     if (error instanceof RangeError || (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT')
       return otherwise;

@@ -1,4 +1,5 @@
 // A phrase is a value with nothing around it but its unit: "$1,250", "62.5 minutes", "2, 3 and 5", "(B)", "a knave".
+import { ISO_DATE } from './calendar.js';
 import { unionOf, valueOfFormula } from './formula.js';
 import { SCALES } from './number-words.js';
 import { scaled, sizeOf } from './numbers.js';
@@ -14,6 +15,8 @@ const CURRENCY = /^(-?)(\\?[$€£])\s*/;
 const SUFFIX =
   /^(.*?[\d})π])(\s*(?:[%°¢€£$]|(?<=\s)\p{L})[\p{L}\s/°.'’-]*(?:\^?\{?[23²³]\}?)?|(?<=\d)(?:[ckm]m|kg|m[²³]|ml|mph)\W?\d?)$/su;
 const TEXT_COMMAND = /\\(?:text(?:bf|rm|it|normal)?|mbox|mathrm)\s*\{([^{}]*)\}/g;
+/** Of an entry in a program's dictionary. */
+const KEY = /^['"]?([a-z]\w?)['"]?: /i;
 const OPENERS = '([{';
 const CLOSERS = ')]}';
 
@@ -27,6 +30,7 @@ export function plain(text: string): string {
     .replace(/(?<!\\)\\(?:qquad|quad|[;: ])|~(?=\D)/g, ' ')
     .replace(/ ?\{, ?\}|,\\!\s*/g, ',')
     .replace(/[−–]/g, '-')
+    .replace(/\b(?:Matrix|array)\((\[.*\])\)/s, '$1')
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/^[*_](.+)[*_]$/, '$1')
@@ -38,7 +42,9 @@ export function plain(text: string): string {
 export function valuesOfPhrase(phrase: string): Value[] {
   const truth = TRUTHS[phrase.toLowerCase().replace(/!$/, '')];
   if (typeof truth === 'boolean') return [{ kind: 'truth', isTrue: truth }];
-  const letter = /^\(?([a-z])\)?$/i.exec(phrase)?.[1];
+  if (phrase.match(ISO_DATE)?.[0] === phrase) return [wordsOf(phrase)];
+  // A choice, or a name such as H2O, which may be a formula as well.
+  const letter = /^\(?([a-z])\)?$/i.exec(phrase)?.[1] ?? /^\p{Lu}\p{L}*\p{N}[\p{L}\p{N}]*$/u.exec(phrase)?.[0];
   const ungrouped = withoutGrouping(phrase);
   const decimal =
     /^\D*\d+,\d+\D*$/.test(ungrouped) && !/[([{]/.test(phrase) ? quantityOf(ungrouped.replace(',', '.')) : null;
@@ -50,7 +56,8 @@ export function valuesOfPhrase(phrase: string): Value[] {
 export function wordsOf(text: string): Extract<Value, { kind: 'words' }> {
   const words =
     text
-      .normalize('NFKC')
+      .normalize('NFKD')
+      .replace(/(?<=[a-z])[\u0300-\u036f]/gi, '')
       .toLowerCase()
       .match(/[\p{L}\p{M}\p{N}]+[+#]*/gu) ?? [];
   return { kind: 'words', words: words.length > 1 && /^(?:an?|the)$/.test(words[0] ?? '') ? words.slice(1) : words };
@@ -91,7 +98,7 @@ function collectionOf(phrase: string): Value | null {
   const body = isEnclosed ? inner : phrase;
   const separator = [/^;\s*/, /^(?:,\s*(?:and |or )?| and |or(?=[ (]))/].find((one) => split(body, one).length > 1);
   if (!separator || phrase.includes('\\begin')) return null;
-  const items = split(body, separator).map((item) => itemOf(item.trim()));
+  const items = split(body, separator).map((item) => itemOf(item.trim().replace(KEY, '$1 = ')));
   if (!items.every((item) => item !== null)) return null;
   const form = !isEnclosed ? 'list' : opener === '(' ? 'tuple' : opener === '[' ? 'array' : 'set';
   const isUnion = form === 'list' && /\bor\b/.test(phrase) && items.every(({ kind }) => kind === 'intervals');

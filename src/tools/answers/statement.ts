@@ -1,4 +1,6 @@
 // A statement is a phrase, or a sentence that holds one: "She makes $18 a day", "Yes, it is", "count: 46 primes".
+import { withIsoTimes } from './calendar.js';
+import { mainClause } from './clauses.js';
 import { compareValues } from './compare.js';
 import { withDigits } from './number-words.js';
 import { plain, valuesOfPhrase, wordsOf } from './phrase.js';
@@ -19,7 +21,7 @@ export const LONGEST_STATEMENT = 2000;
 const MATH =
   /\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|(?<![\\\w])\$(?!\d[\d,.]*(?: \p{L}{2}|[,.]? *$))((?:\\\$|[^$])+?)\$(?!\d)/gsu;
 const NUMBER =
-  /(?<![\p{L}\d.^_{/\\√])(?:(?:negative|minus) |(?<![\w)])-)?(?:[$€£]-?)?(?:√|sqrt\()?(?:\d+(?:[,_]\d+)*(?:\.\d+)?|\.\d+)\)?(?:e[+-]?\d+| ?[×x*] ?10\^\{?-?\d+\}?|[/:^]\d+)?(?![\d^/]|\p{L}(?![²³mg]))(?: ?[%°€£¢]|m[²³]|[ckm]m\b|kg\b)?/giu;
+  /(?<![\p{L}\d.^_{/\\√])(?:(?:negative|minus) |(?<![\w)])-)?(?:[$€£]-?)?(?:√|sqrt\()?(?:\d{4}-\d\d-\d\d|\d+(?:[,_]\d+)*(?:\.\d+)?|\.\d+)\)?(?:e[+-]?\d+| ?[×x*] ?10\^\{?-?\d+\}?|[/:^]\d+| : \d+)?(?![\d^/]|\p{L}(?![²³mg]))(?: ?[%°€£¢]|m[²³]|[ckm]m\b|kg\b)?/giu;
 /** What leads up to the value that a sentence states. */
 const LEAD =
   /(?:[:=≈]|->|→|\b(?:is|are|was|were|be|equals?|gives?|gets?|totals?))(?: (?:about|approximately|exactly|equal to))?[\s*]*$/i;
@@ -38,8 +40,12 @@ interface Mention {
 }
 
 /** A sentence may repeat the figures of its `task`, so those count only if it has no other. */
-export function statementOf(text: string, task = ''): Statement {
-  if (text.length > LONGEST_STATEMENT) return { values: [], isClear: false };
+export function statementOf(written: string, task = ''): Statement {
+  if (written.length > LONGEST_STATEMENT) return { values: [], isClear: false };
+  const text = withIsoTimes(written).replace(
+    /(?<=10)⁻?[⁰¹²³⁴-⁹]+/g,
+    (power) => `^${power.normalize('NFKC').replace('−', '-')}`,
+  );
   const phrase = plain(text.replace(MATH, (_, ...groups) => ` ${groups.slice(0, 4).find(Boolean)} `));
   const truth = TRUTH.exec(phrase)?.[1];
   const whole = valuesOfPhrase(truth ?? withDigits(phrase));
@@ -56,11 +62,14 @@ export function statementOf(text: string, task = ''): Statement {
     )
   )
     return { values: [wordsOf(letters.find(Boolean) ?? ''), ...rest.values], isClear: true };
+  const clause = mainClause(text);
+  if (clause !== text) return statementOf(clause, task);
   // An aside puts the value in another way, or explains it.
   const main = text.replace(/ \([^()]*\p{L}{2}[^()]*\)|\s*\((?:about|≈|~)[^()]*\)/gu, '');
   if (main !== text && !NEGATION.test(text.slice(main.length > 0 ? text.indexOf(' (') : 0).replace(/\(not /, '')))
     return statementOf(main, task);
   return (
+    emphasisOf(text, task) ??
     complementOf(text, task) ??
     principalOf(text, task) ?? {
       values: [wordsOf(phrase)],
@@ -70,10 +79,22 @@ export function statementOf(text: string, task = ''): Statement {
   );
 }
 
+/** The words that a sentence ends by setting in bold. */
+function emphasisOf(text: string, task: string): Statement | undefined {
+  const [, before = '', words] = /^([^*]* )\*\*([^*]+)\*\*[.!]?$/.exec(text) ?? [];
+  return words === undefined || EVASION.test(before) || /(?:minus|negative|-) $/i.test(before)
+    ? undefined
+    : statementOf(words, task);
+}
+
 /** The phrase that ends a sentence, after its last "is" or colon. */
 function complementOf(text: string, task: string): Statement | undefined {
   const outside = text.replace(MATH, (formula) => '#'.repeat(formula.length));
-  const leads = [...outside.matchAll(/:\s|\b(?:is|are|was|were|be|equals)\s|->|→/gi)];
+  const leads = [
+    ...outside.matchAll(
+      /:\s(?<!\d : )|\b(?:is|are|was|were|be|equals)\s(?:called\s|named\s)?|(?<=\p{L}{3}) ?= ?|->|→/giu,
+    ),
+  ];
   const lead = leads.at(-1);
   if (!lead) return undefined;
   const complement = text.slice(lead.index + lead[0].length);
@@ -101,7 +122,7 @@ function principalOf(text: string, task: string): Statement | undefined {
   const all = mentionsIn(withDigits(text));
   if (all.length === 0) return undefined;
   const mentions = all.filter(({ before, after }) => !SUBJECT.test(after) || LEAD.test(before));
-  const given = mentionsIn(withDigits(task.slice(0, LONGEST_STATEMENT * 5)));
+  const notIn = (others: Mention[]): Mention[] => mentions.filter((one) => !isAmong(one, others));
   const isAmong = (one: Mention, others: Mention[]): boolean =>
     others.some(
       ({ values }) => anyOf(values.flatMap((value) => one.values.map((own) => compareValues(own, value)))) === 'same',
@@ -112,7 +133,7 @@ function principalOf(text: string, task: string): Statement | undefined {
     only(mentions.filter(({ before, after }) => before.endsWith('**') && /^[^*\d]*\*\*/.test(after))) ??
     mentions.findLast(({ before }) => LEAD.test(before)) ??
     only(mentions) ??
-    only(mentions.filter((one) => !isAmong(one, given)));
+    only(notIn(mentionsIn(withDigits(task.slice(0, LONGEST_STATEMENT * 5)))));
   if (!principal) {
     const items = mentions.flatMap(({ values }) => values.slice(0, 1));
     const values: Value[] = items.length > 1 ? [{ kind: 'collection', form: 'array', items }] : [];

@@ -10,6 +10,8 @@ import type { Statement } from './statement.js';
 import { allOf, anyOf, type Verdict } from './value.js';
 
 const DENIES = /\b(?:no|not|never|none|cannot|impossible|false|contradict\w*)\b|n['’]t\b/i;
+const FOUND_FAULT = /\b(?:counterexamples?|fail(?:s|ed|ures?)?|mismatch\w*)\b/i;
+const FOUND_NONE = /\b(?:no|none|false|without)\b|^0 |[:=] ?(?:0|\[\])$|\b0 (?:counter|fail|mis)/i;
 const SAY_THE_RESULT =
   "Give the check's result as the answer, or make a check that prints the answer on its last line.";
 
@@ -45,7 +47,7 @@ function supportOfResults(answer: string, claim: Claim, passed: Passed[]): Suppo
 
   const printed = passed.findLast((check) => check.printed)?.printed;
   const gave = printed ? `the check gave "${excerpt(printed.text, 200)}"` : 'the check printed no result';
-  if (!agreeing && (verdicts.includes('different') || isDeniedBy(printed?.statement, answer)))
+  if (!agreeing && (verdicts.includes('different') || passed.some(({ hop }) => isDeniedBy(hop, answer))))
     return refusal(`${printed ? gave : 'the check asserted another value'}, and the answer differs. ${SAY_THE_RESULT}`);
   // A value can be checked, and so can a short claim where there is a result to state.
   const statesValue = claim.statements.some(
@@ -79,10 +81,14 @@ function verdictOf({ statements, isArgument }: Claim, { printed, asserted, hop }
   return allOf(verdicts);
 }
 
-/** A check that printed False supports only an answer that ends by denying something. */
-function isDeniedBy(result: Statement | undefined, answer: string): boolean {
-  const [value] = result?.values ?? [];
-  return value?.kind === 'truth' && !value.isTrue && !DENIES.test(sentencesOf(answer).slice(-3).join(' '));
+/** A check that ends on False supports only an answer that denies something, and a counterexample only one that names it. */
+function isDeniedBy({ evidence }: Check, answer: string): boolean {
+  const line = linesOf(evidence).at(-1) ?? '';
+  if (FOUND_FAULT.test(line) && !FOUND_NONE.test(line)) {
+    const figures = figuresIn(line);
+    return figures.length === 0 || !figures.every((figure) => holdsFigure(answer, figure));
+  }
+  return /\bfalse\W*$/i.test(line) && !DENIES.test(sentencesOf(answer).slice(-3).join(' '));
 }
 
 /** Its pass is the proof. The answer's figures must still be those that it was given or printed, if there are any. */

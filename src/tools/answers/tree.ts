@@ -26,7 +26,9 @@ function asLatex(formula: string): string {
   const latex = formula
     .replace(/\b(?:Fraction|Rational)\((-?\d+), ?(\d+)\)/g, '\\frac{$1}{$2}')
     .replace(/\b(?:np\.\w+|Decimal)\('?([^()']+)'?\)/g, '$1')
-    .replace(/\\(?:quad|qquad|displaystyle|[!,;: ])/g, (space) => (space === '\\!' || space === '\\,' ? '' : ' '))
+    .replace(/(?<!\\)\\(?:quad|qquad|displaystyle|[!,;: ])/g, (space) =>
+      space === '\\!' || space === '\\,' ? '' : ' ',
+    )
     .replace(/\\(?:mathbf|boldsymbol|mathit)\b/g, '')
     .replaceAll('**', '^')
     .replace(/(?<=\d) ?[x×] ?(?=10[\^⁻⁰¹²³⁴-⁹])/g, '\\times ')

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { FolderVerifierSettings } from '../../config/verifiers.js';
 import { InputError, messageOf, SetupError } from '../../core/errors.js';
 import { type Guess, warnOfGuesses } from '../../files/encoding.js';
+import { readPdfText } from '../../files/pdf.js';
 import { readTextFile } from '../../files/text.js';
 import { PassageIndex } from './passage-index.js';
 import { SEARCH_INSTRUCTIONS, type Verifier, type VerifierContext } from './verifier.js';
@@ -45,7 +46,10 @@ async function indexFolder(folder: string, log: VerifierContext['log']): Promise
   let size = 0;
   for (const name of names.sort()) {
     try {
-      const text = readTextFile(join(folder, name), undefined, { guesses, noFlag: true });
+      const path = join(folder, name);
+      const text = /\.pdf$/i.test(name)
+        ? await readPdfText(path)
+        : readTextFile(path, undefined, { guesses, noFlag: true });
       size += text.length;
       index.add(name, text);
     } catch (error) {
@@ -59,7 +63,8 @@ async function indexFolder(folder: string, log: VerifierContext['log']): Promise
     await setImmediate();
   }
   warnOfGuesses(guesses, { warn: log, noFlag: true });
-  if (index.isEmpty) throw new SetupError(`${folder} holds no text documents. Save them as plain text or Markdown.`);
+  if (index.isEmpty)
+    throw new SetupError(`${folder} holds no text documents. Save them as plain text, Markdown or PDF.`);
   return index;
 }
 

@@ -1,27 +1,15 @@
+import MiniSearch from 'minisearch';
 import type { Passage } from '../../core/checks/verification.js';
 
 const PASSAGE_CHARS = 1200;
-// The usual constants of BM25.
-const K1 = 1.2;
-const B = 0.75;
 
-/** Ranks passages by BM25. */
+/** The passages of some documents, ranked by BM25. */
 export class PassageIndex {
-  private readonly passages: (Passage & { terms: number })[] = [];
-  /** For each term, how often each passage has it. */
-  private readonly postings = new Map<string, Map<number, number>>();
-  private totalTerms = 0;
+  private readonly passages: Passage[] = [];
+  private readonly index = new MiniSearch<{ id: number; text: string }>({ fields: ['text'], tokenize: termsOf });
 
   add(source: string, document: string): void {
-    for (const text of splitPassages(document)) {
-      const terms = termsOf(text);
-      const id = this.passages.push({ source, text, terms: terms.length }) - 1;
-      this.totalTerms += terms.length;
-      for (const term of terms) {
-        const counts = this.postings.get(term) ?? new Map<number, number>();
-        this.postings.set(term, counts.set(id, (counts.get(id) ?? 0) + 1));
-      }
-    }
+    for (const text of splitPassages(document)) this.index.add({ id: this.passages.push({ source, text }) - 1, text });
   }
 
   get isEmpty(): boolean {
@@ -29,21 +17,10 @@ export class PassageIndex {
   }
 
   search(query: string, limit: number): Passage[] {
-    const scores = new Map<number, number>();
-    const averageTerms = this.totalTerms / this.passages.length;
-    for (const term of new Set(termsOf(query))) {
-      const counts = this.postings.get(term) ?? new Map<number, number>();
-      const rarity = Math.log(1 + (this.passages.length - counts.size + 0.5) / (counts.size + 0.5));
-      for (const [id, count] of counts) {
-        const length = (this.passages[id]?.terms ?? 0) / averageTerms;
-        scores.set(id, (scores.get(id) ?? 0) + (rarity * count * (K1 + 1)) / (count + K1 * (1 - B + B * length)));
-      }
-    }
-    return [...scores]
-      .sort(([a, scoreOfA], [b, scoreOfB]) => scoreOfB - scoreOfA || a - b)
+    return this.index
+      .search(query)
       .slice(0, limit)
-      .flatMap(([id]) => this.passages[id] ?? [])
-      .map(({ source, text }) => ({ source, text }));
+      .flatMap(({ id }) => this.passages[id] ?? []);
   }
 }
 
