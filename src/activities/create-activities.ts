@@ -23,7 +23,7 @@ import { CallRecorder } from './call-recorder.js';
 import { checkersOf } from './checkers.js';
 import { runTool } from './heartbeat.js';
 import { EndWatcher } from './job-ends.js';
-import { assertKnownCall, assertKnownChecks } from './known-input.js';
+import { assertKnownCall, assertKnownChecks, assertKnownTests } from './known-input.js';
 import { dropPages, readPage } from './pages.js';
 import { rowActivities } from './rows.js';
 
@@ -121,11 +121,14 @@ export function openActivities(
         const verdict = (await import('../tools/answers/match.js')).matchAnswer(...given);
         return verdict === 'unknown' ? null : verdict === 'same';
       }),
-    testProgram: (tests) =>
-      runTool(async ({ cancellationSignal: signal }) => {
+    async testProgram(tests) {
+      assertKnownTests(tests);
+      return runTool(async ({ cancellationSignal: signal }) => {
         const faults = await testProgram(tests, checkers.commands, { ...sandbox, signal });
         return faults.map((fault) => fault && endpoints.redact.reply(fault));
-      }),
+      });
+    },
+    testProgramStrictly: (tests) => activities.testProgram(tests),
     actOnProject: (action, patch) =>
       runTool(async ({ cancellationSignal: signal }) => {
         if (!options.project)

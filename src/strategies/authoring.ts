@@ -8,6 +8,7 @@ export type { Warning } from '../core/job/warnings.js';
 export { languageOf } from '../core/replies/fences.js';
 export type { Answer, Form, FormName } from '../core/replies/forms.js';
 export type { Role } from '../core/settings/models.js';
+export { assertTestsRunnable } from '../core/settings/runnable-tests.js';
 export type { Setting } from '../core/settings/setting.js';
 export { type RunRequest, type RunSpec, settingOf } from '../core/settings/settings.js';
 export { settingsNamed } from '../core/settings/table.js';

@@ -4,6 +4,7 @@ export { z } from 'zod';
 export {
   type Answer,
   actOnProject,
+  assertTestsRunnable,
   CASE_RUNNERS,
   type CandidateRecord,
   type CheckFailure,

@@ -83,6 +83,8 @@ export interface Step<State> {
   best: Draft | null;
   /** A result beside the text, as plain JSON. */
   output?: unknown;
+  /** About `best`. They are given if the run ends before another step does, for whatever reason. */
+  warnings?: Warning[];
   summary?: Omit<PassSummary, 'pass'>;
   detail?: PassDetail;
   stop?: StopReason;

@@ -12,6 +12,8 @@ export interface Tool<Args extends unknown[] = never, Result = unknown> {
   run?(...args: Args): Result | Promise<Result>;
   /** Stands in for the tool in a forecast. Default: `run`. */
   simulate?(...args: Args): Result;
+  /** @internal The activity's type for these arguments, where it is not `name`. */
+  activityFor?(...args: Args): string | undefined;
 }
 
 /** A tool that a function implements. List it in the strategy's `tools`, so that the worker registers it. */
@@ -53,6 +55,9 @@ export const matchAnswer: Tool<[text: string, known: string, task?: string], boo
 export const testProgram: Tool<[tests: ProgramTests], (string | null)[]> = {
   name: 'testProgram',
   simulate: () => [SAMPLE_NOTE],
+  // A worker of release 1.0 would misread these. It lacks this activity, so Temporal retries until another takes it.
+  activityFor: ({ cases, tolerance }) =>
+    tolerance !== undefined || cases.some((each) => typeof each === 'string') ? 'testProgramStrictly' : undefined,
 };
 
 /** Acts on the worker's project, as its snapshot stands with `patch` applied. */

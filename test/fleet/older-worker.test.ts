@@ -86,6 +86,8 @@ test.each([
   ['callModel', { form: { name: 'sonnet' } }, 'the form of reply "sonnet"'],
   ['checkDraft', { checks: { rhyme: true } }, 'the setting "rhyme"'],
   ['checkDraft', { checks: { preserve: ['rhyme'] } }, 'the value "rhyme"'],
+  ['testProgram', { cases: [], seconds: 5 }, 'the option "seconds"'],
+  ['testProgramStrictly', { cases: ['assert f()', { stdout: 1, stderr: 1 }] }, 'the setting "stderr"'],
 ])('%s does nothing with input that it knows only in part: %j', async (name, request, unknown) => {
   await expect(createActivities({ config: {}, env: {} })[name](request)).rejects.toMatchObject({
     name: 'WorkerTooOldError',

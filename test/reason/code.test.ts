@@ -45,6 +45,110 @@ test('reports a gap between visible and hidden results, of the result alone', as
   expect(codes(mended.result)).not.toContain('overfitting');
 });
 
+test('gives the warning when a budget ends the run, and takes it back once the program is mended', async () => {
+  const { result, handle } = await code([program('print(4)'), 'Analysis.', program(RIGHT)], { maxCalls: 1 });
+  expect([result.stopReason, codes(result)]).toEqual(['budget', expect.arrayContaining(['overfitting'])]);
+  await handle.extend({ maxCalls: 5 });
+  const mended = await handle.result();
+  expect(mended.stopReason).toBe('verified');
+  expect(codes(mended)).not.toContain('overfitting');
+});
+
+const activitiesOf = async ({ id }) => {
+  const { workflow } = (await lab.client().session.cluster()).client;
+  const { events } = await workflow.getHandle(id).fetchHistory();
+  return events.flatMap((event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? []);
+};
+
+test('a float passes under a tolerance that the task sets, which no older worker is left to ignore', async () => {
+  const visible = [{ stdin: 2, stdout: 12.566371 }];
+  const area = [program('print(12.5663706144)')];
+  const exact = await code(area, { tests: { visible }, maxPasses: 0 });
+  expect(exact.result.stopReason).toBe('max-passes');
+  expect(await activitiesOf(exact.handle)).toEqual(['callModel', 'testProgram']);
+  const close = await code(area, { tests: { visible, hidden: visible, tolerance: 1e-6 } });
+  expect(close.result).toMatchObject({ stopReason: 'verified', output: { hidden: { passed: 1 } } });
+  expect(await activitiesOf(close.handle)).toEqual(['callModel', 'testProgramStrictly', 'testProgramStrictly']);
+});
+
+const functionTests = { visible: 'assert double(2) == 4', hidden: 'assert double(70707) == 141414, "unseen"' };
+const doubling = (body) => fenced('python', `def double(n):\n    ${body}`);
+
+test('shows visible test code and its failure, and nothing of the hidden code', async () => {
+  const replies = [doubling('print("given", n); exit(0)'), 'Analysis.', doubling('return 4')];
+  const { result, calls, handle } = await code(replies, { tests: functionTests });
+  expect(result).toMatchObject({ stopReason: 'verified', output: { hidden: { passed: 0, total: 1 } } });
+  expect(codes(result)).toContain('overfitting');
+  expect(calls[0].prompt).toMatch(/loaded as a module.*<tests>\nassert double\(2\) == 4\n/s);
+  expect(calls[1].prompt).toMatch(/ended before its tests did.*given 2/s);
+  expect(calls.map(({ prompt }) => prompt).join()).not.toMatch(/70707|unseen|standard input/);
+  expect(await activitiesOf(handle)).not.toContain('testProgram');
+});
+
+slowTest("test code comes from a task file, from a column, and from HumanEval's columns", async () => {
+  const model = await lab.model(() => doubling('return 2 * n'));
+  const json = async (...args) => {
+    const done = await lab.cli(args, model.env);
+    expect(done.status, done.stderr).toBe(0);
+    return done.json();
+  };
+  const passed = { strategy: 'code', output: { visible: { passed: 1 }, hidden: { passed: 1 } } };
+  const file = lab.write('function.yaml', JSON.stringify({ task, tests: functionTests }));
+  expect(await json('run', file, '--json')).toMatchObject(passed);
+  expect(
+    await json('batch', lab.write('cells.jsonl', JSON.stringify({ task, tests: functionTests })), '--strategy', 'code'),
+  ).toMatchObject(passed);
+
+  const rows = lab.write(
+    'problems.jsonl',
+    JSON.stringify({
+      prompt: 'def double(n):',
+      entry_point: 'double',
+      test: 'def check(f):\n    assert f(70707) == 141414',
+    }),
+  );
+  const template = (name, kind) =>
+    lab.write(
+      name,
+      `---\ntests:\n  ${kind}: |\n    {{test}}\n    check({{entry_point}})\n---\nComplete this.\n\n{{prompt}}`,
+    );
+  const compared = await json(
+    'compare',
+    rows,
+    '--template',
+    template('hidden.md', 'hidden'),
+    '--strategies',
+    'single,improve',
+    '--max-passes',
+    '1',
+    '--json',
+  );
+  expect(compared.standings.map(({ passRate }) => passRate.mean)).toEqual([1, 1]);
+  expect(model.calls.map(({ prompt }) => prompt).join()).not.toContain('70707');
+  expect(await json('batch', rows, '--template', template('visible.md', 'visible'))).toMatchObject({
+    stopReason: 'verified',
+  });
+});
+
+slowTest('a comparison scores by test code and by a tolerance, and passes on the warning', async () => {
+  const model = await lab.model(({ prompt }) => {
+    if (prompt.includes('area')) return fenced('python', 'print(12.5663706144)');
+    return doubling(prompt.includes('Make the draft better') ? 'return 2 * n' : 'return 4');
+  });
+  const input = [
+    { task, tests: JSON.stringify(functionTests) },
+    { task: 'Print the area.', tests: JSON.stringify({ visible: [{ stdout: 12.566371 }], tolerance: 1e-6 }) },
+  ];
+  const client = lab.client(model.env);
+  const { id, standings } = await client.compare({ input, strategies: ['code', 'improve'], maxPasses: 1 });
+  expect(standings.map(({ strategy, passRate }) => [strategy, passRate.mean])).toEqual([
+    ['improve', 1],
+    ['code', 0.5],
+  ]);
+  expect((await lab.cli(['export', id])).stdout).toContain('code:overfitting');
+  expect(model.calls.map(({ prompt }) => prompt).join()).not.toMatch(/70707|unseen/);
+});
+
 test('runs JavaScript', async () => {
   const text = "console.log(require('fs').readFileSync(0, 'utf8') * 2)";
   expect((await code([fenced('js', text)], { language: 'javascript' })).result.stopReason).toBe('verified');
@@ -71,6 +175,7 @@ slowTest('--test sees only the files that it names, fails with exit 1, and is sa
 test.each([
   [{ tests: { hidden: tests.hidden } }, 'no test to run'],
   [{ tests, language: 'rust' }, '--test COMMAND'],
+  [{ tests: { visible: 'def check(f):\n    assert f(1)' } }, 'never calls it'],
   [{ tests: { command: 'undeclared' } }, 'No command is named'],
 ])('refuses %j', async (settings, message) => {
   const client = lab.client((await lab.model()).env);

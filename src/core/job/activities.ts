@@ -24,7 +24,10 @@ export interface CheckRequest {
 export interface ProgramTests {
   text: string;
   language: string;
-  cases: TestCase[];
+  /** A string is code that runs after the program, and passes if it reaches its end without an error. */
+  cases: (TestCase | string)[];
+  /** How far a printed float may be from that of a case: absolutely, or relatively above 1. */
+  tolerance?: number;
   /** The name of one of the worker's commands. */
   command?: string;
 }
@@ -66,6 +69,8 @@ export interface RunActivities extends BatchTierActivities, RowActivities {
   matchAnswer(text: string, known: string, task?: string): Promise<boolean | null>;
   /** Why each test fails, or null where it passes. */
   testProgram(tests: ProgramTests): Promise<(string | null)[]>;
+  /** The same, under a name that a worker lacks if it would ignore a part of the input. */
+  testProgramStrictly(tests: ProgramTests): Promise<(string | null)[]>;
   actOnProject(action: ProjectAction, patch: string): Promise<ProjectOutcome>;
   /**
    * A local activity, whose arguments stay out of history and whose result goes in. So it returns the checkpoint, which

@@ -155,6 +155,8 @@ export interface Progress {
   /** Kept only for `evaluate`. */
   firstDraft?: string;
   firstSize?: Size;
+  /** The latest step's warnings, which wait for the run's end. */
+  warnings?: Warning[];
   /** Why the latest revision of the user's draft failed the checks. Null once any has passed. */
   refusal?: CheckFailure | null;
   /** The best text after each pass, in brief, for the diagnostics. */

@@ -1,6 +1,6 @@
 // It imports only what a strategy of your own can, and a test builds it outside the package.
 import {
-  CASE_RUNNERS,
+  assertTestsRunnable,
   type CandidateRecord,
   type CheckFailure,
   type Context,
@@ -62,10 +62,13 @@ const PROMPTS = {
 
 {{failures}}`,
   'program.streams': 'The program reads standard input and writes standard output.',
+  'program.functions':
+    'The program is loaded as a module, and test code then uses what it defines at its top level. Include its imports and every helper, also those that the task gives. Loading it must not read input or exit.',
 };
 
 const CASES_SHOWN = 5;
 const FAILURES_SHOWN = 3;
+const TEST_CHARS_SHOWN = 4000;
 
 export const languageIn = (spec: RunSpec): string => languageOf({ info: settingOf(spec, 'language') });
 
@@ -84,7 +87,7 @@ export const code: Strategy<State> = {
   async start(context) {
     assertRunnable(context.spec);
     const first = await tested(context, 'first try', context.spec.draft ?? (await writeFirstProgram(context)));
-    return stepOf(context, { latest: first, best: first });
+    return stepOf({ latest: first, best: first });
   },
 
   async pass(context, state) {
@@ -106,7 +109,7 @@ export const code: Strategy<State> = {
     const prompt = render(spec, 'reprogram', { ...shown, analysis: quoted('analysis', analysis) });
     const latest = await tested(context, name, await write(context, name, prompt, state.latest.text));
     const best = passes(latest) || latest.failures.length < state.best.failures.length ? latest : state.best;
-    return stepOf(context, { latest, best, analysis }, state.analysis === undefined ? analysis : undefined);
+    return stepOf({ latest, best, analysis }, state.analysis === undefined ? analysis : undefined);
   },
 };
 
@@ -116,15 +119,13 @@ function needs(spec: RunSpec): Needs {
 }
 
 function assertRunnable(spec: RunSpec): void {
-  const { visible = [], hidden = [], command } = spec.tests ?? {};
-  if (visible.length === 0 && command === undefined) {
+  const { tests = {} } = spec;
+  if (!tests.visible?.length && tests.command === undefined) {
     throw new InputError(
-      'The code strategy has no test to run. Give --test COMMAND, or cases under "tests.visible" in the task file.',
+      'The code strategy has no test to run. Give --test COMMAND, or cases or test code under "tests.visible" in the task file.',
     );
   }
-  if (visible.length + hidden.length > 0 && !CASE_RUNNERS.has(languageIn(spec))) {
-    throw new InputError(`Cases can be run in python or javascript only. Test ${spec.language} with --test COMMAND.`);
-  }
+  assertTestsRunnable(tests, languageIn(spec));
 }
 
 export function writeFirstProgram(context: Context): Promise<string> {
@@ -137,24 +138,37 @@ function write(context: Context, step: string, prompt: string, asLongAs?: string
 }
 
 function visibleTests(spec: RunSpec): string {
-  const { tests = {} } = spec;
-  const cases = (tests.visible ?? [])
-    .filter((each) => JSON.stringify(each).length <= 4000)
+  const { visible = [], hidden } = spec.tests ?? {};
+  const isCalled = typeof visible === 'string' || typeof hidden === 'string';
+  const calling = isCalled ? `${phrase(spec, 'program.functions')}\n\n` : '';
+  if (typeof visible === 'string') return calling + optional('tests', opening(visible.trim()));
+  const cases = visible
+    .filter((each) => JSON.stringify(each).length <= TEST_CHARS_SHOWN)
     .slice(0, CASES_SHOWN)
     .map(({ stdin = '', stdout }) =>
       optional('test', `${quoted('stdin', `${stdin}`)}\n${quoted('stdout', `${stdout}`)}`),
     );
-  return (tests.visible?.length ? `${phrase(spec, 'program.streams')}\n\n` : '') + cases.join('');
+  return calling + (visible.length > 0 ? `${phrase(spec, 'program.streams')}\n\n` : '') + cases.join('');
+}
+
+/** As many whole lines as a prompt shows. */
+function opening(text: string): string {
+  if (text.length <= TEST_CHARS_SHOWN) return text;
+  return `${text.slice(0, text.lastIndexOf('\n', TEST_CHARS_SHOWN) + 1)}…`;
 }
 
 async function tested(context: Context, name: string, text: string): Promise<Attempt> {
-  const { visible = [], hidden = [], command } = context.spec.tests ?? {};
-  const program = { text, language: languageIn(context.spec) };
+  const { visible = [], hidden = [], tolerance, command } = context.spec.tests ?? {};
+  const program = { text, language: languageIn(context.spec), tolerance };
   context.keep({ text, failures: [{ check: 'tests', message: 'The run ended before it was tested.' }] });
-  const faults = await context.useTool(testProgram, [{ ...program, cases: visible, command }], `tests of ${name}`);
+  const faults = await context.useTool(
+    testProgram,
+    [{ ...program, cases: [visible].flat(), command }],
+    `tests of ${name}`,
+  );
   const hiddenFaults =
     hidden.length > 0 &&
-    (await context.useTool(testProgram, [{ ...program, cases: hidden }], `hidden tests of ${name}`));
+    (await context.useTool(testProgram, [{ ...program, cases: [hidden].flat() }], `hidden tests of ${name}`));
   const broken = await context.check(text, name);
   const failed = faults.filter((fault) => fault !== null);
   const failures = failed.map((fault): CheckFailure => ({ check: 'tests', message: excerpt(fault, 200) }));
@@ -172,11 +186,9 @@ function scoreOf(faults: (string | null)[]): Score {
   return { passed: faults.filter((fault) => fault === null).length, total: faults.length };
 }
 
-function stepOf(context: Context, state: State, newAnalysis?: string): Step<State> {
+function stepOf(state: State, newAnalysis?: string): Step<State> {
   const { latest, best } = state;
   const { name, visible, hidden } = best;
-  // A warning cannot be taken back, so it waits for the attempt that will be the result.
-  if (passes(best) || context.pass >= context.spec.maxPasses) context.warn(overfitting(best));
   const notes = [
     { title: 'Analysis', text: newAnalysis ?? '' },
     { title: 'Failures', text: latest.report },
@@ -186,18 +198,21 @@ function stepOf(context: Context, state: State, newAnalysis?: string): Step<Stat
     state,
     best: draftOf(best),
     output: { attempt: name, visible, hidden },
+    warnings: overfitting(best),
     summary: { outcome: `${share(latest.visible)} tests pass` },
     detail: { candidates: [{ name: latest.name, ...draftOf(latest) }], notes: notes.filter(({ text }) => text) },
     stop: passes(latest) ? 'verified' : undefined,
   };
 }
 
-function overfitting({ visible, hidden }: Attempt): Warning | null {
-  if (!hidden || hidden.passed / hidden.total >= visible.passed / visible.total) return null;
-  return {
-    code: 'overfitting',
-    message: `The program passes ${share(visible)} visible tests but only ${share(hidden)} hidden ones, so it may be overfitting. Add visible cases, or state the missing rule in the task.`,
-  };
+function overfitting({ visible, hidden }: Attempt): Warning[] {
+  if (!hidden || hidden.passed / hidden.total >= visible.passed / visible.total) return [];
+  return [
+    {
+      code: 'overfitting',
+      message: `The program passes ${share(visible)} visible tests but only ${share(hidden)} hidden ones, so it may be overfitting. Add visible tests, or state the missing rule in the task.`,
+    },
+  ];
 }
 
 function share({ passed, total }: Score): string {

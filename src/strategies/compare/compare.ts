@@ -10,7 +10,7 @@ import type { Context, Step, Strategy } from '../strategy.js';
 import { advance, type Contender } from './contender.js';
 import { sharedDraft } from './first-draft.js';
 import { forecastComparison } from './forecast.js';
-import { extractProgram } from './programs.js';
+import { assertScorable, extractProgram } from './programs.js';
 import { score } from './scoring.js';
 import { contenderSettings, contenderSpec, contendersOf } from './spec.js';
 
@@ -48,7 +48,7 @@ export function comparison(strategyNamed: (name: string) => Strategy): Strategy<
     },
 
     assertRunnable(spec) {
-      if (spec.tests) code.assertRunnable?.(spec);
+      assertScorable(spec);
       // Each contender is handed a first draft, whether or not the task has one.
       for (const one of members(spec)) one.assertRunnable?.({ draft: spec.task, ...contenderSpec(spec, one) });
     },

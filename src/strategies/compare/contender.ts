@@ -1,5 +1,6 @@
 import { addUsage, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
 import type { Draft, StopReason } from '../../core/job/record.js';
+import type { Warning } from '../../core/job/warnings.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import type { Context, Question, Step, Strategy } from '../strategy.js';
 import { toolMethods } from '../tools.js';
@@ -17,6 +18,8 @@ export interface Contender {
   /** Without the shared first draft. */
   usage: Usage;
   stopReason?: StopReason;
+  /** Its latest step's, which are given when it stops. */
+  warnings?: Warning[];
 }
 
 /** Takes a contender one step on. `mark` is the run's usage when the step before ended. */
@@ -31,18 +34,20 @@ export async function advance(
   const { sameTokens } = run.spec;
   const context = sameTokens === undefined ? own : withTokenCap(own, () => sameTokens - totalTokens(usage()));
   try {
-    const { state, best, stop, summary, detail } = await (contender.next === 0
+    const { state, best, stop, summary, detail, warnings } = await (contender.next === 0
       ? strategy.start(startingFrom(contender.best, context))
       : strategy.pass(context, contender.state));
     const stopReason = stop ?? (contender.next >= own.spec.maxPasses ? 'max-passes' : undefined);
+    if (stopReason) warnings?.forEach(own.warn);
     const progress = { next: contender.next + 1, best: best ?? contender.best, usage: usage() };
     return {
-      contender: { strategy: contender.strategy, ...progress, ...(stopReason ? { stopReason } : { state }) },
+      contender: { strategy: contender.strategy, ...progress, ...(stopReason ? { stopReason } : { state, warnings }) },
       summary,
       detail,
     };
   } catch (error) {
     if (!(error instanceof ContenderStopped)) throw error;
+    contender.warnings?.forEach(own.warn);
     return {
       contender: { ...contender, state: undefined, usage: usage(), stopReason: error.reason },
       summary: { outcome: error.reason === 'budget' ? 'stopped at the token cap' : 'stopped by unusable replies' },

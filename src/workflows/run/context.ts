@@ -37,7 +37,7 @@ export function contextOf(run: RunState, journal: Journal, tools: ToolRunner, as
     }
     const inline = run.legacy?.inlineTool(tool as Tool) as Run | undefined;
     if (inline) return Promise.resolve(inline(...args));
-    return tools.use<Result>(tool.name, `pass ${pass} · ${label}`, args);
+    return tools.use<Result>(tool.activityFor?.(...args) ?? tool.name, `pass ${pass} · ${label}`, args);
   };
   return {
     spec,

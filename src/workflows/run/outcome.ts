@@ -10,7 +10,7 @@ import {
 } from '../../core/advice/outcome-warnings.js';
 import { guardsDocument } from '../../core/checks/damage.js';
 import type { CheckFailure } from '../../core/checks/schema.js';
-import type { Warning } from '../../core/job/warnings.js';
+import { type Warning, withWarning } from '../../core/job/warnings.js';
 import type { RunState } from './state.js';
 
 /** Notes how a revision of the user's draft fared in the checks. */
@@ -23,9 +23,9 @@ export function noteRevision({ spec, progress }: RunState, text: string, [failur
 export function withOutcomeWarnings({ spec, header, progress, registry, row }: RunState): Warning[] {
   const { draft, checks } = spec;
   const { best, refusal } = progress;
-  const others = header.warnings.filter(
-    ({ code }) => ![ORIGINAL_KEPT, NOT_REVISED, MOST_LOST, NOT_REVIEWED.code].includes(code),
-  );
+  const others = (progress.warnings ?? [])
+    .reduce(withWarning, header.warnings)
+    .filter(({ code }) => ![ORIGINAL_KEPT, NOT_REVISED, MOST_LOST, NOT_REVIEWED.code].includes(code));
   if (!best || registry.outputOf(spec.strategy) !== 'text') return others;
   const first = draft === undefined ? progress.firstSize : sizeOf(draft);
   // Nobody watches a row. An edit may rightly change nothing, but any other task may not have been done.

@@ -14,6 +14,9 @@ export function recordStep({ spec, header, progress }: RunState, journal: Journa
   progress.state = step.state;
   progress.best = step.best;
   progress.output = step.output;
+  // An extended run has given the last step's warnings already.
+  header.warnings = header.warnings.filter(({ code }) => !progress.warnings?.some((old) => old.code === code));
+  progress.warnings = step.warnings;
   if (pass === 0 && spec.evaluate) progress.firstDraft = step.best?.text;
   if (pass === 0 && step.best) progress.firstSize = sizeOf(text);
   if (pass > 0 || step.summary) header.passes = [...header.passes, { pass, ...step.summary }];
