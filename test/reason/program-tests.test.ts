@@ -88,6 +88,7 @@ test.each([
   ],
   ...slowCases(
     ['process.exit on loading', `${JS}\nprocess.exit(0);`, JS_TEST, EARLY],
+    ['a missing import', 'const double = (n) => os && 2 * n;', JS_TEST, 'os is not defined'],
     ['process.reallyExit', 'process.reallyExit(0);', JS_TEST, EARLY],
     ['a return at the top level', `${JS}\nreturn;`, JS_TEST, EARLY],
     [

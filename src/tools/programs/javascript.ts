@@ -3,11 +3,11 @@ import { interpreterOf, type Language } from './language.js';
 
 // The tests are a module of their own, so either side may use `import` or `require`, and both may declare one name.
 // They see the program's top level as globals.
-const HARNESS = String.raw`{
+const HARNESS = String.raw`
 const { readFileSync, writeFileSync, writeSync } = require('node:fs');
 const assert = require('node:assert');
 const { format, inspect } = require('node:util');
-const { tests, mark } = JSON.parse(readFileSync(0, 'utf8'));
+const { program, tests, mark } = JSON.parse(readFileSync(0, 'utf8'));
 const exit = process.exit.bind(process);
 const write = process.stderr.write.bind(process.stderr);
 let hasFailed = false;
@@ -18,7 +18,7 @@ const fail = (error) => {
   hasFailed = true;
   const told = error instanceof Error ? String(error.stack) : 'Thrown: ' + inspect(error);
   const line = tests.split('\n')[/tests\.js:(\d+)/.exec(told)?.[1] - 1];
-  write(told.replace(/\n +at .*(node:|\[eval\]).*/g, '') + (line ? '\nIn the test: ' + line.trim() : '') + '\n', () => exit(1));
+  write(told.replace(/\n +at .*(node:|harness\.js).*/g, '') + (line ? '\nIn the test: ' + line.trim() : '') + '\n', () => exit(1));
 };
 const callers = () => new Error().stack.split('\n').slice(3).join('\n');
 
@@ -40,9 +40,11 @@ console.assert = (isTrue, ...words) => {
 };
 
 (async () => {
+  writeFileSync('solution.js', program + "\n;globalThis[Symbol.for('program scope')] = ($code) => eval($code);");
   await import('./solution.js');
   const inProgram = globalThis[Symbol.for('program scope')];
   if (!inProgram) return;
+  Object.assign(globalThis, { assert, require });
   for (const name of new Set(tests.match(/[\p{ID_Start}_$][\p{ID_Continue}$]*/gu))) {
     try {
       if (['require', 'module', 'exports'].includes(name) || inProgram(name) === undefined) continue;
@@ -57,13 +59,12 @@ console.assert = (isTrue, ...words) => {
   await import('./tests.js');
   hasEnded = true;
 })().catch(fail);
-}`;
+`;
 
 export const javascript: Language = {
   command: interpreterOf(BUILT_IN_VERIFIERS.javascript),
   extension: 'js',
-  harness: ['-e', HARNESS, 'tests.js'],
-  forHarness: (program) => `${program}\n;globalThis[Symbol.for('program scope')] = ($code) => eval($code);\n`,
+  harness: HARNESS,
   reportingExit: (program, file, mark) => `{
   const file = ${JSON.stringify(file)};
   const isModule = !process.argv[1]?.endsWith(file);

@@ -4,12 +4,10 @@ export interface Language {
   command: readonly string[];
   extension: string;
   /**
-   * The interpreter's arguments that load `solution.EXTENSION` as a module and then run test code. They read
-   * `{ tests, mark }` as JSON on standard input, and write `mark` to standard error if the tests reach their end.
+   * A script that reads `{ program, tests, mark }` as JSON on standard input, loads the program as a module, runs the
+   * tests, and writes `mark` to standard error if they reach their end.
    */
-  harness: readonly string[];
-  /** The program as the harness needs it saved. */
-  forHarness(program: string): string;
+  harness: string;
   /** The program, changed to write a line with `mark` if it ends a process that loaded it as a module. */
   reportingExit(program: string, file: string, mark: string): string;
 }

@@ -27,9 +27,9 @@ def main():
     module.__file__ = 'solution.py'
     sys.argv = ['tests.py']
     try:
-        with open('solution.py', encoding='utf-8') as source:
-            program = source.read()
-        exec(compile(program, 'solution.py', 'exec'), vars(module))
+        with open('solution.py', 'w', encoding='utf-8') as file:
+            file.write(job['program'])
+        exec(compile(job['program'], 'solution.py', 'exec'), vars(module))
         # The program's main block is skipped, and that of the tests runs.
         sys.modules['harness'], sys.modules['__main__'] = sys.modules['__main__'], module
         vars(module).update(
@@ -83,8 +83,7 @@ def _watch_exits(mark):
 export const python: Language = {
   command: interpreterOf(BUILT_IN_VERIFIERS.python_interpreter),
   extension: 'py',
-  harness: ['-c', HARNESS],
-  forHarness: (program) => program,
+  harness: HARNESS,
   reportingExit: (program, file, mark) => `${EXIT_WATCH}
 if __name__ != '__main__':
     _watch_exits('${mark}')

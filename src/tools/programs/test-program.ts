@@ -53,17 +53,11 @@ async function codeFault(
   tests: string,
   options: CommandOptions,
 ): Promise<string | null> {
-  const { command, extension, harness, forHarness } = languageNamed(language);
+  const { command, extension, harness } = languageNamed(language);
   const mark = randomUUID();
-  const result = await runCommand(
-    {
-      command: [...command, ...harness],
-      text: forHarness(text),
-      file: `solution.${extension}`,
-      stdin: JSON.stringify({ tests, mark }),
-    },
-    options,
-  );
+  const file = `harness.${extension}`;
+  const stdin = JSON.stringify({ program: text, tests, mark });
+  const result = await runCommand({ command: [...command, file], text: harness, file, stdin }, options);
   if (result.outcome === 'broken') assertStarted('test', language, result);
   const stderr = result.stderr.replaceAll(mark, '');
   const { status, evidence } = verdictOf({ ...result, stdout: '', stderr });
