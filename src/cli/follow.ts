@@ -13,11 +13,16 @@ import { writeRun } from './run-output.js';
 import { EXIT, print, printJson, say } from './terminal.js';
 
 /** Waits for a job with progress on standard error, puts out its result, and gives the exit status. */
-export async function follow(job: RunHandle | BatchHandle, flags: CommonFlags): Promise<number> {
+export async function follow(
+  job: RunHandle | BatchHandle,
+  flags: CommonFlags,
+  onRun?: (result: RunResult) => Promise<void>,
+): Promise<number> {
   if (flags.detach) return announce(job, flags);
   if (job.kind === 'run') {
     const result = await waitFor(job);
     const isDelivered = await putOutRun(result, flags);
+    await onRun?.(result);
     return statusOf(concludeRun(result), isDelivered);
   }
   const result = await waitFor(job);

@@ -5,6 +5,7 @@ import { release } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { type Limits, MEGABYTE } from './job.js';
+import { type Entry, entriesOf } from './packages.js';
 import { isInside } from './runtime.js';
 import type { Launch } from './supervise.js';
 
@@ -21,6 +22,7 @@ interface SandboxLayout {
   input: string;
   scratchPath: string;
   visible: readonly string[];
+  packages: readonly string[];
   limits: Limits;
 }
 
@@ -46,11 +48,14 @@ export async function sandboxLaunch(bwrap: Bubblewrap, layout: SandboxLayout): P
   await writeFile(join(input, 'hosts'), '127.0.0.1 localhost sandbox\n', { mode: 0o644 });
   if (user.drop.length > 0) await execa('chown', ['-hR', String(user.id), input]);
 
-  const writableMounts = ['/tmp', '/dev/shm', scratchPath];
+  const scratchMounts = ['/tmp', '/dev/shm', scratchPath];
+  const shown = outermost(visible, scratchPath);
+  const packages = entriesOf(shown.filter((path) => layout.packages.includes(path)));
   const size = bwrap.help.includes('--size') ? ['--size', String(Math.ceil((limits.diskMb + 1) * MEGABYTE))] : [];
+  const writable = (path: string): string[] => [...foldersAbove(path), ...size, '--perms', '0777', '--tmpfs', path];
   return {
     variables,
-    writableMounts,
+    writableMounts: [...scratchMounts, ...packages.keys()],
     command: [
       bwrap.path,
       ...['--unshare-net', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
@@ -63,8 +68,10 @@ export async function sandboxLaunch(bwrap: Bubblewrap, layout: SandboxLayout): P
       ...['--proc', '/proc', '--dev', '/dev'],
       ...['files', 'stdin'].flatMap((name) => bindReadOnly(join(input, name), `${INPUT}/${name}`)),
       ...['passwd', 'hosts'].flatMap((name) => bindReadOnly(join(input, name), `/etc/${name}`)),
-      ...writableMounts.flatMap((path) => [...foldersAbove(path), ...size, '--perms', '0777', '--tmpfs', path]),
-      ...outermost(visible, scratchPath).flatMap((path) => bindReadOnly(path)),
+      ...scratchMounts.flatMap(writable),
+      ...shown.filter((path) => !packages.has(path)).flatMap((path) => bindReadOnly(path)),
+      // An overlay would be one mount, but it needs bubblewrap 0.11, and its folders would be closed to the dynamic user.
+      ...[...packages].flatMap(([path, entries]) => [...writable(path), ...entries.flatMap(showEntry)]),
       ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', scratchPath],
       ...['--', ...user.drop, 'prlimit', ...kernelLimits(limits), 'sh', '-c', PROLOGUE, 'sandbox', ...command],
     ],
@@ -88,6 +95,10 @@ function userFor(bwrap: Bubblewrap): { id: number; flags: string[]; drop: string
 
 function bindReadOnly(source: string, target = source): string[] {
   return [...foldersAbove(target), '--ro-bind', source, target];
+}
+
+function showEntry({ path, link }: Entry): string[] {
+  return link === undefined ? ['--ro-bind-try', path, path] : ['--symlink', link, path];
 }
 
 /** Makes a mount's parent folders open to all. Bubblewrap's own would deny the dynamic user both entry and writing. */

@@ -28,8 +28,8 @@ export interface SandboxJob {
   command: readonly string[];
   /** A folder whose copy fills the scratch folder. The folder itself is neither seen nor changed. */
   workdir?: string;
-  /** Texts by relative path, written over the copy of `workdir`. */
-  files?: Readonly<Record<string, string>>;
+  /** Texts by relative path, written over the copy of `workdir`. Null removes a file from the copy. */
+  files?: Readonly<Record<string, string | null>>;
   stdin?: string;
   /**
    * Where the scratch folder appears. Default `/scratch`. Give a project's own path, and its copy finds the
@@ -38,6 +38,11 @@ export interface SandboxJob {
   scratchPath?: string;
   /** Files and folders to mount at their own paths. If this process is root, they must be readable by all. */
   readOnly?: readonly string[];
+  /**
+   * Those of `readOnly` in which tools keep caches, as in node_modules. The command can add entries to such a folder,
+   * which vanish with it, and finds none of the caches that are there.
+   */
+  packages?: readonly string[];
   /** Programs that the command starts in turn, such as `python3` under `sh -c`. Those not installed are left out. */
   runtimes?: readonly string[];
   /** Variables for the command, which inherits none. */

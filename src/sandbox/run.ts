@@ -74,6 +74,7 @@ async function execute(job: SandboxJob, bwrap: Bubblewrap | undefined): Promise<
         input,
         scratchPath: resolve(job.scratchPath ?? '/scratch'),
         visible: [...paths, ...(job.readOnly ?? [])],
+        packages: job.packages ?? [],
         limits,
       });
       return supervise(launch, limits, job.signal);

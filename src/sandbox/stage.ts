@@ -1,7 +1,9 @@
 import { cp, lstat, mkdir, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { InputError } from '../core/errors.js';
+import { removeFile } from '../files/remove.js';
 import type { SandboxJob } from './job.js';
+import { entriesOf } from './packages.js';
 import { isInside } from './runtime.js';
 
 /** Lays out a job's input in an empty folder: `stdin`, and the scratch folder's contents in `files`. */
@@ -12,17 +14,26 @@ export async function stage(job: SandboxJob, folder: string): Promise<void> {
   if (job.workdir) await cp(await realpath(job.workdir), root, { recursive: true, verbatimSymlinks: true });
   for (const [name, text] of Object.entries(job.files ?? {})) {
     const path = await placeFor(name, root);
-    await writeFile(path, text);
+    await (text === null ? removeFile(root, relative(root, path)) : writeFile(path, text));
   }
 }
 
 /** With no sandbox there are no mounts, so symbolic links replace those inside the scratch folder. */
-export async function linkMounts({ scratchPath, readOnly = [] }: SandboxJob, root: string): Promise<void> {
+export async function linkMounts(
+  { scratchPath, readOnly = [], packages = [] }: SandboxJob,
+  root: string,
+): Promise<void> {
   if (!scratchPath) return;
+  const entries = entriesOf(packages);
   for (const path of readOnly.map((each) => resolve(each)).filter((each) => isInside(each, scratchPath))) {
-    const link = await placeFor(relative(scratchPath, path), root);
-    await rm(link, { recursive: true, force: true });
-    await symlink(path, link, 'junction');
+    const place = await placeFor(relative(scratchPath, path), root);
+    await rm(place, { recursive: true, force: true });
+    if (entries.has(path)) await mkdir(place);
+    for (const entry of entries.get(path) ?? [{ path }]) {
+      // A link that leads out of the project would lead nowhere from its copy.
+      const isWithin = entry.link !== undefined && isInside(resolve(path, entry.link), scratchPath);
+      await symlink((isWithin && entry.link) || entry.path, join(place, relative(path, entry.path)), 'junction');
+    }
   }
 }
 

@@ -137,6 +137,39 @@ test("drops a wrong edit, and runs the project's own Python", async () => {
   expect(done.stdout).not.toContain('other.py');
 });
 
+slowTest(
+  'names a fault of the sandbox before any call, goes on if told to, and applies a deletion on resume',
+  async () => {
+    const path = project('stale', { '.env': '', 'stale.txt': 'old\n' });
+    const model = await lab.model(
+      () => `${step('sh', 'cat stale.txt')}\n${fenced('diff', '--- a/stale.txt\n+++ /dev/null')}`,
+    );
+    const args = ['debug', '--path', path, '--test', 'cat .env; ! cat *.txt', '--id', 'stale'];
+    const parked = await lab.cli(args, model.env);
+    expect([parked.status, model.calls.length, parked.stderr]).toEqual([3, 0, expect.stringContaining('need .env')]);
+
+    const done = await lab.cli([...args, '--ignore-sandbox-errors'], model.env);
+    expect([done.status, model.calls.length, existsSync(join(path, 'stale.txt'))], done.stderr).toEqual([0, 1, true]);
+    const applied = await lab.cli(['resume', 'stale', '--apply'], model.env);
+    expect([applied.status, existsSync(join(path, 'stale.txt'))], applied.stderr).toEqual([0, false]);
+    expect(applied.stderr).toContain('Applied to stale.txt (deleted).');
+  },
+);
+
+slowTest('resume refuses --apply with --detach, and for a run that is not of debug', async () => {
+  const model = await lab.model({ peak: 0 });
+  await lab.cli(['run', '--task', 'Write a notice.', '--max-passes', '1', '--id', 'notice'], model.env);
+  await lab.cli(['debug', '--path', project('sound', PYTHON), '--test', 'true', '--id', 'sound'], model.env);
+  const refusals = [
+    await lab.cli(['resume', 'notice', '--apply']),
+    await lab.cli(['resume', 'sound', '--apply', '--detach']),
+  ];
+  expect(refusals).toMatchObject([
+    { status: 2, stderr: expect.stringContaining('not started by debug') },
+    { status: 2, stderr: expect.stringContaining('needs the command to wait') },
+  ]);
+});
+
 test.each([
   [['debug', '--test', 'true', '--task-queue', 'fleet'], 'shared queue'],
   [['debug', '--test', 'true', '--path', 'nowhere'], 'not a folder'],

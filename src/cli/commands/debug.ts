@@ -18,21 +18,26 @@ export function debug(program: Command): void {
     .option('--apply', 'write the patch into the folder')
     .option('--protect <pattern>', 'more files that the model may not edit; repeatable', collect)
     .option('--allow <pattern>', 'protected files that it may edit; repeatable', collect)
-    .option('--test-timeout <duration>', 'for one run of the tests (default: 2m)');
+    .option('--test-timeout <duration>', 'for one run of the tests (default: 2m)')
+    .option('--ignore-sandbox-errors', 'go on even if the tests seem to fail because of the sandbox');
   startingFlags(hopFlags(command)).action(async (flags: DebugFlags) => {
     const [
       { layered },
       { followTrace },
-      { applyPatchOf, debugRequest, dryRunOptions, startDebugging },
+      { applyResult },
+      { debugRequest, dryRunOptions, startDebugging },
       { assertWritable },
     ] = await Promise.all([
       import('../request.js'),
       import('../tracing.js'),
+      import('../patching.js'),
       import('../../client/start/debugging.js'),
       import('../../files/output/destination.js'),
     ]);
     if (flags.apply && flags.detach) {
-      throw new InputError('--apply needs the command to wait. Detach with an --id, and repeat it later with --apply.');
+      throw new InputError(
+        '--apply needs the command to wait. Detach without it, and later run: autoreason resume ID --apply',
+      );
     }
     const { request: settings, options } = layered(undefined, flags);
     const request = debugRequest(flags, { ...settings, task: flags.task });
@@ -41,9 +46,9 @@ export function debug(program: Command): void {
       followTrace(request, flags, {
         forecast: async () => client.forecast(request, await dryRunOptions(client.session, flags, options)),
         start: () => startDebugging(client.session, flags, request, options),
-        async onResult({ id, text }) {
-          if (text === '') say('The tests pass already, so there is nothing to fix.');
-          else if (text && flags.apply) say(`Applied to ${(await applyPatchOf(client.session, id, text)).join(', ')}.`);
+        async onResult(result) {
+          if (result.text === '') say('The tests pass already, so there is nothing to fix.');
+          else if (flags.apply) await applyResult(client.session, result);
         },
       }),
     );

@@ -13,14 +13,17 @@ export function resume(program: Command): void {
     .command('resume')
     .description('go on with an interrupted, paused, parked or failed job, and wait for it')
     .argument('<id>', "a run, a batch, or a batch's row")
-    .option('--retry-failed', "try a batch's failed rows again, even while it runs");
-  followingFlags(modelFlags(command)).action((id: string, flags: Flags<{ retryFailed?: boolean }>) =>
+    .option('--retry-failed', "try a batch's failed rows again, even while it runs")
+    .option('--apply', 'write the patch of a debug run into its folder');
+  followingFlags(modelFlags(command)).action((id: string, flags: Flags<{ retryFailed?: boolean; apply?: boolean }>) =>
     withClient(flags, async (client) => {
       const [{ settingsIn }, { follow }] = await Promise.all([import('../request.js'), import('../follow.js')]);
       const options = { ...settingsIn(flags), detach: flags.detach };
       const [batchId = '', row] = (await client.get(id)).id.split('/');
       const isRow = row !== undefined && (await client.session.jobs.find(batchId))?.kind === 'batch';
       const job = await checkedJob(client, isRow ? batchId : id, flags);
+      const patching = flags.apply ? await import('../patching.js') : undefined;
+      await patching?.assertApplicable(client.session, job.id, flags);
       if (job.kind === 'run') {
         if ((await job.header()).status !== 'completed') await assertRunDeliverable(flags);
         await job.resume(options);
@@ -28,7 +31,7 @@ export function resume(program: Command): void {
         const { retryFailed, overwrite } = flags;
         await job.resume({ ...options, retryFailed, overwrite, rows: row === undefined ? undefined : [rowOf(row)] });
       }
-      return follow(job, flags);
+      return follow(job, flags, patching && ((result) => patching.applyResult(client.session, result)));
     }),
   );
 }

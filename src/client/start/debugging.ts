@@ -1,16 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
-import { InputError, SetupError } from '../../core/errors.js';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { InputError } from '../../core/errors.js';
 import { checkedId, slug } from '../../core/job/ids.js';
 import type { RunRequest } from '../../core/settings/settings.js';
 import { validate } from '../../core/settings/validate.js';
 import { duration } from '../../core/settings/values.js';
 import { parseDuration } from '../../core/text/duration.js';
 import { isInside } from '../../sandbox/runtime.js';
-import { editsOf } from '../../tools/project/patch.js';
-import { isPlainPath, Project, type ProjectSettings } from '../../tools/project/project.js';
+import { applyToFolder } from '../../tools/project/apply.js';
+import type { Edits } from '../../tools/project/patch.js';
+import { Project, type ProjectSettings } from '../../tools/project/project.js';
 import type { Protection } from '../../tools/project/protection.js';
 import { copyFiles, dependenciesOf, listFiles } from '../../tools/project/snapshot.js';
 import type { RunHandle } from '../handles/run-handle.js';
@@ -26,6 +27,7 @@ export interface DebugTarget extends Protection {
   path: string;
   /** For one run of the tests. Default: 2m. */
   testTimeout?: string;
+  ignoreSandboxErrors?: boolean;
 }
 
 export function debugRequest({ test }: DebugTarget, request: Partial<RunRequest>): RunRequest {
@@ -80,7 +82,7 @@ function checkTarget(
   target: DebugTarget,
   options: StartOptions,
 ): { id: string; given: Omit<ProjectSettings, 'snapshot' | 'dependencies'> } {
-  const { test, protect, allow, testTimeout = '2m' } = target;
+  const { test, protect, allow, ignoreSandboxErrors, testTimeout = '2m' } = target;
   if (!existsSync(target.path) || !statSync(target.path).isDirectory()) {
     throw new InputError(`${target.path} is not a folder. Give the project's folder with --path.`);
   }
@@ -93,7 +95,7 @@ function checkTarget(
       'debug runs on the machine that holds the folder, so it cannot use a shared queue. Add --own-worker.',
     );
   }
-  return { id, given: { path, test, protect, allow, seconds } };
+  return { id, given: { path, test, protect, allow, seconds, ignoreSandboxErrors } };
 }
 
 function sameProject(id: string, project: ProjectSettings | undefined, path: string): ProjectSettings {
@@ -118,30 +120,22 @@ async function projectFiles({ env, home }: Setup, path: string): Promise<string[
   return names;
 }
 
-/** Writes a run's patch into the user's folder, and gives the files' names. If one has changed since, none is written. */
-export async function applyPatchOf(
+/** The project of a run of `debug`. */
+export async function projectOf(
   { setup, store }: Pick<Session, 'setup' | 'store'>,
   id: string,
+): Promise<ProjectSettings> {
+  const { project } = await workerSettings(setup, store, id);
+  if (project) return project;
+  throw new InputError(
+    `${id} was not started by debug on this machine, so it has no folder to patch. Leave out --apply.`,
+  );
+}
+
+export async function applyPatchOf(
+  session: Pick<Session, 'setup' | 'store'>,
+  id: string,
   patch: string,
-): Promise<string[]> {
-  const { project: settings } = await workerSettings(setup, store, id);
-  if (!settings) throw new InputError(`${id} was not started by debug on this machine, so it has no folder.`);
-  const { path } = settings;
-  const { original } = new Project(settings);
-  const edits = editsOf(patch, original);
-  const changed = [...edits].flatMap(([name, content]) => {
-    const file = join(path, name);
-    const now = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-    return isPlainPath(path, name) && (now === original(name) || now === content) ? [] : name;
-  });
-  if (changed.length > 0) {
-    throw new SetupError(
-      `The patch was not applied, because ${changed.join(', ')} changed after the snapshot. Merge it by hand, or run debug again.`,
-    );
-  }
-  for (const [name, content] of edits) {
-    await mkdir(dirname(join(path, name)), { recursive: true });
-    await writeFile(join(path, name), content);
-  }
-  return [...edits.keys()];
+): Promise<Edits> {
+  return applyToFolder(new Project(await projectOf(session, id)), patch);
 }

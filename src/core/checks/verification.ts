@@ -26,13 +26,4 @@ export interface VerifierInfo {
 
 export const SILENT_PASS = 'It passed and printed nothing.';
 
-export const MAX_EVIDENCE_CHARS = 8000;
-
-/** Keeps both ends of a long text: the start shows what ran, and the end holds the answer or the error. */
-export function capEvidence(text: string): string {
-  if (text.length <= MAX_EVIDENCE_CHARS) return text;
-  const half = MAX_EVIDENCE_CHARS / 2 - 30;
-  const head = text.slice(0, half).replace(/[\uD800-\uDBFF]$/, '');
-  const tail = text.slice(-half).replace(/^[\uDC00-\uDFFF]/, '');
-  return `${head}\n[${text.length - head.length - tail.length} characters left out]\n${tail}`;
-}
+export { capEvidence, MAX_EVIDENCE_CHARS } from './evidence.js';

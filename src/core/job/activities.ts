@@ -55,6 +55,8 @@ export type ProjectAction =
 export interface ProjectOutcome extends Verification {
   /** All edits so far, on the snapshot. After an edit, it is what was tested. */
   patch: string;
+  /** For the user, from the first run of the tests. */
+  warning?: string;
 }
 
 export interface RunActivities extends BatchTierActivities, RowActivities {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { visible } from '../text/quoting.js';
-import { type Block, blocksIn, fencedSpans, isIn, splitFences } from './fences.js';
+import { type Block, blocksIn, fencedSpans, isIn, languageOf, splitFences } from './fences.js';
 import { readJson } from './json.js';
 import type { Reading } from './reading.js';
 
@@ -20,6 +20,8 @@ export interface StepForm {
 }
 
 const FINAL = /^[ *#]{0,6}FINAL(?:\*\*)?:(?:\*\*)?/;
+
+const FILE_ACTIONS = ['diff', 'file', 'read'];
 
 const jsonStep = z.object({
   hypothesis: z.string(),
@@ -57,12 +59,30 @@ function fromProse(reply: string, { languages }: StepForm): Reading<ReasoningSte
   const isOfAnswer = (block: Block): boolean => startOf(block) > at && block.info !== '' && !isIn(languages, block);
   const [block, ...others] = blocksIn(
     languages,
-    parts.blocks.filter((one) => !isOfAnswer(one)),
+    withoutQuotations(
+      languages,
+      parts.blocks.filter((one) => !isOfAnswer(one)),
+    ),
   );
   if (others.length > 0) return { fault: `it holds ${others.length + 1} fenced blocks, and only one can be checked` };
   const answer = reply.slice(at, block && startOf(block) > at ? startOf(block) : undefined);
   const hypothesis = splitFences(reply.slice(0, at))?.prose.join('\n') ?? '';
   return stepOf(hypothesis, block, answer.replace(/^[^:]*:\p{Cf}*(?:\*\*)?/u, '').replaceAll('\r\n', '\n'));
+}
+
+/** Where a block can act on files, code beside such a block only quotes them, or shows how to run them. */
+function withoutQuotations(languages: string[], blocks: Block[]): Block[] {
+  const offered = FILE_ACTIONS.filter((kind) => languages.includes(kind));
+  const actions = blocks.filter((block) => offered.includes(isDiff(block) ? 'diff' : languageOf(block)));
+  return actions.length > 0 ? actions : blocks;
+}
+
+/** Whether a block is marked as a diff, or opens as one. */
+export function isDiff(block: Block): boolean {
+  return (
+    languageOf(block) === 'diff' ||
+    /^(?:--- .*\n\+\+\+ |diff --git |@@ -\d)/m.test(block.text.split('\n', 5).join('\n'))
+  );
 }
 
 function stepOf(hypothesis: string, block: Block | undefined, answer: string): Reading<ReasoningStep> {

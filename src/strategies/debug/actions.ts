@@ -1,5 +1,6 @@
 import type { ProjectAction } from '../../core/job/activities.js';
 import { type Block, languageOf } from '../../core/replies/fences.js';
+import { isDiff } from '../../core/replies/step.js';
 
 const PATH = String.raw`[\p{L}\p{N}_./@-]+\.[A-Za-z]\w*`;
 /** After the fence: `python src/a.py`, `python:a.py`, `js title="a.js"` or `a.py`. */
@@ -20,8 +21,7 @@ export function actionOf(block: Block, hypothesis: string): ProjectAction | null
   if (language === 'read') {
     return { type: 'read', paths: [inInfo ?? '', first, ...rest].map((line) => line.trim()).filter(Boolean) };
   }
-  if (language === 'diff' || /^--- .*\n\+\+\+ /m.test(text.split('\n', 5).join('\n')))
-    return { type: 'diff', text, path };
+  if (isDiff(block)) return { type: 'diff', text, path };
   if (!text.trim()) return null;
   if (language === 'file' && !inInfo)
     return { type: 'file', path: pathOn(first) ?? first.trim(), text: rest.join('\n') };

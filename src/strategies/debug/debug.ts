@@ -34,7 +34,7 @@ const PROMPTS = {
 You work on a copy of the project, with no network. Find the cause and mend it there; make no special case of a test. Each reply takes one action, chosen by the word that marks its fenced block:
 - read: the paths of files to read, one on each line. Add :FROM-TO for a range of lines.
 - python, javascript or sh: code to run in the project's folder, to test a hypothesis. What it writes is thrown away.
-- diff: a unified diff of one or more files. The tests are then run.
+- diff: a unified diff of one or more files. To delete a file, give only the lines --- a/PATH and +++ /dev/null. The tests are then run.
 - file: a path on the first line, and the file's whole new content below it. The tests are then run.
 Protected files cannot be edited. The work ends when an edit makes the tests pass, and in no other way.
 
@@ -66,7 +66,8 @@ export const debug: Strategy<State> = {
 
   async start(context) {
     context.keepOutput(() => traceFor(context, { hops: [], solution: null }));
-    const { status, evidence: failure } = await act(context, { type: 'test' }, '');
+    const { status, evidence: failure, warning } = await act(context, { type: 'test' }, '');
+    if (warning) context.warn({ code: 'sandbox-limit', message: warning });
     const { evidence: files } = await act(context, { type: 'list' }, '');
     const passesAlready = status === 'SUCCESS';
     return {

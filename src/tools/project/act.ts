@@ -8,6 +8,7 @@ import type { CommandOptions } from '../commands/run.js';
 import { applyHunks, readLooseDiff } from './loose-diff.js';
 import { type Edits, editsOf, patchOf } from './patch.js';
 import type { Project } from './project.js';
+import { assertNoSandboxFault, limitWarning } from './sandbox-faults.js';
 
 type Edit = Extract<ProjectAction, { type: 'diff' | 'file' }>;
 
@@ -29,7 +30,8 @@ export async function act(
       case 'test': {
         const result = await project.run(project.settings.test, edits, options);
         assertStarted('test', project.settings.test, result);
-        return { ...withCappedEvidence(verdictOf(result)), patch };
+        assertNoSandboxFault(project.settings, result, options);
+        return { ...withCappedEvidence(verdictOf(result)), patch, warning: limitWarning(result) };
       }
       case 'read':
         return { ...read(project, action.paths, edits), patch };
@@ -58,7 +60,7 @@ function read(project: Project, paths: string[], edits: Edits): Verification {
   const parts = paths.slice(0, 20).map((path) => {
     const [, given = '', from = '1', to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/.exec(path.slice(0, 250)) ?? [];
     const name = project.nameOf(given);
-    const content = edits.get(name) ?? project.original(name);
+    const content = contentOf(project, edits, name);
     if (content === undefined) return `${JSON.stringify(given)} is not a text file of the project.`;
     found = true;
     const wanted = content
@@ -119,24 +121,36 @@ async function tryEdit(project: Project, edit: Edit, patch: string, options: Com
 }
 
 function patchWith(project: Project, edit: Edit, edits: Edits): string {
-  const change = (name: string, make: (content: string) => string): void => {
+  const change = (name: string, make: (content: string) => string | null): void => {
     project.assertEditable(name);
-    edits.set(name, make(edits.get(name) ?? project.original(name) ?? ''));
+    edits.set(name, make(contentOf(project, edits, name) ?? ''));
   };
   if (edit.type === 'file') {
     change(project.nameOf(edit.path), (old) => `${edit.text}\n`.replaceAll('\n', old.includes('\r\n') ? '\r\n' : '\n'));
   } else {
     for (const [path, hunks] of readLooseDiff(edit.text, edit.path)) {
       if (path === '') throw new InputError('The diff names no file. Start it with its --- and +++ lines.');
-      if (path === '/dev/null') throw new InputError('Files cannot be deleted.');
-      const [asGiven, bare] = [project.nameOf(path), project.nameOf(path.replace(/^[ab]\//, ''))];
-      const name = project.original(bare) === undefined && project.original(asGiven) !== undefined ? asGiven : bare;
-      change(name, (old) => applyHunks(name, old, hunks));
+      const name = nameInDiff(project, path);
+      if (!hunks && !edits.has(name) && project.original(name) === undefined) {
+        throw new InputError(`${JSON.stringify(name)} is not a text file of the project, and cannot be deleted.`);
+      }
+      change(name, (old) => hunks && applyHunks(name, old, hunks));
     }
   }
   const patch = patchOf(edits, project.original);
   if (byteLength(patch) <= MAX_TEXT_BYTES) return patch;
   throw new InputError(`The patch would pass ${kilobytes(MAX_TEXT_BYTES)}. Make a smaller change.`);
+}
+
+/** A leading a/ or b/ is git's mark, unless the file is found only in a folder of that name. */
+function nameInDiff(project: Project, path: string): string {
+  const [asGiven, bare] = [project.nameOf(path), project.nameOf(path.replace(/^[ab]\//, ''))];
+  const isFolder = asGiven === path && project.original(bare) === undefined && project.original(asGiven) !== undefined;
+  return isFolder ? asGiven : bare;
+}
+
+function contentOf(project: Project, edits: Edits, name: string): string | undefined {
+  return edits.has(name) ? (edits.get(name) ?? undefined) : project.original(name);
 }
 
 function withCappedEvidence({ status, evidence }: Verification): Verification {

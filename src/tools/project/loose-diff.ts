@@ -1,5 +1,6 @@
 import { InputError } from '../../core/errors.js';
 import { excerpt } from '../../core/text/quoting.js';
+import { reindented } from './indent.js';
 
 export interface Hunk {
   /** The start line in the hunk's header. It is used only to choose among several matches. */
@@ -8,26 +9,36 @@ export interface Hunk {
   lines: string[];
 }
 
-/** Reads a diff as models write one: its counts are ignored, and a context line may lack its space. */
-export function readLooseDiff(text: string, defaultName = ''): Map<string, Hunk[]> {
-  const files = new Map<string, Hunk[]>();
+const NO_FILE = /^(?:b?\/)?dev\/null$/;
+
+/**
+ * Reads a diff as models write one: its counts are ignored, and a context line may lack its space. A file that it
+ * deletes has null in place of hunks.
+ */
+export function readLooseDiff(text: string, defaultName = ''): Map<string, Hunk[] | null> {
+  const files = new Map<string, Hunk[] | null>();
+  let isDeleted = false;
   const lines = text.split('\n');
   const nameIn = (line = ''): string => line.slice(4).split('\t')[0]?.trim() ?? '';
   let name = defaultName;
   let hunk: Hunk | undefined;
   const open = (near?: number): Hunk => {
     const opened = { near, lines: [] };
-    files.set(name, [...(files.get(name) ?? []), opened]);
+    if (!isDeleted) files.set(name, [...(files.get(name) ?? []), opened]);
     return opened;
+  };
+  const begin = (file: string, deletes: boolean): void => {
+    [name, isDeleted, hunk] = [file, deletes, undefined];
+    if (deletes) files.set(name, null);
   };
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? '';
     if (line.startsWith('--- ') && lines[index + 1]?.startsWith('+++ ')) {
-      name = nameIn(lines[++index]);
-      hunk = undefined;
+      const target = nameIn(lines[++index]);
+      begin(NO_FILE.test(target) ? nameIn(line) : target, NO_FILE.test(target));
     } else if (line.startsWith('diff --git ')) {
-      name = line.split(' ').at(-1) ?? '';
-      hunk = undefined;
+      const target = / (b\/.*)/.exec(line)?.[1] ?? line.split(' ').at(-1) ?? '';
+      begin(target, lines[index + 1]?.startsWith('deleted file') ?? false);
     } else if (line.startsWith('@@')) {
       const near = /^@@ -(\d+)/.exec(line)?.[1];
       hunk = open(near === undefined ? undefined : Number(near));
@@ -39,7 +50,7 @@ export function readLooseDiff(text: string, defaultName = ''): Map<string, Hunk[
   return files;
 }
 
-/** Places each hunk by its text. Lines that it does not change keep their bytes. */
+/** Places each hunk by its text. Lines that it does not change keep their bytes, and new ones take the file's indent. */
 export function applyHunks(name: string, content: string, hunks: Hunk[]): string {
   const carriage = content.includes('\r\n') ? '\r' : '';
   const lines = content.split('\n');
@@ -48,11 +59,13 @@ export function applyHunks(name: string, content: string, hunks: Hunk[]): string
     const old = hunk.filter((line) => !line.startsWith('+')).map((line) => line.slice(1));
     const start = old.length === 0 ? Math.min(near ?? Infinity, lines.length - 1) : placeOf(old, lines, near, name);
     let next = start;
-    const fresh = hunk.flatMap((line) => {
-      if (line.startsWith('+')) return line.slice(1) + carriage;
-      const kept = lines[next++] ?? '';
-      return line.startsWith('-') ? [] : kept;
-    });
+    const placed = hunk.map((line) => ({
+      sign: line.charAt(0),
+      text: line.slice(1),
+      held: line.startsWith('+') ? undefined : (lines[next++] ?? ''),
+    }));
+    const texts = reindented(placed, lines);
+    const fresh = placed.flatMap(({ sign, held }, at) => (sign === '-' ? [] : (held ?? texts[at] + carriage)));
     lines.splice(start, old.length, ...fresh);
   }
   return lines.join('\n');

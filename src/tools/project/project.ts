@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { InputError, SetupError } from '../../core/errors.js';
-import type { SandboxResult } from '../../sandbox/job.js';
+import { MEGABYTE, type SandboxResult } from '../../sandbox/job.js';
 import { runSandboxed } from '../../sandbox/run.js';
 import { isInside } from '../../sandbox/runtime.js';
 import type { CommandOptions } from '../commands/run.js';
@@ -20,6 +20,8 @@ export interface ProjectSettings extends Protection {
   dependencies: string[];
   /** The time allowed for one run of the tests. */
   seconds: number;
+  /** Call the model even if the tests seem to fail because of the sandbox. */
+  ignoreSandboxErrors?: boolean;
 }
 
 const MAX_FILE_BYTES = 1e6;
@@ -82,6 +84,7 @@ export class Project {
     // Only the user's command decides what is mounted, never the model's.
     const { runtimes, readOnly } = needsOf(test, path);
     const pythons = dependencies.map((folder) => join(folder, 'bin/python3')).filter(existsSync);
+    const installed = dependencies.filter(existsSync);
     return runSandboxed({
       ...options,
       command: ['sh', '-c', `PATH="$PWD/node_modules/.bin:$PATH"\n${command}`],
@@ -89,9 +92,10 @@ export class Project {
       files: Object.fromEntries(files),
       scratchPath: path,
       runtimes: [...pythons, ...runtimes],
-      readOnly: [...dependencies.filter(existsSync), ...readOnly],
+      readOnly: [...installed, ...readOnly],
+      packages: installed.filter((folder) => basename(folder) === 'node_modules'),
       variables: { CI: '1', NO_COLOR: '1' },
-      limits: { seconds, memoryMb: 2048, diskMb: 512 },
+      limits: { seconds, memoryMb: 2048, diskMb: 512, outputBytes: 16 * MEGABYTE },
     });
   }
 }
