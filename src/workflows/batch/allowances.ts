@@ -5,7 +5,8 @@ import type { RowUse } from '../../core/budget/row-use.js';
 import type { Amount } from '../../core/budget/usage.js';
 import type { AllowanceRequest } from '../../core/job/carried-batch.js';
 import { allowance, capsLowered } from '../signals.js';
-import type { ActiveRow, RowWindow } from './window.js';
+import type { ActiveRow } from './active-row.js';
+import type { RowWindow } from './window.js';
 
 /** Decides which rows the budget pays for, and answers those that ask for a higher allowance. */
 export class Allowances {

@@ -32,13 +32,14 @@ import { closeCollector } from '../batch-tier/collector-link.js';
 import { Clock } from '../clock.js';
 import { addRows, onSteering, rowEnded, rowHolds, rowNeeds, rowParked, rowResumed } from '../signals.js';
 import { Suspension } from '../suspension.js';
+import type { ActiveRow } from './active-row.js';
 import { Allowances } from './allowances.js';
 import { countRow, uncountRow } from './counting.js';
 import { type CarriedParts, handOver, takeOver } from './handover.js';
 import { Publisher } from './publisher.js';
 import { RowQueue } from './queue.js';
 import { Watchdog, type WatchdogInput, watch } from './watchdog.js';
-import { type ActiveRow, RowWindow } from './window.js';
+import { RowWindow } from './window.js';
 
 /**
  * When an execution continues as new. Each time costs the rows under way a signal, so it is later than the server

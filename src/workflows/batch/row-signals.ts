@@ -1,6 +1,6 @@
 import { CancellationScope, getExternalWorkflowHandle, type SignalDefinition } from '@temporalio/workflow';
 import type { Broadcast } from '../../core/job/carried-batch.js';
-import type { ActiveRow } from './window.js';
+import type { ActiveRow } from './active-row.js';
 
 /** Temporal allows 2,000 pending signals, and 4 MB in a workflow task, where guidance may take 10 KB a signal. */
 const MOST_UNDER_WAY = 200;

@@ -2,14 +2,11 @@ import {
   ApplicationFailure,
   CancellationScope,
   ChildWorkflowFailure,
-  type ChildWorkflowHandle,
   type SignalDefinition,
   startChild,
 } from '@temporalio/workflow';
-import type { Usage } from '../../core/budget/usage.js';
 import { uiSummary } from '../../core/display/temporal-ui.js';
 import { type BatchHeader, MOST_LIVE_ROWS, type RowKey } from '../../core/job/batch.js';
-import type { Park } from '../../core/job/calls.js';
 import type { CarriedBatch } from '../../core/job/carried-batch.js';
 import { HEADER_MEMO, type RowOutcome, type RowTerms, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
 import { rowRunId } from '../../core/job/ids.js';
@@ -18,24 +15,9 @@ import { newRunHeader } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
 import { Outbox } from '../outbox.js';
 import { reportEnd } from '../signals.js';
+import type { ActiveRow, RowWorkflow } from './active-row.js';
 import { RowSignals } from './row-signals.js';
 import { Sweeper } from './sweeper.js';
-
-type RowWorkflow = (input: RunInput) => Promise<RowOutcome>;
-
-export interface ActiveRow {
-  key: RowKey;
-  id: string;
-  startedAt: number;
-  outbox: Outbox;
-  /** Set if this execution started it. Temporal tells no other of its end. */
-  child?: Promise<ChildWorkflowHandle<RowWorkflow>>;
-  /** It will signal its end. */
-  reportsEnd: boolean;
-  parked?: Park;
-  /** Of a row that had ended before. It is not carried, so the row's outcome has it too. */
-  usageBefore?: Usage;
-}
 
 /**
  * The rows under way, each a child workflow that may outlive this execution. A row's slot is freed however it ends:
