@@ -26,9 +26,10 @@ export async function follow(
     return statusOf(concludeRun(result), isDelivered);
   }
   const result = await waitFor(job);
-  const isDelivered = await putOutBatch(job, result, flags);
-  if ((await job.outputKind()) === 'comparison')
-    say(`For the verdict, run its compare command again, or: autoreason report ${job.id}`);
+  const comparison = result.status === 'interrupted' ? undefined : await job.comparison();
+  const isDelivered = await putOutBatch(job, { ...comparison, ...result }, flags);
+  // Standard output has the rows, as for any batch.
+  if (comparison) say((await import('./comparison-view.js')).describeComparison(comparison));
   return statusOf(concludeBatch(result), isDelivered);
 }
 

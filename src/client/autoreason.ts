@@ -127,7 +127,7 @@ export class Autoreason {
   /** A comparison is a batch, and is watched and steered as one. `comparison` reads its summary. */
   async startComparison(request: CompareRequest, options?: BatchOptions): Promise<BatchHandle> {
     const { asBatch } = await import('./start/compare-request.js');
-    return this.startBatch(asBatch(request), options);
+    return this.startBatch(asBatch(request, (await this.session.setup.config()).settings), options);
   }
 
   /** The summary of a comparison's finished tasks. It needs no worker and no key. */

@@ -11,7 +11,7 @@ import { BUILT_IN_REGISTRY } from '../strategies/registry.js';
 import { commandsSchema } from './commands.js';
 import { defaultConfigPath } from './config-path.js';
 import { providerSchema } from './providers.js';
-import { parseSettings, readPrompts } from './settings-file.js';
+import { parseSettings, readArmPrompts, readPrompts } from './settings-file.js';
 import { verifiersSchema } from './verifiers.js';
 
 export const DEFAULT_PROBE = '10m';
@@ -69,6 +69,7 @@ export function loadConfig(
   const path = isFile ? resolve(given) : undefined;
   const folder = path ? dirname(path) : process.cwd();
   if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder, textOptions);
+  if (isFile && settings.arms) settings.arms = readArmPrompts(settings.arms, folder, textOptions);
   if (env.AUTOREASON_MODEL?.trim()) settings.model = env.AUTOREASON_MODEL.trim();
   return {
     path,

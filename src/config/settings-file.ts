@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { isScalar, LineCounter, parseDocument, Scalar, visit } from 'yaml';
 import { InputError, messageOf } from '../core/errors.js';
 import { MAX_TEXT_BYTES } from '../core/limits.js';
+import type { Arm } from '../core/settings/arms.js';
+import { type Settings, withoutUndefined } from '../core/settings/settings.js';
 import { isOneSlot } from '../core/text/row-template.js';
 import type { TextOptions } from '../files/encoding.js';
 import { readTextFile } from '../files/text.js';
@@ -9,8 +11,28 @@ import { readTextFile } from '../files/text.js';
 /** UTF-16 takes up to twice the bytes of the text that it holds; the exact limit is applied after decoding. */
 export const MAX_TEXT_FILE_BYTES = 2 * MAX_TEXT_BYTES + 2;
 
-/** A YAML mapping. Its top-level keys may be spelled as flags are (`max-passes`) or with underscores. */
 export function parseSettings(yaml: string, source: string): Record<string, unknown> {
+  return settingsOf(parseMapping(yaml, source));
+}
+
+/** The keys of settings, an arm's too, may be spelled as flags are (`max-passes`) or with underscores. */
+export function settingsOf(mapping: object): Record<string, unknown> {
+  const camelCase = (key: string): string => key.replace(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  const entries = Object.entries(mapping).filter(([key, setting]) => setting !== null && key !== '$schema');
+  const settings = Object.fromEntries(entries.map(([key, setting]) => [camelCase(key), setting]));
+  if (!isMapping(settings.arms)) return settings;
+  const arms = Object.entries(settings.arms).map(([name, arm]) => [
+    name,
+    isMapping(arm) ? settingsOf(arm) : (arm ?? {}),
+  ]);
+  return { ...settings, arms: Object.fromEntries(arms) };
+}
+
+function isMapping(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function parseMapping(yaml: string, source: string): object {
   let value: unknown;
   try {
     value = parseYaml(yaml) ?? {};
@@ -21,12 +43,8 @@ export function parseSettings(yaml: string, source: string): Record<string, unkn
       `${source} is not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}. ${remedy}.`,
     );
   }
-  if (typeof value !== 'object' || Array.isArray(value)) {
-    throw new InputError(`${source} must hold settings. Write one "key: value" on each line.`);
-  }
-  const camelCase = (key: string): string => key.replace(/[-_]([a-z])/g, (_, letter: string) => letter.toUpperCase());
-  const entries = Object.entries(value as object).filter(([key, setting]) => setting !== null && key !== '$schema');
-  return Object.fromEntries(entries.map(([key, setting]) => [camelCase(key), setting]));
+  if (isMapping(value)) return value;
+  throw new InputError(`${source} must hold settings. Write one "key: value" on each line.`);
 }
 
 /** The library's own test for a repeated key compares every pair, which takes 20 s on a large mapping. */
@@ -64,4 +82,10 @@ export function readPrompts(
       readTextFile(resolve(folder, path), MAX_TEXT_FILE_BYTES, textOptions).trim(),
     ]),
   );
+}
+
+/** As `readPrompts`, for each arm. */
+export function readArmPrompts(arms: Settings['arms'], folder: string, textOptions: TextOptions): Settings['arms'] {
+  const read = (arm: Arm): Arm => withoutUndefined({ ...arm, prompts: readPrompts(arm.prompts, folder, textOptions) });
+  return arms && Object.fromEntries(Object.entries(arms).map(([name, arm]) => [name, read(arm)]));
 }

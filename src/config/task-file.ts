@@ -10,7 +10,7 @@ import type { TextOptions } from '../files/encoding.js';
 import { readTextFile } from '../files/text.js';
 import { BUILT_IN_REGISTRY, type Registry } from '../strategies/registry.js';
 import { type Command, commandsSchema, resolveCommands } from './commands.js';
-import { MAX_TEXT_FILE_BYTES, parseSettings, readPrompts } from './settings-file.js';
+import { MAX_TEXT_FILE_BYTES, parseSettings, readArmPrompts, readPrompts } from './settings-file.js';
 
 const ownKeys = {
   task: text.optional().describe('The task, in a YAML file. In Markdown it is the text below the front matter.'),
@@ -90,6 +90,7 @@ function taskOf(settings: object, body: string, source: string, folder: string, 
       draft: draftPath && readDocumentFile(draftPath, options),
       reference: reference && readDocumentFile(resolve(folder, reference), options),
       prompts: readPrompts(prompts, folder, options),
+      ...(rest.arms && { arms: readArmPrompts(rest.arms, folder, options) }),
       ...slotted,
     },
     commands: resolveCommands(commands, folder),
@@ -103,7 +104,7 @@ function slottedIn(schema: z.ZodType, settings: object): Record<string, unknown>
     .filter(({ code, input }) => (typeof input === 'string' || code === 'invalid_union') && namesIn(input).length > 0)
     .map(({ path }) => path.join('.'))
     // These are read or merged before there is a row.
-    .filter((path) => !/^(checks$|prompts|commands)/.test(path))
+    .filter((path) => !/^(checks$|prompts|commands|arms)/.test(path))
     .map((path) => path.split('.')[0]);
   const isSlotted = ([name, value]: [string, unknown]): boolean =>
     name === 'reference' ? isOneSlot(String(value)) : names.includes(name);

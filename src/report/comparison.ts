@@ -6,6 +6,7 @@ import {
   winShare,
 } from '../core/compare/comparison.js';
 import type { ComparisonSummary } from '../core/compare/summary.js';
+import type { Arm } from '../core/settings/arms.js';
 import { excerpt } from '../core/text/quoting.js';
 import { type BatchFacts, cutShort, TEXTS_SHOWN } from './batch.js';
 import { scatterChart } from './charts.js';
@@ -38,7 +39,9 @@ export function comparisonReport(batch: BatchFacts, summary: ComparisonSummary, 
   const judged = tasks.filter(({ seats }) => seats > 0);
   const byCode = tasks.filter(({ entries }) => entries[0]?.passed !== undefined).length;
   const method = [
-    'On each task every strategy began from the same first draft.',
+    spec.arms
+      ? 'On each task, arms with the same author and drafting settings began from the same first draft.'
+      : 'On each task every strategy began from the same first draft.',
     judged[0] && `A fresh blind panel of ${judged[0].seats} ranked the results of ${counted(judged.length, 'task')}.`,
     byCode > 0 && `Code scored ${counted(byCode, 'task')} as pass or fail.`,
   ];
@@ -79,11 +82,22 @@ export function comparisonReport(batch: BatchFacts, summary: ComparisonSummary, 
           table('Pairs', pairsTable(summary)),
         ],
       ],
+      ['Arms', spec.arms && armsView(spec.arms)],
       ['Tasks', tasksView(tasks)],
       ['Interventions', interventions(batch.events, false)],
-      ['Input', settings({ ...spec, maxPasses: undefined })],
+      ['Input', settings({ ...spec, maxPasses: undefined, arms: undefined })],
     ],
   });
+}
+
+function armsView(arms: Record<string, Arm>): Html {
+  const rows = Object.entries(arms).map(([name, { prompts, ...own }]) => [
+    name,
+    Object.entries(own)
+      .map(([setting, value]) => `${setting}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+      .join(', '),
+  ]);
+  return table('Arms', [['Arm', 'Settings, beside its prompts'], ...rows], 'prose');
 }
 
 function qualityAgainstCost({ standings }: ComparisonSummary): Html {

@@ -3,9 +3,9 @@ import type { Needs, Strategy } from './strategy.js';
 
 /** All that a worker must have to run this spec. */
 export function needsOf(strategy: Strategy, spec: RunSpec): Required<Needs> {
-  const all = [strategy, ...(strategy.composite?.members(spec) ?? [])].flatMap((one): Needs[] => [
-    one.needs?.(spec) ?? {},
-    { verifiers: one.verifier && [one.verifier(spec)] },
+  const all = [{ strategy, spec }, ...(strategy.composite?.parts(spec) ?? [])].flatMap((part): Needs[] => [
+    part.strategy.needs?.(part.spec) ?? {},
+    { verifiers: part.strategy.verifier && [part.strategy.verifier(part.spec)] },
   ]);
   return {
     sandbox: all.some(({ sandbox }) => sandbox),

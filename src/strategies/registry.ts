@@ -1,4 +1,5 @@
 import { InputError } from '../core/errors.js';
+import { armsSetting } from '../core/settings/arms-setting.js';
 import { type SettingsTable, schemaOf } from '../core/settings/setting.js';
 import { type RunSchemas, type RunSpec, runSchemasOf } from '../core/settings/settings.js';
 import { SETTINGS } from '../core/settings/table.js';
@@ -20,7 +21,8 @@ export class Registry {
   constructor(custom: readonly Strategy[] = []) {
     const builtIn = BUILT_IN_STRATEGIES.filter(({ name }) => !custom.some((own) => own.name === name));
     this.strategies = [...builtIn, ...custom, comparison((name) => this.named(name))];
-    this.settings = { ...SETTINGS, ...addedSettings(this.strategies), ...this.describedByStrategies() };
+    const settings = { ...SETTINGS, ...addedSettings(this.strategies), ...this.describedByStrategies() };
+    this.settings = { ...settings, arms: armsSetting(settings) };
     this.schemas = runSchemasOf(schemaOf(this.settings as typeof SETTINGS));
   }
 
@@ -46,8 +48,9 @@ export class Registry {
   }
 
   /** Names a strategy, a setting or a value in a spec that is not known here, if there is one. */
-  unknownIn(spec: Pick<RunSpec, 'strategy' | 'perStrategy'>): string | undefined {
-    const names = [spec.strategy, ...Object.keys(spec.perStrategy ?? {})];
+  unknownIn(spec: Pick<RunSpec, 'strategy' | 'perStrategy' | 'arms'>): string | undefined {
+    const ofArms = Object.values(spec.arms ?? {}).map((arm) => arm?.strategy);
+    const names = [spec.strategy, ...Object.keys(spec.perStrategy ?? {}), ...ofArms];
     const strategy = names.find((name) => typeof name === 'string' && !this.find(name));
     return strategy ? `the strategy "${strategy}"` : unknownPart(this.schemas.spec, spec);
   }

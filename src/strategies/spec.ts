@@ -3,7 +3,13 @@ import { kilobytes, MAX_SPEC_BYTES, specBytes } from '../core/limits.js';
 import type { Price } from '../core/settings/budget.js';
 import { fallbacksOf, modelsOf, type Role } from '../core/settings/models.js';
 import { defaultsOf, type SettingsTable } from '../core/settings/setting.js';
-import { mergeSettings, type RunRequest, type RunSpec, SETTINGS_OF_EVERY_SPEC } from '../core/settings/settings.js';
+import {
+  mergeSettings,
+  type RunRequest,
+  type RunSpec,
+  SETTINGS_OF_EVERY_SPEC,
+  withoutUndefined,
+} from '../core/settings/settings.js';
 import { LONG_FORM_TOKENS, SETTINGS, settingsNamed } from '../core/settings/table.js';
 import { validate } from '../core/settings/validate.js';
 import { DEFAULT_STRATEGY } from './built-in.js';
@@ -41,7 +47,9 @@ export function specOf(given: RunRequest, registry: Registry, priceOf?: SpecOpti
     prompts: withReplacements(strategy.name, prompts, request.prompts ?? {}, registry.strategies),
     prices: {},
   } as RunSpec;
-  const spec = { ...common, ...strategy.composite?.freeze(request, common, registry.strategies) };
+  const resolve = (member: RunRequest): RunSpec => specOf(member, registry, priceOf);
+  const frozen = strategy.composite?.freeze({ request, spec: common, known: registry.strategies, resolve });
+  const spec = withoutUndefined({ ...common, ...frozen });
   if (spec.judges < judgeModels) {
     throw new InputError(
       `${judgeModels} judge models cannot share ${spec.judges} seats. Raise --judges, or name fewer.`,
@@ -88,13 +96,23 @@ function settingsOf(strategy: Strategy, request: RunRequest, registry: Registry)
 
 /** A config may hold the settings of other strategies, which this run's worker need not know. */
 function withoutUnread(request: RunRequest, read: SettingsTable): Partial<RunRequest> {
+  // Arms name models, which would count as the run's own.
+  const isCommon = (name: string): boolean => Object.hasOwn(SETTINGS, name) && name !== 'arms';
   const isKept = (name: string): boolean =>
-    ['task', 'draft', 'reference'].includes(name) || Object.hasOwn(SETTINGS, name) || Object.hasOwn(read, name);
+    ['task', 'draft', 'reference'].includes(name) || isCommon(name) || Object.hasOwn(read, name);
   return Object.fromEntries(Object.entries(request).filter(([name]) => isKept(name)));
 }
 
-export function modelsInPlay(request: RunRequest, strategy: Strategy): string[] {
-  const roles: Role[] = [...strategy.roles(request)];
+export function modelsInPlay(spec: RunSpec, strategy: Strategy): string[] {
+  // An author writes each part's first draft, whatever roles its strategy has.
+  const ofParts = (strategy.composite?.parts(spec) ?? []).flatMap((part) =>
+    modelsFor(part.spec, ['author', ...part.strategy.roles(part.spec)]),
+  );
+  return [...new Set([...ofParts, ...modelsFor(spec, strategy.roles(spec))])];
+}
+
+function modelsFor(request: RunRequest, played: Role[]): string[] {
+  const roles: Role[] = [...played];
   if (request.checks?.claims) roles.push('checker');
   if (request.evaluate) roles.push('evaluator');
   const unfilled = roles.find((role) => modelsOf(request, role).length === 0);
@@ -103,7 +121,7 @@ export function modelsInPlay(request: RunRequest, strategy: Strategy): string[] 
       `No model is named for the ${unfilled}. Give --model NAME or set AUTOREASON_MODEL; --model local uses a small free one.`,
     );
   }
-  return [...new Set([...roles.flatMap((role) => modelsOf(request, role)), ...fallbacksOf(request)])];
+  return [...roles.flatMap((role) => modelsOf(request, role)), ...fallbacksOf(request)];
 }
 
 export function assertPriced(spec: RunSpec, strategy: Strategy): void {

@@ -4,6 +4,7 @@ import type { CheckFailure } from '../core/checks/schema.js';
 import type { Draft, PassDetail, PassSummary, StopReason } from '../core/job/record.js';
 import type { Warning } from '../core/job/warnings.js';
 import type { Answer, Form, FormName } from '../core/replies/forms.js';
+import type { Arm } from '../core/settings/arms.js';
 import type { Role } from '../core/settings/models.js';
 import type { SettingsTable } from '../core/settings/setting.js';
 import type { RunRequest, RunSpec } from '../core/settings/settings.js';
@@ -70,10 +71,21 @@ export interface Strategy<State = unknown, Own = unknown> {
 /** What a strategy that runs others must declare as well. */
 export interface Composite {
   members(request: RunRequest): Strategy[];
+  /** Each member, with the spec under which it runs. */
+  parts(spec: RunSpec): { strategy: Strategy; spec: RunSpec }[];
   /** The members' own defaults, to lay over the spec. */
-  freeze(request: RunRequest, spec: RunSpec, known: readonly Strategy[]): Partial<RunSpec>;
+  freeze(freezing: Freezing): Partial<RunSpec>;
   /** `simulate` forecasts a strategy that runs no other. */
   forecast(spec: RunSpec, simulate: (spec: RunSpec, strategy: Strategy) => Promise<Forecast>): Promise<Forecast>;
+}
+
+export interface Freezing {
+  request: RunRequest;
+  /** All but the members' own defaults. */
+  spec: RunSpec;
+  known: readonly Strategy[];
+  /** Checks and freezes the request of a strategy that runs no other. */
+  resolve(request: RunRequest): RunSpec;
 }
 
 export interface Step<State> {
@@ -107,6 +119,8 @@ export interface Question<Name extends FormName = FormName> {
    * Where a provider charges for a write to its cache, a long task is written only if one of them will read it.
    */
   followedBy?: readonly Role[];
+  /** @internal The arm of a comparison that asks. Its settings outrank the run's. */
+  arm?: Arm;
 }
 
 export interface Context<Own = unknown> extends ToolShorthands {

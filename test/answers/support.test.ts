@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { SILENT_PASS } from '../../src/core/checks/verification.js';
 import { supportOf } from '../../src/tools/answers/support.js';
 import { sharedRows } from '../support/shared-data.js';
+import { slowCases } from '../support/slow.js';
 import { PROOF } from './proof.js';
 
 const tex = String.raw;
@@ -109,7 +110,8 @@ const SPELLINGS = [
 
 test('on GSM8K, every right answer is verified in each spelling, and no wrong one is accepted', (context) => {
   const [right, wrong] = [[], []];
-  for (const { input: task, target } of sharedRows(context, 'self-refine/gsm.jsonl')) {
+  const problems = sharedRows(context, 'self-refine/gsm.jsonl');
+  for (const { input: task, target } of [...problems.slice(0, 20), ...slowCases(...problems.slice(20))]) {
     const figures = task.match(/\d[\d,]*(?:\.\d+)?/g)?.map((figure) => Number(figure.replaceAll(',', ''))) ?? [];
     const others = [target + 1, target - 1, -target, ...figures].filter((value) => value !== target);
     for (const evidence of [String(target), `Answer: ${target}.0`]) {

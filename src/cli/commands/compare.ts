@@ -14,6 +14,7 @@ import { type BatchFlags, dryRun, readBatch, rowFlags } from './batch.js';
 type CompareFlags = BatchFlags & {
   strategy?: string[];
   strategies?: string[];
+  arms?: string;
   lengthControlled?: boolean;
   ratings?: string;
   ratingSheet?: string;
@@ -26,9 +27,10 @@ const UNUSED_FLAGS = ['--evaluate', '--tier', '--kind', '--verifiable'];
 export function compare(program: Command): void {
   const command = program
     .command('compare')
-    .description('run several strategies on the same tasks, and rank them blind')
+    .description('run several strategies, models or prompts on the same tasks, and rank them blind')
     .argument('[input]', 'a table or folder, as for batch, or one task file');
   groupFlags(command, 'comparison', 'Comparison:')
+    .option('--arms <file>', "YAML that maps each arm's name to its settings, which outrank the flags")
     .option('--task <text>', 'one task, in place of the input')
     .option('--draft <file>', 'for one task: start from this document')
     .option('--length-controlled', 'also estimate the win rates at equal length')
@@ -49,7 +51,8 @@ export function compare(program: Command): void {
         : await readRatings(flags.ratings, { encoding: flags.encoding, warn: say });
     await withClient(flags, async (client) => {
       const { asBatch } = await import('../../client/start/compare-request.js');
-      if (flags.dryRun) return dryRun(client, asBatch(request), options, flags);
+      const { settings } = await client.session.setup.config();
+      if (flags.dryRun) return dryRun(client, asBatch(request, settings), options, flags);
       const { announce, concludeBatch, waitFor } = await import('../follow.js');
       const job = await client.startComparison(request, options);
       if (flags.detach) return announce(job, flags);
@@ -64,11 +67,11 @@ export function compare(program: Command): void {
 
 async function readComparison(
   input: string | undefined,
-  { strategy = [], strategies = [], out, ...given }: CompareFlags,
+  { strategy = [], strategies = [], arms: armsFile, out, ...given }: CompareFlags,
 ): Promise<{ request: CompareRequest; options: BatchOptions }> {
   const named = [...strategies, ...strategy].flatMap((list) => list.split(',')).flatMap((name) => name.trim() || []);
-  if (named.length === 1) throw new InputError('A comparison needs two or more strategies. Add one, such as single.');
-  const flags = { ...given, strategies: named.length > 0 ? named : undefined } as BatchFlags;
+  const arms = armsFile === undefined ? undefined : await readArms(armsFile, given);
+  const flags = { ...given, arms, strategies: named.length > 1 ? named : undefined } as BatchFlags;
   const isOneTask = input === undefined || TASK_FILE.test(input);
   const stray = (isOneTask ? ['template'] : ['task', 'draft', 'answer']).find((name) => flags[name] !== undefined);
   if (stray) {
@@ -79,8 +82,22 @@ async function readComparison(
     );
   }
   const { request, options } = await (isOneTask ? readOneTask(input, flags) : readBatch(input, flags));
+  if (
+    named.length === 1 &&
+    !request.arms &&
+    !(await import('../../config/config.js')).loadConfig(given.config).settings.arms
+  )
+    throw new InputError('A comparison needs two or more strategies. Add one, such as single.');
   // The config file may name the strategies, so their absence is refused later.
-  return { request: request as CompareRequest, options };
+  return { request: { ...request, ...(named.length === 1 && { strategy: named[0] }) } as CompareRequest, options };
+}
+
+async function readArms(path: string, flags: BatchFlags): Promise<CompareRequest['arms']> {
+  const [{ readArmsFile }, { registryFor, textOptionsIn }] = await Promise.all([
+    import('../../config/arms-file.js'),
+    import('../request.js'),
+  ]);
+  return readArmsFile(path, await registryFor(flags), textOptionsIn(flags));
 }
 
 async function readOneTask(
@@ -99,8 +116,8 @@ async function readOneTask(
 
 async function checkOutputs(input: string | undefined, flags: CompareFlags): Promise<void> {
   const { assertWritable } = await import('../../files/output/destination.js');
-  const { out, ratingSheet, ratings, template, draft, reference, config } = flags;
-  if (out !== undefined) assertWritable(out, 'file', [input, ratings, template, draft, reference, config]);
+  const { out, ratingSheet, ratings, arms, template, draft, reference, config } = flags;
+  if (out !== undefined) assertWritable(out, 'file', [input, ratings, arms, template, draft, reference, config]);
   if (ratingSheet === undefined) return;
   if (existsSync(ratingSheet)) {
     throw new InputError(

@@ -83,7 +83,8 @@ async function showBatch(batch: BatchHandle, { json, out, overwrite, pass }: Sho
   if (out !== undefined) await batch.writeTo(out, { overwrite });
   const result = await batch.current();
   const decisions = await batch.decisionCounts();
-  if (json) return printJson({ ...result, decisions });
+  const comparison = await batch.comparison();
+  if (json) return printJson({ ...comparison, ...result, decisions });
   const { total, succeeded: good, failed, cutShort } = result.rows;
   const lines = [
     `${good} of ${total} rows succeeded, ${cutShort ? `${cutShort} were cut short, ` : ''}and ${failed} failed`,
@@ -100,8 +101,8 @@ async function showBatch(batch: BatchHandle, { json, out, overwrite, pass }: Sho
     lines.push(
       `review: ${decisions.accepted} accepted, ${decisions.rejected} rejected, ${decisions['sent-back']} sent back`,
     );
-  if ((await batch.outputKind()) === 'comparison') lines.push(`For the verdict: autoreason report ${batch.id}`);
   await print(`${printable(standing(result, lines))}\n`);
+  if (comparison) await print(`\n${(await import('../comparison-view.js')).describeComparison(comparison)}`);
 }
 
 async function showAccepted(batch: BatchHandle, { json, out, overwrite }: ShowFlags): Promise<void> {

@@ -11,6 +11,7 @@ import type { HistoryTrimmer } from '../admin/history-trimmer.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { Destinations, type OutputOptions } from '../output/destinations.js';
 import { batchRecord, batchResult, type LazyBatchRecord } from '../read/batch-record.js';
+import type { Comparison } from '../read/comparison.js';
 import { marksOf } from '../read/known-answers.js';
 import type { PilotForecast } from '../read/pilot-forecast.js';
 import { Spend } from '../read/spend.js';
@@ -81,6 +82,13 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   async *rows(): AsyncGenerator<RowResult> {
     const { outputRows } = await import('../read/batch-output.js');
     for await (const { result } of outputRows(this.session.store, await this.synced())) if (result) yield result;
+  }
+
+  /** @internal Undefined unless the batch is a comparison. */
+  async comparison(): Promise<Comparison | undefined> {
+    if ((await this.outputKind()) !== 'comparison') return undefined;
+    const { comparedTasks, comparisonOf } = await import('../read/comparison.js');
+    return comparisonOf(this.session, this.id, await comparedTasks(this.session, this.id), {});
   }
 
   /** How many rows stand accepted, rejected or sent back. Undefined if none does. */

@@ -32,7 +32,7 @@ const NOT_PER_ROW = new Map([
 /** Prompts have slots of their own, and a reference is a document unless it is one slot and nothing else. */
 export function fillableIn(settings: object): Record<string, unknown> {
   const isFillable = ([name, value]: [string, unknown]): boolean =>
-    name === 'reference' ? isOneSlot(String(value)) : name !== 'prompts' && name !== 'perStrategy';
+    name === 'reference' ? isOneSlot(String(value)) : !['prompts', 'perStrategy', 'arms'].includes(name);
   return Object.fromEntries(Object.entries(settings).filter(isFillable));
 }
 

@@ -2,13 +2,14 @@ import type { Usage } from '../budget/usage.js';
 import type { Draft, JudgeRecord, StopReason } from '../job/record.js';
 import { mean } from '../statistics/mean.js';
 
-/** One strategy's result on one task. */
+/** One strategy's or arm's result on one task. */
 export interface Entry extends Draft {
+  /** The strategy's name, or the arm's. */
   strategy: string;
   stopReason: StopReason;
   passes: number;
   words: number;
-  /** Includes the shared first draft, so it is what the strategy would cost alone. */
+  /** Includes its first draft, so it is what the strategy would cost alone. */
   usage: Usage;
   /** The name under which the panel ranked it: that of the first strategy with an identical text. */
   judgedAs: string;

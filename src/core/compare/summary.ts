@@ -10,6 +10,7 @@ import { agreementWith, type Rating, type RatingAgreement } from './ratings.js';
 
 /** One strategy over all tasks. Figures are means for one task; null where no task was scored that way. */
 export interface Standing {
+  /** The strategy's name, or the arm's. */
   strategy: string;
   /** The win rate against all rivals, with a 95% interval. A tie counts half, so 0.5 is even. */
   winRate: Interval;

@@ -14,8 +14,10 @@ export function modelsOf(models: Models, role: Role): string[] {
   return [models[`${role}Model`] ?? standIn ?? models.model ?? []].flat();
 }
 
-export function namedModels(models: Models): string[] {
-  return [...new Set(modelsSchema.keyof().options.flatMap((key) => models[key] ?? []))];
+/** With those of a comparison's arms. */
+export function namedModels({ arms = {}, ...shared }: Models & { arms?: Record<string, Models> }): string[] {
+  const namedIn = (models: Models): string[] => modelsSchema.keyof().options.flatMap((key) => models[key] ?? []);
+  return [...new Set([shared, ...Object.values(arms)].flatMap(namedIn))];
 }
 
 /** Lays `change` over `base`. `model` means every role, so it also displaces the role models of `base`. */

@@ -59,7 +59,7 @@ export function settingOf<Name extends WithDefault[SettingName]>(
   return settings[name] ?? (SETTINGS[name].default as NonNullable<Settings[Name]>);
 }
 
-/** Later layers win. Checks and prompts merge key by key. */
+/** Later layers win. Checks and prompts merge key by key, and `strategies` displaces `arms`. */
 export function mergeSettings<T extends Settings>(...layers: [...Settings[], T]): T {
   let merged: Settings = {};
   for (const layer of layers) {
@@ -67,6 +67,7 @@ export function mergeSettings<T extends Settings>(...layers: [...Settings[], T])
     const checks = { ...merged.checks, ...given.checks, ...(maxWords !== undefined && { maxWords }) };
     const prompts = { ...merged.prompts, ...given.prompts };
     merged = withModels(merged, given);
+    if (given.strategies && !given.arms) delete merged.arms;
     if (Object.keys(checks).length > 0) merged.checks = checks;
     if (Object.keys(prompts).length > 0) merged.prompts = prompts;
   }

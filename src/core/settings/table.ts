@@ -4,6 +4,7 @@ import { TASK_KINDS } from '../advice/advisor.js';
 import { TIERS } from '../advice/model-tiers.js';
 import { checksSchema } from '../checks/schema.js';
 import { MAX_TEXT_BYTES } from '../limits.js';
+import { armsSetting } from './arms-setting.js';
 import { examplesSchema, rubricSchema } from './rubric.js';
 import type { SettingsTable } from './setting.js';
 import { testsSchema } from './tests.js';
@@ -74,7 +75,7 @@ export const BUDGET_SETTINGS = {
   },
 } satisfies SettingsTable;
 
-export const SETTINGS = {
+const PLAIN_SETTINGS = {
   strategy: { schema: name, placeholder: '<name>', description: 'The method.' },
   preset: {
     schema: name,
@@ -241,6 +242,8 @@ export const SETTINGS = {
   evaluate: { schema: z.boolean(), description: 'Have a fresh panel rank the result against the first draft.' },
   evaluators: { schema: count(1, 99), description: 'Seats on that fresh panel.', default: 7 },
 } satisfies SettingsTable;
+
+export const SETTINGS = { ...PLAIN_SETTINGS, arms: armsSetting(PLAIN_SETTINGS) } satisfies SettingsTable;
 
 export type SettingName = keyof typeof SETTINGS;
 

@@ -1,4 +1,4 @@
-import { NO_USAGE, type Usage } from '../../core/budget/usage.js';
+import { NO_USAGE, type Usage, usageSince } from '../../core/budget/usage.js';
 import { describeEntry } from '../../core/compare/comparison.js';
 import { describePass } from '../../core/display/labels.js';
 import type { Draft } from '../../core/job/record.js';
@@ -7,18 +7,22 @@ import { settingsNamed } from '../../core/settings/table.js';
 import { code } from '../code/code.js';
 import { FEEDBACK_PROMPTS } from '../shared/feedback.js';
 import type { Context, Step, Strategy } from '../strategy.js';
-import { advance, type Contender } from './contender.js';
-import { sharedDraft } from './first-draft.js';
+import { forArm } from './arms.js';
+import { advance, type Contender, draftingContext } from './contender.js';
+import { drafterFor, type FirstDraft, writeFirstDraft } from './first-draft.js';
 import { forecastComparison } from './forecast.js';
 import { assertScorable, extractProgram } from './programs.js';
 import { score } from './scoring.js';
-import { contenderSettings, contenderSpec, contendersOf } from './spec.js';
+import { type Side, sideSettings, sideSpec, sidesOf } from './spec.js';
 
 export const COMPARE = 'compare';
 
 interface State {
+  /** The first side's first draft, which others may share. */
   first: Draft;
   firstUsage: Usage;
+  /** Those of later arms that write their own, by the arm's name. */
+  ownDrafts?: [name: string, draft: FirstDraft][];
   /** Those that have begun. All but the last have stopped. */
   contenders: Contender[];
   /** The run's usage when the last step ended. A step that is resumed is thus charged for all its calls. */
@@ -26,35 +30,44 @@ interface State {
 }
 
 /**
- * One task of a comparison: a first draft, each strategy's passes from it in turn, and then the scoring.
- * Each is a pass of the one run, which has no text until its last: a line of scores for each strategy.
+ * One task of a comparison: a first draft, each side's passes from it in turn, and then the scoring.
+ * Each is a pass of the one run, which has no text until its last: a line of scores for each side.
  */
 export function comparison(strategyNamed: (name: string) => Strategy): Strategy<State> {
-  const members = (request: RunRequest): Strategy[] => contendersOf(request, strategyNamed);
+  const sides = (request: RunRequest): Side[] => sidesOf(request, strategyNamed);
+  const members = (request: RunRequest): Strategy[] => sides(request).map(({ strategy }) => strategy);
   return {
     name: COMPARE,
     output: 'comparison',
-    settings: { ...settingsNamed('strategies', 'perStrategy', 'sameTokens', 'answer', 'evaluators'), ...code.settings },
-    roles: (request) => ['author', ...members(request).flatMap((one) => one.roles(request)), 'evaluator'],
+    settings: {
+      ...settingsNamed('strategies', 'arms', 'perStrategy', 'sameTokens', 'answer', 'evaluators'),
+      ...code.settings,
+    },
+    roles: (request) => (request.arms ? ['evaluator'] : ['author', 'evaluator']),
     needs: (spec) => (spec.tests && code.needs?.(spec)) ?? {},
     tools: [extractProgram],
-    // `freeze` counts the steps that the contenders can take.
+    // `freeze` counts the steps that the sides can take.
     maxPasses: 0,
     prompts: { ...code.prompts, ...FEEDBACK_PROMPTS },
     composite: {
       members,
-      freeze: (request, spec, known) => contenderSettings(members(request), request, spec, known),
-      forecast: (spec, simulate) => forecastComparison(spec, members(spec), simulate),
+      parts: (spec) => sides(spec).map((side) => ({ strategy: side.strategy, spec: sideSpec(spec, side) })),
+      freeze: (freezing) => sideSettings(sides(freezing.request), freezing),
+      forecast: (spec, simulate) => forecastComparison(spec, sides(spec), simulate),
     },
 
     assertRunnable(spec) {
       assertScorable(spec);
-      // Each contender is handed a first draft, whether or not the task has one.
-      for (const one of members(spec)) one.assertRunnable?.({ draft: spec.task, ...contenderSpec(spec, one) });
+      for (const side of sides(spec)) {
+        // Each side is handed a first draft, whether or not the task has one.
+        const check = (): void => side.strategy.assertRunnable?.({ draft: spec.task, ...sideSpec(spec, side) });
+        if (spec.arms) forArm(side.name, check);
+        else check();
+      }
     },
 
     async start(context) {
-      const first = await sharedDraft(context);
+      const first = await writeFirstDraft(draftingContext(context, sides(context.spec)[0] as Side));
       const usage = context.usage();
       return {
         state: { first, firstUsage: usage, contenders: [], mark: usage },
@@ -64,26 +77,46 @@ export function comparison(strategyNamed: (name: string) => Strategy): Strategy<
     },
 
     async pass(context, state) {
+      const all = sides(context.spec);
       const stopped = state.contenders.filter(({ stopReason }) => stopReason);
-      const name = context.spec.strategies?.[stopped.length];
-      if (name === undefined) return conclude(context, state);
+      const side = all[stopped.length];
+      if (side === undefined) return conclude(context, state);
 
-      const before = state.contenders[stopped.length] ?? {
-        strategy: name,
-        next: 0,
-        best: state.first,
-        usage: NO_USAGE,
-      };
-      const { contender, summary, detail } = await advance(context, strategyNamed(name), before, state.mark);
+      const drafter = drafterFor(context.spec, all, side);
+      const before = state.contenders[stopped.length] ?? entering(side, drafter === all[0], drafter, state);
+      if (!before) return writeOwnDraft(context, drafter, state);
+      const { contender, summary, detail } = await advance(context, side, before, state.mark);
       const happened =
         summary || before.next > 0 ? describePass({ pass: before.next, ...summary }) : 'takes the first draft';
       return {
         state: { ...state, contenders: [...stopped, contender], mark: context.usage() },
         best: null,
-        summary: { outcome: `${name}, ${before.next > 0 ? `its pass ${before.next}` : 'its start'}: ${happened}` },
+        summary: {
+          outcome: `${side.name}, ${before.next > 0 ? `its pass ${before.next}` : 'its start'}: ${happened}`,
+        },
         detail,
       };
     },
+  };
+}
+
+/** A side as it begins. Undefined if its first draft has yet to be written. */
+function entering({ name }: Side, sharesFirst: boolean, drafter: Side, state: State): Contender | undefined {
+  const fresh = { strategy: name, next: 0, best: state.first, usage: NO_USAGE };
+  if (sharesFirst) return fresh;
+  const [, own] = state.ownDrafts?.find(([writer]) => writer === drafter.name) ?? [];
+  return own && { ...fresh, best: own.draft, firstUsage: own.usage };
+}
+
+async function writeOwnDraft(context: Context, side: Side, state: State): Promise<Step<State>> {
+  const draft = await writeFirstDraft(draftingContext(context, side));
+  const mark = context.usage();
+  const own = { draft, usage: usageSince(state.mark, mark) };
+  return {
+    state: { ...state, ownDrafts: [...(state.ownDrafts ?? []), [side.name, own]], mark },
+    best: null,
+    summary: { outcome: `${side.name} writes its own first draft` },
+    detail: { candidates: [{ name: 'first draft', ...draft }] },
   };
 }
 

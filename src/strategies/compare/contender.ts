@@ -1,22 +1,24 @@
 import { addUsage, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
 import type { Draft, StopReason } from '../../core/job/record.js';
 import type { Warning } from '../../core/job/warnings.js';
-import type { RunSpec } from '../../core/settings/settings.js';
-import type { Context, Question, Step, Strategy } from '../strategy.js';
+import type { Context, Question, Step } from '../strategy.js';
 import { toolMethods } from '../tools.js';
-import { contenderSpec } from './spec.js';
+import { type Side, sideSpec } from './spec.js';
 import { ContenderStopped, withTokenCap } from './token-cap.js';
 
-/** One strategy's progress on one task. */
+/** One side's progress on one task. */
 export interface Contender {
+  /** The side's name. */
   strategy: string;
   /** Its own pass to run next; 0 is its start. */
   next: number;
   /** Dropped once it has stopped. */
   state?: unknown;
   best: Draft;
-  /** Without the shared first draft. */
+  /** Without its first draft. */
   usage: Usage;
+  /** That of its first draft, unless it shares the first side's. */
+  firstUsage?: Usage;
   stopReason?: StopReason;
   /** Its latest step's, which are given when it stops. */
   warnings?: Warning[];
@@ -25,12 +27,13 @@ export interface Contender {
 /** Takes a contender one step on. `mark` is the run's usage when the step before ended. */
 export async function advance(
   run: Context,
-  strategy: Strategy,
+  side: Side,
   contender: Contender,
   mark: Usage,
 ): Promise<{ contender: Contender } & Pick<Step<unknown>, 'summary' | 'detail'>> {
   const usage = (): Usage => addUsage(contender.usage, usageSince(mark, run.usage()));
-  const own = ownContext(run, contenderSpec(run.spec, strategy), contender.next, usage);
+  const { strategy } = side;
+  const own = ownContext(run, side, contender.next, usage);
   const { sameTokens } = run.spec;
   const context = sameTokens === undefined ? own : withTokenCap(own, () => sameTokens - totalTokens(usage()));
   try {
@@ -39,7 +42,12 @@ export async function advance(
       : strategy.pass(context, contender.state));
     const stopReason = stop ?? (contender.next >= own.spec.maxPasses ? 'max-passes' : undefined);
     if (stopReason) warnings?.forEach(own.warn);
-    const progress = { next: contender.next + 1, best: best ?? contender.best, usage: usage() };
+    const progress = {
+      next: contender.next + 1,
+      best: best ?? contender.best,
+      usage: usage(),
+      firstUsage: contender.firstUsage,
+    };
     return {
       contender: { strategy: contender.strategy, ...progress, ...(stopReason ? { stopReason } : { state, warnings }) },
       summary,
@@ -55,12 +63,19 @@ export async function advance(
   }
 }
 
-function ownContext(run: Context, spec: RunSpec, pass: number, usage: () => Usage): Context {
-  const { strategy } = spec;
+/** The context in which a side's first draft is written. Strategies have one draft for all, which is the run's. */
+export function draftingContext(run: Context, side: Side): Context {
+  return run.spec.arms ? ownContext(run, side, 0, run.usage) : run;
+}
+
+function ownContext(run: Context, side: Side, pass: number, usage: () => Usage): Context {
+  const spec = sideSpec(run.spec, side);
+  const arm = run.spec.arms?.[side.name];
   const named = <Asked extends Question>(question: Asked): Asked => ({
     reasks: spec.reasks,
     ...question,
-    step: `${strategy} · ${question.step ?? question.role}`,
+    arm,
+    step: `${side.name} · ${question.step ?? question.role}`,
   });
   return {
     ...run,
@@ -68,17 +83,18 @@ function ownContext(run: Context, spec: RunSpec, pass: number, usage: () => Usag
     pass,
     ask: (question) => run.ask(named(question)),
     tryAsk: (question) => run.tryAsk(named(question)),
-    check: (text, name) => run.check(text, `${strategy} · ${name}`),
-    ...toolMethods((tool, args, label = tool.name) => run.useTool(tool, args, `${strategy} · ${label}`)),
+    tokenReserves: (question) => run.tokenReserves({ ...question, arm }),
+    check: (text, name) => run.check(text, `${side.name} · ${name}`),
+    ...toolMethods((tool, args, label = tool.name) => run.useTool(tool, args, `${side.name} · ${label}`)),
     keep: () => {},
     keepOutput: () => {},
     warn: (warning) =>
-      run.warn(warning && { code: `${strategy}:${warning.code}`, message: `${strategy}: ${warning.message}` }),
+      run.warn(warning && { code: `${side.name}:${warning.code}`, message: `${side.name}: ${warning.message}` }),
     usage,
   };
 }
 
-/** The shared first draft keeps its failures. A given draft counts as a source of facts, so a second check would pass its claims. */
+/** The first draft keeps its failures. A given draft counts as a source of facts, so a second check would pass its claims. */
 function startingFrom(first: Draft, context: Context): Context {
   const { claims, ...checks } = context.spec.checks;
   return {

@@ -1,44 +1,47 @@
 import type { Estimate, Forecast } from '../../core/budget/forecast.js';
 import { addUsage, NO_USAGE, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
+import type { Draft } from '../../core/job/record.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { single } from '../baselines/baselines.js';
-import type { Strategy } from '../strategy.js';
-import { sharedDraft } from './first-draft.js';
+import type { Context, Strategy } from '../strategy.js';
+import { drafterFor, writeFirstDraft } from './first-draft.js';
 import { score } from './scoring.js';
-import { contenderSpec } from './spec.js';
+import { type Side, sideSpec } from './spec.js';
 
-/** One task of a comparison: each strategy's own forecast, with one first draft for all, and the scoring. */
+/** One task of a comparison: each side's own forecast, the first drafts that they share, and the scoring. */
 export async function forecastComparison(
   spec: RunSpec,
-  strategies: readonly Strategy[],
+  sides: readonly Side[],
   forecast: (spec: RunSpec, strategy: Strategy) => Promise<Forecast>,
 ): Promise<Forecast> {
-  let standIn = '';
-  const draftAndScoring: Strategy = {
-    ...single,
-    async start(context) {
-      const first = await sharedDraft(context);
-      standIn = first.text;
-      // At worst every result differs, and the panel reads them all.
-      const contenders = (spec.strategies ?? []).map((strategy) => ({
-        strategy,
-        next: 0,
-        best: { ...first, text: first.text + strategy },
-        usage: NO_USAGE,
-      }));
-      await score(context, contenders, NO_USAGE);
-      return { state: first, best: first };
-    },
+  const usageOf = async (under: RunSpec, work: (context: Context) => Promise<unknown>): Promise<Usage> => {
+    const start: Strategy['start'] = (context) => work(context).then(() => ({ state: null, best: null }));
+    return (await forecast({ ...under, maxPasses: 0, evaluate: false }, { ...single, start })).most;
   };
-  const shared = (await forecast({ ...spec, maxPasses: 0, evaluate: false }, draftAndScoring)).most;
+  let standIn: Draft = { text: '', failures: [] };
+  let shared = NO_USAGE;
+  for (const drafter of new Set(sides.map((side) => drafterFor(spec, sides, side)))) {
+    const drafting = await usageOf(spec.arms ? sideSpec(spec, drafter) : spec, async (context) => {
+      standIn = await writeFirstDraft(context);
+    });
+    shared = addUsage(shared, drafting);
+  }
+  // At worst every result differs, and the panel reads them all.
+  const contenders = sides.map(({ name }) => ({
+    strategy: name,
+    next: 0,
+    best: { ...standIn, text: standIn.text + name },
+    usage: NO_USAGE,
+  }));
+  shared = addUsage(shared, await usageOf(spec, (context) => score(context, contenders, NO_USAGE)));
   const own = await Promise.all(
-    strategies.map(async (strategy) => {
-      const alone = contenderSpec(spec, strategy);
+    sides.map(async (side) => {
+      const alone = sideSpec(spec, side);
       // What its start would spend on a first draft of its own.
       const start = async (draft?: string): Promise<Usage> =>
-        (await forecast({ ...alone, draft, maxPasses: 0 }, strategy)).most;
-      const drafting = usageSince(await start(spec.draft ?? standIn), await start(spec.draft));
-      return { drafting, ...(await forecast(alone, strategy)) };
+        (await forecast({ ...alone, draft, maxPasses: 0 }, side.strategy)).most;
+      const drafting = usageSince(await start(spec.draft ?? standIn.text), await start(spec.draft));
+      return { drafting, ...(await forecast(alone, side.strategy)) };
     }),
   );
   const total = (end: 'least' | 'likely' | 'most'): Estimate => ({

@@ -1,7 +1,9 @@
 import { addUsage, type Usage } from '../../core/budget/usage.js';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import type { Entry, TaskOutcome } from '../../core/compare/comparison.js';
-import { ANSWER_UNDECIDED } from '../../core/job/warnings.js';
+import { ANSWER_UNDECIDED, type Warning } from '../../core/job/warnings.js';
+import { withArm } from '../../core/settings/arms.js';
+import { modelOf, modelsOf } from '../../core/settings/models.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { settingOf } from '../../core/settings/settings.js';
 import { countWords } from '../../core/text/words.js';
@@ -35,29 +37,32 @@ export async function score(context: Context, contenders: Contender[], firstDraf
     ),
   );
   if (isRight.includes(null)) context.warn(ANSWER_UNDECIDED);
-  const entries = contenders.map(({ strategy, best: { text }, next, usage, stopReason = 'done' }, index): Entry => {
-    const twins = twinsOf(text);
-    // Identical texts share their failures, whichever strategy found them.
-    const found = twins.find(({ best }) => best.failures.length > 0)?.best.failures ?? [];
-    const tested = testFailures.get(text.trim()) ?? [];
-    const failures = [...tested, ...found.filter(({ check }) => !spec.tests || check !== 'tests')];
-    return {
-      strategy,
-      text,
-      failures,
-      stopReason,
-      passes: Math.max(0, next - 1),
-      words: countWords(text),
-      usage: addUsage(firstDraft, usage),
-      judgedAs: twins[0]?.strategy ?? strategy,
-      ...(hasCode && { passed: isRight[index] === true && failures.length === 0 }),
-    };
-  });
+  const entries = contenders.map(
+    ({ strategy, best: { text }, next, usage, firstUsage = firstDraft, stopReason = 'done' }, index): Entry => {
+      const twins = twinsOf(text);
+      // Identical texts share their failures, whichever strategy found them.
+      const found = twins.find(({ best }) => best.failures.length > 0)?.best.failures ?? [];
+      const tested = testFailures.get(text.trim()) ?? [];
+      const failures = [...tested, ...found.filter(({ check }) => !spec.tests || check !== 'tests')];
+      return {
+        strategy,
+        text,
+        failures,
+        stopReason,
+        passes: Math.max(0, next - 1),
+        words: countWords(text),
+        usage: addUsage(firstUsage, usage),
+        judgedAs: twins[0]?.strategy ?? strategy,
+        ...(hasCode && { passed: isRight[index] === true && failures.length === 0 }),
+      };
+    },
+  );
 
   const candidates = entries.flatMap(({ strategy, judgedAs, text }) =>
     strategy === judgedAs ? { name: strategy, text } : [],
   );
   const seats = isSettledByCode(spec) ? 0 : settingOf(spec, 'evaluators');
+  if (seats > 0) context.warn(panelBias(spec));
   const judges = await convenePanel(context, candidates, { role: 'evaluator', seats });
   const totals = await Promise.all(
     (spec.rubric ? candidates : []).map(async ({ name, text }) => {
@@ -70,5 +75,16 @@ export async function score(context: Context, contenders: Contender[], firstDraf
     entries: entries.map((entry) => ({ ...entry, rubricTotal: rubricTotals.get(entry.judgedAs) })),
     seats,
     judges,
+  };
+}
+
+/** Models tend to favour their own writing, which tilts a comparison only where the authors differ. */
+function panelBias(spec: RunSpec): Warning | null {
+  const authors = new Set(Object.values(spec.arms ?? {}).map((arm) => modelOf(withArm(spec, arm), 'author')));
+  const both = authors.size > 1 ? modelsOf(spec, 'evaluator').filter((model) => authors.has(model)) : [];
+  if (both.length === 0) return null;
+  return {
+    code: 'panel-bias',
+    message: `The panel has a model that also wrote an arm's results (${both.join(', ')}), and may favour its own writing. Name another with --evaluator-model.`,
   };
 }

@@ -12,7 +12,7 @@ export function inNextPass({ pass, spec }: Context, roles: readonly Role[]): rea
 
 /** The text that all of a run's prompts open with. Empty if a replaced prompt puts something before the task. */
 export function sharedOpening(spec: RunSpec): string {
-  const templates = [spec, ...Object.values(spec.perStrategy ?? {})].flatMap(({ prompts = {} }) =>
+  const templates = [spec, ...Object.values(spec.arms ?? spec.perStrategy ?? {})].flatMap(({ prompts = {} }) =>
     Object.entries(prompts).filter(([name]) => !isPhrase(name)),
   );
   if (!templates.every(([, template]) => /^\{\{\s*task\s*\}\}/.test(template))) return '';

@@ -4,9 +4,9 @@ import { type BatchHeader, counted, type RowEnd } from '../../core/job/batch.js'
 import type { RowOutcome } from '../../core/job/contract.js';
 import { withWarning } from '../../core/job/warnings.js';
 
-/** These are about the provider, so they are worth saying once for the batch. */
+/** These are about the provider or the settings, so they are worth saying once for the batch. */
 const SHARED_WARNINGS =
-  /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback|finish-by|served-standard|no-batch)/;
+  /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback|finish-by|served-standard|no-batch|panel-bias)/;
 
 type Ending = Pick<RowOutcome, 'succeeded' | 'cutShort'>;
 

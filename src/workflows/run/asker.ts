@@ -2,7 +2,8 @@ import { replyCap, reserveFor } from '../../core/budget/sizing.js';
 import type { CallRequest } from '../../core/job/calls.js';
 import { type Answer, type Form, responseSchemaFor } from '../../core/replies/forms.js';
 import { instructionFor } from '../../core/replies/instructions.js';
-import { modelOf, reasoningEffortOf } from '../../core/settings/models.js';
+import { withArm } from '../../core/settings/arms.js';
+import { fallbacksOf, modelOf, reasoningEffortOf } from '../../core/settings/models.js';
 import { quoted, withoutLabels } from '../../core/text/quoting.js';
 import { phrase } from '../../strategies/shared/prompting.js';
 import type { Question } from '../../strategies/strategy.js';
@@ -45,7 +46,7 @@ export class Asker {
     const { legacy, progress } = this.run;
     if (legacy) return legacy.tokenReserves(question, this.run.spec, progress.guidance.length);
     await this.parking.untilReady();
-    const { spec } = this.run;
+    const spec = withArm(this.run.spec, question.arm);
     const sizing = sizingOf(this.run);
     const prompt = question.prompt + instructionFor(spec.prompts, question.form as Form, false);
     const added = sizing.closingBytes + progress.guidance.length * sizing.guidanceBytes;
@@ -83,11 +84,12 @@ export class Asker {
 
   private compose(question: Question, attempt: Attempt): Omit<CallRequest, 'number'> {
     const { number, cutOffs, fault, declined } = attempt;
-    const { spec, progress, header, worker, row } = this.run;
+    const { progress, header, worker, row } = this.run;
+    const spec = withArm(this.run.spec, question.arm);
     const { role, seat, step = role } = question;
     const form = question.form as Form;
     const sizing = sizingOf(this.run);
-    const { model, hasFallback } = this.fallbacks.choose(modelOf(spec, role, seat), declined);
+    const { model, hasFallback } = this.fallbacks.choose(modelOf(spec, role, seat), fallbacksOf(spec), declined);
     attempt.model = model;
     const wantsSchema = worker.routes[model]?.constrained || number >= sizing.constrainFromAttempt;
     const constrained = wantsSchema && responseSchemaFor(form, false) !== undefined;

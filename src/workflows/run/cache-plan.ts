@@ -2,6 +2,7 @@ import { reserveFor } from '../../core/budget/sizing.js';
 import { NOTHING, plus } from '../../core/budget/usage.js';
 import type { CacheHint, CallRequest, CallResult } from '../../core/job/calls.js';
 import { byteLength } from '../../core/limits.js';
+import { withArm } from '../../core/settings/arms.js';
 import { modelOf, modelsOf, type Role, reasoningEffortOf } from '../../core/settings/models.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { sharedOpening } from '../../strategies/shared/later-calls.js';
@@ -62,8 +63,12 @@ export class CachePlan {
   }
 
   /** Undefined unless a later call is sure to use the same cache, and the budget has room to get there. */
-  private msUntilRead(request: CallRequest, { role: own, seat = 0, followedBy = [] }: Question): number | undefined {
-    const { spec, worker, registry } = this.run;
+  private msUntilRead(
+    request: CallRequest,
+    { role: own, seat = 0, followedBy = [], arm }: Question,
+  ): number | undefined {
+    const { worker, registry } = this.run;
+    const spec = withArm(this.run.spec, arm);
     const reads = (role: Role): boolean =>
       modelsOf(spec, role).length > 0 &&
       cacheOf(request) ===

@@ -1,5 +1,4 @@
 import type { CallRequest, Obstacle } from '../../core/job/calls.js';
-import { fallbacksOf } from '../../core/settings/models.js';
 import type { Journal } from './journal.js';
 import type { RunState } from './state.js';
 
@@ -16,8 +15,7 @@ export class Fallbacks {
   ) {}
 
   /** `declined` holds the models that have refused this question's content. */
-  choose(own: string, declined: ReadonlySet<string>): Pick<CallRequest, 'model' | 'hasFallback'> {
-    const fallbacks = fallbacksOf(this.run.spec);
+  choose(own: string, fallbacks: string[], declined: ReadonlySet<string>): Pick<CallRequest, 'model' | 'hasFallback'> {
     if (fallbacks.length === 0) return { model: own };
     const willing = [...new Set([own, ...fallbacks])].filter((model) => !declined.has(model));
     const [model = willing.at(-1) ?? own, next] = willing.filter((one) => !this.isSkipped(one));
