@@ -53,7 +53,9 @@ function rowsBelow(node, path, variant = '') {
 
 function rowsOf(node, path, variant = '', isRequired = false) {
   const meaning = [isRequired && 'Required.', node.description?.replace(/[|<$]/g, '\\$&')].filter(Boolean).join(' ');
-  return [`| \`${path}\`${variant} | ${typeOf(node)} | ${meaning} |`, ...rowsBelow(node, path, variant)];
+  // An arm's keys are the table's own.
+  const below = path === 'arms' ? [] : rowsBelow(node, path, variant);
+  return [`| \`${path}\`${variant} | ${typeOf(node)} | ${meaning} |`, ...below];
 }
 
 function section(title, { properties }, isWanted) {

@@ -74,3 +74,19 @@ test('a reply with a line separator is one result', async () => {
   const { text } = await lab.client({}, { config }).run({ ...SINGLE, task: account.task });
   expect([text.includes('\u2028'), account.billed.length]).toEqual([true, 1]);
 });
+
+test('a pilot that was bought live is kept, and the rest goes in the batch tier, all at once', async () => {
+  const { provider, account, config, rows } = await openShop('chat');
+  const client = lab.client({}, { config });
+  const request = { ...SINGLE, input: rows(12) };
+  const pilot = await client.startBatch({ ...request, serviceTier: undefined }, { pilot: 2 });
+  await pilot.result();
+  const held = [];
+  provider.onBatch = (batch) => held.push(batch);
+  const rest = await client.startBatch(request);
+  await until(() => held.flatMap(({ requests }) => requests).length === 10);
+  await expect(client.startBatch({ ...request, serviceTier: 'flex' })).rejects.toThrow('is under way with');
+  for (const batch of held) await batch.end();
+  expect(await rest.result()).toMatchObject({ id: pilot.id, rows: { succeeded: 12 } });
+  expect(account.calls).toHaveLength(12);
+});

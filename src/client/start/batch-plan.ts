@@ -131,9 +131,10 @@ export async function planBatch(
   if (guardsDocument(spec.checks)) warnOfOtherMarkup(table, setup.log);
   const sections = await planDrafts(setup, table, spec, prepared.settings);
   const rows = identifyRows(table, spec, prepared.settings, sections, registry);
-  // A batch that is run again may have other rows and a higher budget.
+  // A batch that is run again may have other rows, a higher budget and another service tier.
+  const { serviceTier, finishBy, ...method } = withoutBudget(asked);
   const fingerprint = fingerprintOf({
-    ...withoutBudget(asked),
+    ...method,
     template,
     draftColumn,
     recursive: recursive || undefined,

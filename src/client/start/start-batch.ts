@@ -1,16 +1,17 @@
 import { newRowUse } from '../../core/budget/row-use.js';
 import { NOTHING } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
-import type { BatchHeader, RowKey } from '../../core/job/batch.js';
+import type { BatchHeader, BatchSpec, RowKey } from '../../core/job/batch.js';
 import { assertSameRequest } from '../../core/job/ids.js';
 import type { KeepHistory } from '../../core/job/keep-history.js';
-import { newHeader } from '../../core/job/record.js';
+import { isFinished, newHeader } from '../../core/job/record.js';
 import { rowOf } from '../../core/job/sections.js';
 import { seededRandom, shuffled } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
 import { settingOf } from '../../core/settings/settings.js';
 import { withLock } from '../../files/lock.js';
 import { latestSettings } from '../../store/latest-settings.js';
+import type { RunStore } from '../../store/store.js';
 import { BatchHandle } from '../handles/batch-handle.js';
 import { ownQueue, rowsLock } from '../hosting/own-queue.js';
 import { saveWorkerSettings } from '../hosting/worker-settings.js';
@@ -58,7 +59,9 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
   if (!existing) await assertServable(setup, plan.sampleSpec, taskQueue === ownQueue(id), options);
   await saveWorkerSettings(setup, store, id, options.worker);
-  const ceiling = existing ? undefined : await (tier === 'batch' ? waitingRowCeiling : rowCeiling)(setup, plan);
+  const isRebought = existing !== null && changesBuying(store, existing, spec);
+  const ceiling =
+    existing && !isRebought ? undefined : await (tier === 'batch' ? waitingRowCeiling : rowCeiling)(setup, plan);
   if (existing) await handle.adoptOutput(existing, options.out);
   const rows = await saveInput(session, id, existing, plan, { ...options, path });
   if (!existing) await handle.claimOutput();
@@ -72,9 +75,14 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   if (existing) {
     // A run's caps are part of its request, so only `extend` can have changed them.
     const budget = plan.bySection === 'document' ? {} : plan.budget;
+    const buying = {
+      terms: { serviceTier: spec.serviceTier, finishBy: spec.finishBy },
+      rowUse: newRowUse(latestSettings(store, existing).maxPasses, ceiling),
+    };
+    const continuation = await continuationOf(session, existing, budget, fresh, options);
     await handle.continueWith(
       existing,
-      await continuationOf(session, existing, budget, fresh, options),
+      { ...continuation, ...(isRebought && { buying, concurrency }) },
       options.detach,
     );
     return handle;
@@ -111,6 +119,17 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   await syncJob(connection, store, id);
   await ensureWorker(session, header, options.detach ?? false);
   return handle;
+}
+
+/** Whether the request has another service tier or deadline than the batch, which only a finished batch can take. */
+function changesBuying(store: RunStore, existing: BatchHeader, spec: BatchSpec): boolean {
+  const before = latestSettings(store, existing);
+  const tier = settingOf(before, 'serviceTier');
+  if (tier === settingOf(spec, 'serviceTier') && before.finishBy === spec.finishBy) return false;
+  if (isFinished(existing.status)) return true;
+  throw new InputError(
+    `${existing.id} is under way with --service-tier ${tier}${before.finishBy ? ` --finish-by ${before.finishBy}` : ''}. To change that, run "autoreason stop ${existing.id}" first; nothing is lost.`,
+  );
 }
 
 async function continuationOf(

@@ -8,7 +8,6 @@ import type { RunStore } from '../../store/store.js';
 import { rowsLock } from '../hosting/own-queue.js';
 import { syncPages, withPages } from '../hosting/pages.js';
 import type { Session } from '../session.js';
-import type { Continuation } from './continuation.js';
 import { eventsOf, latestRunId } from './continue-run.js';
 import { launch } from './launch.js';
 import { closeIfLost, hasOwnEnd } from './lost-job.js';
@@ -69,6 +68,7 @@ async function relaunchBatch(session: Parts, header: BatchHeader, continuation: 
     ...header,
     status: 'completed',
     concurrency: continuation.concurrency ?? header.concurrency,
+    rowUse: continuation.buying?.rowUse ?? header.rowUse,
   };
   const uploaded = await uploadRows(session, ended, selectionOf(ended, continuation), continuation);
   if (uploaded.end === header.queue.end) return false;
@@ -89,12 +89,12 @@ export async function launchBatch(
   session: Pick<Session, 'connection' | 'store' | 'foreground'>,
   batch: BatchHeader,
   { end, queued, rows }: Upload,
-  continuation: Continuation,
+  continuation: BatchContinuation,
 ): Promise<boolean> {
   const { connection, store } = session;
-  const { resumption = {}, extension, guidance } = continuation;
+  const { resumption = {}, extension, guidance, buying } = continuation;
   const isNew = batch.sequence === 0;
-  const resumed: BatchSpec = resumedSpec(latestSettings(store, batch), resumption);
+  const resumed: BatchSpec = resumedSpec({ ...latestSettings(store, batch), ...buying?.terms }, resumption);
   const earlier = latestGuidance(store, batch);
   const header: BatchHeader = {
     ...batch,

@@ -1,4 +1,5 @@
-import type { BatchHeader, RowKey } from '../../core/job/batch.js';
+import type { RowUse } from '../../core/budget/row-use.js';
+import type { BatchHeader, BatchSpec, RowKey } from '../../core/job/batch.js';
 import { isFinished, type RunHeader, wasCutShort } from '../../core/job/record.js';
 import { rowOf } from '../../core/job/sections.js';
 import type { Continuation, ResumeOptions } from './continuation.js';
@@ -22,6 +23,8 @@ export interface BatchResumeOptions extends ResumeOptions {
 export interface BatchContinuation extends Continuation {
   selection?: Selection;
   concurrency?: number;
+  /** How a finished batch buys its further calls, and what a row then takes. */
+  buying?: { terms: Pick<BatchSpec, 'serviceTier' | 'finishBy'>; rowUse: RowUse };
 }
 
 /** The rows that `resume` runs: failed ones, those that were cut short, and those that the batch never reached. */
