@@ -12,14 +12,15 @@ const LAYERS = {
   temporal: 'core files local config',
   providers: 'core files local config',
   tools: 'core files local config sandbox',
-  activities: 'core strategies files config store temporal providers tools',
+  notices: 'core files config providers',
+  activities: 'core strategies files config store temporal providers tools notices',
   worker: 'core files config temporal activities',
   report: 'core strategies',
-  client: 'core strategies files local config store sandbox temporal providers tools activities worker report',
+  client: 'core strategies files local config store sandbox temporal providers tools notices activities worker report',
   mcp: 'core strategies http client',
   review: 'core files http store report client',
-  cli: 'core strategies files config worker report client mcp review',
-  testing: 'core',
+  cli: 'core strategies files config notices worker report client mcp review',
+  testing: 'core local config temporal activities worker',
 };
 
 const inFolders = (names) => `^src/(${names.trim().replaceAll(' ', '|')})/`;

@@ -7,8 +7,8 @@ import { InputError, SetupError } from '../core/errors.js';
 import type { RunActivities } from '../core/job/activities.js';
 import type { Route } from '../core/job/calls.js';
 import { isFinished } from '../core/job/record.js';
+import { parseDuration } from '../core/text/duration.js';
 import type { Environment } from '../files/folders.js';
-import { Endpoints } from '../providers/endpoints.js';
 import { RunStore } from '../store/store.js';
 import { type Registry, registryOf } from '../strategies/registry.js';
 import type { Strategy } from '../strategies/strategy.js';
@@ -24,8 +24,11 @@ import { checkersOf } from './checkers.js';
 import { runTool } from './heartbeat.js';
 import { EndWatcher } from './job-ends.js';
 import { assertKnownCall, assertKnownChecks, assertKnownTests } from './known-input.js';
+import { Notifier } from './notifier.js';
 import { dropPages, readPage } from './pages.js';
+import { prepareRun } from './prepare-run.js';
 import { rowActivities } from './rows.js';
+import { SharedEndpoints } from './shared-endpoints.js';
 
 export interface ActivityOptions {
   /** A config file's path, or its content. Default: AUTOREASON_CONFIG, or ./autoreason.yaml if it exists. */
@@ -57,7 +60,9 @@ export interface Serving {
   commands?: Record<string, Command>;
   /** The rate-limited activity queue of each provider that has one. */
   providerQueues?: Record<string, string>;
-  probeAfterMs?: number;
+  /** Holds where the config sets no `probeAfter`. */
+  probeAfter?: string;
+  endpoints?: SharedEndpoints;
   /** Once it aborts, no further call is sent. */
   draining?: AbortSignal;
   /** `close` will be called, so a job's end can be kept from the store until Temporal has confirmed it. */
@@ -66,9 +71,16 @@ export interface Serving {
 
 /** The activities of runs and batches, to register on a worker of your own. */
 export function createActivities(options: ActivityOptions = {}): RunActivities {
-  return openActivities(loadConfig(options.config, options.env, options.log), options, {
-    registry: registryOf(options.strategies),
-  }).activities;
+  const config = loadConfig(options.config, options.env, options.log);
+  // A client may share the config, and need these. So they are named, and not refused.
+  const warn = options.log ?? ((line: string): void => process.emitWarning(line));
+  if (config.plugins?.length && !options.strategies)
+    warn(
+      'createActivities loads no "plugins". Import them, and give them as "strategies" here and to createRunWorkflow.',
+    );
+  if (config.codec)
+    warn('createActivities cannot apply "codec". Give that codec to your worker as its "dataConverter".');
+  return openActivities(config, options, { registry: registryOf(options.strategies) }).activities;
 }
 
 export function openActivities(
@@ -77,9 +89,11 @@ export function openActivities(
   serving: Serving,
 ): { activities: RunActivities; close(): Promise<void> } {
   const { env = process.env, home, log } = options;
-  const { providerQueues = {}, probeAfterMs, draining = new AbortController().signal } = serving;
+  const { providerQueues = {}, registry, draining = new AbortController().signal } = serving;
+  const probeAfterMs = parseDuration(config.probeAfter ?? serving.probeAfter ?? '') ?? undefined;
   const providers = resolveProviders(config.providers ?? {}, env, options.limits);
-  const endpoints = new Endpoints(providers, { env, log });
+  const { endpoints, leave } = (serving.endpoints ?? new SharedEndpoints()).join(providers, { env, log });
+  const notifier = new Notifier(config, { env, home, log });
   const store = home === undefined ? undefined : new RunStore(home);
   const recorder = store && new CallRecorder(store);
   const ends = store && serving.isClosedAtShutdown ? new EndWatcher(store) : undefined;
@@ -87,11 +101,12 @@ export function openActivities(
   const verifiers = verifiersOf(config, options);
   const sandbox = { env: checkers.env, unsafe: options.unsafeNoSandbox };
 
-  const tools = serving.registry
+  const tools = registry
     .tools()
     .map((tool) => [tool.name, (...args: never) => runTool(async () => tool.run?.(...args))]);
 
   const activities: RunActivities = {
+    prepareRun: (request, id) => prepareRun(request, id, { config, registry, env }),
     async describeWorker(models) {
       const routes = models.map((model) => {
         const { provider } = locateModel(model, providers);
@@ -136,7 +151,7 @@ export function openActivities(
         const outcome = await act(new Project(options.project), action, patch, { ...sandbox, signal });
         return { ...outcome, evidence: endpoints.redact.reply(outcome.evidence) };
       }),
-    async saveCheckpoint(checkpoint, spec, progress, abridged) {
+    async saveCheckpoint(checkpoint, spec, progress, abridged, isNews) {
       const { id, status } = checkpoint.header;
       recorder?.flush(id);
       await store?.[ends ? 'saveUncommitted' : 'save'](
@@ -144,8 +159,10 @@ export function openActivities(
         spec ?? undefined,
       );
       if (isFinished(status)) void ends?.watch(Context.current().client, id);
+      if (isNews) await notifier.post(checkpoint);
       return abridged ?? checkpoint;
     },
+    sendNotice: (target, notice) => notifier.send(target, notice),
     recordValue: async (value) => value,
     readPage,
     dropPages,
@@ -155,7 +172,7 @@ export function openActivities(
   const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
   if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);
   const close = async (): Promise<void> => {
-    await Promise.all([ends?.close(), endpoints.stopLocalModel()]);
+    await Promise.all([ends?.close(), leave()]);
   };
   return { activities: { ...Object.fromEntries(tools), ...activities }, close };
 }

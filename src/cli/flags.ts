@@ -96,8 +96,7 @@ export function followingFlags(command: Command): Command {
 
 /** For every command that starts a job. */
 export function startingFlags(command: Command): Command {
-  command
-    .optionsGroup('Job:')
+  groupFlags(command, 'job', 'Job:')
     .option('--id <id>', 'the same command with the same id continues that job')
     .option('--dry-run', 'forecast calls, tokens and cost, and call nothing')
     .option('--encoding <name>', 'of the input files that are not UTF-8 (default: guessed, with a warning)');

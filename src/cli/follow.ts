@@ -3,9 +3,8 @@ import { type BatchHandle, NOT_DELIVERED } from '../client/handles/batch-handle.
 import type { RunHandle } from '../client/handles/run-handle.js';
 import type { JobUpdate } from '../client/read/watch.js';
 import { describeScore, formatRows, formatUsage } from '../core/display/labels.js';
-import { isWithheld } from '../core/job/attention.js';
 import type { BatchResult } from '../core/job/export.js';
-import { isFinished, type RunResult, succeeded } from '../core/job/record.js';
+import { isFinished, isWithheld, type RunResult } from '../core/job/record.js';
 import { describeDecision } from '../core/review/decision.js';
 import type { CommonFlags } from './flags.js';
 import { showProgress } from './progress.js';
@@ -15,7 +14,7 @@ import { EXIT, print, printJson, say } from './terminal.js';
 /** Waits for a job with progress on standard error, puts out its result, and gives the exit status. */
 export async function follow(
   job: RunHandle | BatchHandle,
-  flags: CommonFlags,
+  flags: CommonFlags & { onlyWatches?: boolean },
   onRun?: (result: RunResult) => Promise<void>,
 ): Promise<number> {
   if (flags.detach) return announce(job, flags);
@@ -25,7 +24,7 @@ export async function follow(
     await onRun?.(result);
     return statusOf(concludeRun(result), isDelivered);
   }
-  const result = await waitFor(job);
+  const result = await waitFor(flags.onlyWatches ? job.watcher() : job);
   const comparison = result.status === 'interrupted' ? undefined : await job.comparison();
   const isDelivered = await putOutBatch(job, { ...comparison, ...result }, flags);
   // Standard output has the rows, as for any batch.
@@ -46,7 +45,7 @@ export async function announce(job: RunHandle | BatchHandle, flags: CommonFlags)
       `Nothing is written to ${out} until: autoreason resume ${job.id} --out ${out}${overwrite ? ' --overwrite' : ''}`,
     );
   await (json ? printJson(await job.current()) : print(`${job.id}\n`));
-  say(`See how it stands with "autoreason show ${job.id}", or wait for it with "autoreason resume ${job.id}".`);
+  say(`See how it stands with "autoreason show ${job.id}", or follow it with "autoreason watch ${job.id}".`);
   return EXIT.result;
 }
 
@@ -100,7 +99,7 @@ function concludeOpen({ id, status, parked }: RunResult | BatchResult): number |
   }
   say(
     status === 'running'
-      ? `It goes on in the background. End it with "autoreason stop ${id}", or wait for it with: autoreason resume ${id}`
+      ? `It goes on in the background. End it with "autoreason stop ${id}", or follow it with: autoreason watch ${id}`
       : `Interrupted. Nothing is lost; go on with: autoreason resume ${id}`,
   );
   return EXIT.interrupted;
@@ -125,7 +124,7 @@ export function concludeRun(result: RunResult): number {
   if (!error && text === null) say('There is no result.');
   if (stopReason === 'budget') say(budgetAdvice(id, 'allows no further call'));
   if (review && review.decision !== 'sent-back') say(`It was ${describeDecision(review)}`);
-  return succeeded(result) && !isWithheld(result) ? EXIT.result : EXIT.failed;
+  return result.succeeded ? EXIT.result : EXIT.failed;
 }
 
 export function concludeBatch(result: BatchResult): number {
@@ -141,8 +140,7 @@ export function concludeBatch(result: BatchResult): number {
     say(
       `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
     );
-  const isIncomplete = stopReason === 'budget' || (rows.cutShort && stopReason !== 'stopped');
-  return error || rows.failed > 0 || isIncomplete ? EXIT.failed : EXIT.result;
+  return result.succeeded ? EXIT.result : EXIT.failed;
 }
 
 export function budgetAdvice(id: string, state: string): string {

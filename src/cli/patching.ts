@@ -1,8 +1,8 @@
 import type { Session } from '../client/session.js';
 import { applyPatchOf, projectOf } from '../client/start/debugging.js';
 import { InputError } from '../core/errors.js';
-import { isWithheld } from '../core/job/attention.js';
 import type { RunResult } from '../core/job/record.js';
+import { isWithheld } from '../core/job/record.js';
 import { say } from './terminal.js';
 
 /** Refuses --apply before the job goes on, and so before anything is spent. */

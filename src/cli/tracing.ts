@@ -1,7 +1,7 @@
 import type { RunHandle } from '../client/handles/run-handle.js';
 import type { Forecast } from '../core/budget/forecast.js';
-import { isWithheld } from '../core/job/attention.js';
 import type { RunResult } from '../core/job/record.js';
+import { isWithheld } from '../core/job/record.js';
 import { traceOf } from '../core/job/trace.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import type { CommonFlags } from './flags.js';

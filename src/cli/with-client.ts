@@ -24,9 +24,13 @@ export async function withClient(
   flags: CommonFlags,
   work: (client: Autoreason) => Promise<number | undefined>,
 ): Promise<void> {
-  const { Autoreason } = await import('../client/autoreason.js');
+  const [{ Autoreason }, { wakeCouriers }] = await Promise.all([
+    import('../client/autoreason.js'),
+    import('../notices/outbox.js'),
+  ]);
   const client = new Autoreason(clientOptions(flags));
   const { home } = client.session.setup;
+  await wakeCouriers(home, process.env);
   let interrupted = false;
   const interrupt = (): void => {
     const { watchers, latestJob: id } = client.session.foreground;

@@ -1,16 +1,19 @@
 import type { Forecast } from '../core/budget/forecast.js';
-import { InputError } from '../core/errors.js';
 import type { Header } from '../core/job/batch.js';
-import { assertSameRequest, checkedId, fingerprintOf } from '../core/job/ids.js';
-import type { RunResult } from '../core/job/record.js';
+import { assertSameRequest, checkedId, fingerprintOf, idTaken } from '../core/job/ids.js';
+import type { RunHeader, RunResult } from '../core/job/record.js';
+import type { TypedRequest, TypedResult } from '../core/job/typed-result.js';
 import type { Flag, QueuePage, QueueQuery } from '../core/review/queue.js';
 import type { RunRequest } from '../core/settings/settings.js';
 import type { Finding } from './admin/doctor.js';
 import { EmbeddedServer } from './admin/embedded-server.js';
 import type { PruneOptions } from './admin/prune.js';
 import type { BatchHandle } from './handles/batch-handle.js';
+import type { ResultOptions } from './handles/job.js';
 import type { RunHandle } from './handles/run-handle.js';
+import type { TypedRunHandle } from './handles/typed-run-handle.js';
 import type { Comparison, ComparisonOptions } from './read/comparison.js';
+import type { JobFilter } from './read/job-filter.js';
 import { listed } from './read/listed.js';
 import { Session } from './session.js';
 import type { ClientOptions } from './setup.js';
@@ -20,10 +23,12 @@ import type { BatchForecast } from './start/forecast.js';
 import type { StartOptions } from './start/options.js';
 import type { BatchOptions } from './start/start-batch.js';
 
+export type RunOptions = StartOptions & ResultOptions<RunHeader>;
+
 /**
  * Starts, steers and reads runs and batches. It connects on first need: to TEMPORAL_ADDRESS, or else to the embedded
- * server, which it starts. Locally each job gets a worker in this process, so use a batch for many tasks.
- * Call `close` when done.
+ * server, which it starts. Locally its jobs run in this process, on one workflow thread and under one set of rate
+ * limits. Call `close` when done.
  */
 export class Autoreason {
   /** @internal */
@@ -36,14 +41,24 @@ export class Autoreason {
     this.server = new EmbeddedServer(this.session.setup, this.session.connection);
   }
 
-  /** Starts a run and waits for it. It throws for bad input; a run that fails or parks says so in `status`. */
-  async run(request: RunRequest, options?: StartOptions): Promise<RunResult> {
-    return (await this.start(request, options)).result();
+  /** Starts a run and waits for it. It throws for bad input; a run that fails or parks says so in `succeeded` and `status`. */
+  run<Value>(request: TypedRequest<Value>, options?: RunOptions): Promise<TypedResult<Value>>;
+  run(request: RunRequest, options?: RunOptions): Promise<RunResult>;
+  async run(request: RunRequest, options: RunOptions = {}): Promise<RunResult> {
+    const run = await this.start(request, options);
+    return stoppingOnAbort(run, options.signal, () => run.result(options));
   }
 
-  async start(request: RunRequest, options: StartOptions = {}): Promise<RunHandle> {
-    const { startRun } = await import('./start/start-run.js');
-    return startRun(this.session, request, options);
+  start<Value>(request: TypedRequest<Value>, options?: StartOptions): Promise<TypedRunHandle<Value>>;
+  start(request: RunRequest, options?: StartOptions): Promise<RunHandle>;
+  async start(request: RunRequest | TypedRequest<unknown>, options: StartOptions = {}): Promise<RunHandle> {
+    options.signal?.throwIfAborted();
+    const { startRun, startTypedRun } = await import('./start/start-run.js');
+    const isTyped = typeof request === 'object' && request !== null && 'schema' in request;
+    const run = await (isTyped
+      ? startTypedRun(this.session, request, options)
+      : startRun(this.session, request, options));
+    return stoppingOnAbort(run, options.signal, async () => run);
   }
 
   /** As `start`, but a run that has this id and this request is left as it is, even if it is paused or has failed. */
@@ -54,7 +69,7 @@ export class Autoreason {
     const existing = await this.session.jobs.find(checkedId(options.id));
     if (!existing) return { run: await this.start(request, options), isNew: true };
     const run = await this.get(options.id);
-    if (run.kind !== 'run') throw new InputError(`The id ${options.id} is taken by a batch. Choose another.`);
+    if (run.kind !== 'run') throw idTaken(`The id ${options.id} is taken by a batch. Choose another.`);
     const { prepare } = await import('./start/prepare.js');
     const prepared = await prepare(this.session.setup, request);
     assertSameRequest(options.id, existing.fingerprint, fingerprintOf(prepared.request));
@@ -81,7 +96,8 @@ export class Autoreason {
 
   async startBatch(request: BatchRequest, options: BatchOptions = {}): Promise<BatchHandle> {
     const { startBatch } = await import('./start/start-batch.js');
-    return startBatch(this.session, request, options);
+    const batch = await startBatch(this.session, request, options);
+    return stoppingOnAbort(batch, options.signal, async () => batch);
   }
 
   /** The calls, tokens and cost that a run may take. It calls no model. Given `options`, it refuses what `start` would. */
@@ -120,7 +136,7 @@ export class Autoreason {
   /** Runs several strategies on the same tasks, waits, and ranks them. */
   async compare(request: CompareRequest, options: BatchOptions & ComparisonOptions = {}): Promise<Comparison> {
     const batch = await this.startComparison(request, options);
-    await batch.result();
+    await stoppingOnAbort(batch, options.signal, () => batch.result({ signal: options.signal }));
     return this.comparison(batch.id, options);
   }
 
@@ -167,8 +183,11 @@ export class Autoreason {
   }
 
   /** Runs and batches, newest first. */
-  async list(): Promise<Header[]> {
-    return Promise.all((await this.session.jobs.list()).map((header) => listed(this.session, header)));
+  async list(filter: JobFilter = {}): Promise<Header[]> {
+    const isFiltered = Object.values(filter).some((value) => value !== undefined);
+    const matches = isFiltered ? (await import('./read/job-filter.js')).matcherOf(filter) : () => true;
+    const headers = await Promise.all((await this.session.jobs.list()).map((header) => listed(this.session, header)));
+    return headers.filter(matches);
   }
 
   /** Deletes finished jobs for good, from the store and from Temporal. Gives their ids. */
@@ -184,5 +203,20 @@ export class Autoreason {
   /** Stops this client's workers and connection. A job that one of them served is interrupted, and loses nothing. */
   close(): Promise<void> {
     return this.session.close();
+  }
+}
+
+/** A caller who aborts gets no handle, so the job must not go on spending. */
+async function stoppingOnAbort<T>(
+  job: RunHandle | BatchHandle,
+  signal: AbortSignal | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  try {
+    signal?.throwIfAborted();
+    return await work();
+  } catch (error) {
+    if (signal?.aborted) await job.stop();
+    throw error;
   }
 }

@@ -1,5 +1,5 @@
 import { SetupError } from '../core/errors.js';
-import { isWithheld } from '../core/job/attention.js';
+import { isWithheld } from '../core/job/record.js';
 import { type Trace, traceOf } from '../core/job/trace.js';
 import type { Settings } from '../core/settings/settings.js';
 import type { FunctionVerifierSettings, VerifyFunction } from '../tools/verifiers/function.js';

@@ -10,6 +10,7 @@ import { readTextFile } from '../files/text.js';
 import { BUILT_IN_REGISTRY } from '../strategies/registry.js';
 import { commandsSchema } from './commands.js';
 import { defaultConfigPath } from './config-path.js';
+import { notifySchema } from './notify.js';
 import { providerSchema } from './providers.js';
 import { parseSettings, readArmPrompts, readPrompts } from './settings-file.js';
 import { verifiersSchema } from './verifiers.js';
@@ -30,8 +31,9 @@ const operatorSchema = z
     verifiers: verifiersSchema,
     plugins: z.array(z.string()).describe('Modules whose default export is a strategy of your own, or a list of them.'),
     codec: z.string().describe('A module whose default export is a Temporal payload codec.'),
+    notify: notifySchema,
     probeAfter: duration.describe(
-      `On a shared queue, when a parked run first tries again by itself. Default: ${DEFAULT_PROBE}.`,
+      `When a parked run first tries again by itself. Default: ${DEFAULT_PROBE} for \`autoreason worker\`, and otherwise never.`,
     ),
   })
   .partial();
@@ -59,13 +61,24 @@ export function loadConfig(
   const given = source ?? defaultConfigPath(env) ?? {};
   const isFile = typeof given === 'string';
   const raw = isFile ? parseSettings(readTextFile(given, undefined, textOptions), given) : given;
-  const { providers, prices, outputLimits, tiers, commands, verifiers, plugins, codec, probeAfter, ...settings } =
-    validate(
-      // `loadRegistry` checks the keys that may be a plug-in's settings.
-      Object(raw.plugins).length > 0 ? (configSchema.loose() as unknown as typeof configSchema) : configSchema,
-      raw,
-      isFile ? given : 'The config',
-    );
+  const {
+    providers,
+    prices,
+    outputLimits,
+    tiers,
+    commands,
+    verifiers,
+    plugins,
+    codec,
+    notify,
+    probeAfter,
+    ...settings
+  } = validate(
+    // `loadRegistry` checks the keys that may be a plug-in's settings.
+    Object(raw.plugins).length > 0 ? (configSchema.loose() as unknown as typeof configSchema) : configSchema,
+    raw,
+    isFile ? given : 'The config',
+  );
   const path = isFile ? resolve(given) : undefined;
   const folder = path ? dirname(path) : process.cwd();
   if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder, textOptions);
@@ -83,6 +96,7 @@ export function loadConfig(
     verifiers,
     plugins,
     codec,
+    notify,
     probeAfter,
   };
 }

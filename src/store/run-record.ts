@@ -1,5 +1,5 @@
 import type { LooseCalls, MissingCall, RunRecord } from '../core/job/export.js';
-import { type Checkpoint, FORMAT, type RunHeader, type RunResult, resultOf } from '../core/job/record.js';
+import { type Checkpoint, FORMAT, type RunHeader, type RunResult, resultOf, withSuccess } from '../core/job/record.js';
 import { runKeysOf } from '../core/job/sections.js';
 import { type Decision, reviewOf, standingDecision } from '../core/review/decision.js';
 import type { RunStore } from './store.js';
@@ -9,7 +9,11 @@ export function storedResult(store: RunStore, header: RunHeader): RunResult {
 }
 
 /** A result as its reviewers have left it. */
-function reviewed({ review, ...result }: RunResult, decisions: Decision[]): RunResult {
+function reviewed(result: RunResult, decisions: Decision[]): RunResult {
+  return withSuccess(withDecision(result, decisions));
+}
+
+function withDecision({ review, ...result }: RunResult, decisions: Decision[]): RunResult {
   const standing = standingDecision(decisions, result.text);
   if (!standing) return result;
   if (!standing.edited) return { ...result, review: reviewOf(standing) };

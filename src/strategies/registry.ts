@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.js';
+import { fieldError, InputError } from '../core/errors.js';
 import { armsSetting } from '../core/settings/arms-setting.js';
 import { type SettingsTable, schemaOf } from '../core/settings/setting.js';
 import { type RunSchemas, type RunSpec, runSchemasOf } from '../core/settings/settings.js';
@@ -33,7 +33,10 @@ export class Registry {
   named(name: string): Strategy {
     const strategy = this.find(name);
     if (strategy) return strategy;
-    throw new InputError(`There is no strategy "${name}". Choose from ${this.choices().join(', ')} or ${AUTO}.`);
+    throw fieldError(
+      ['strategy'],
+      `There is no strategy "${name}". Choose from ${this.choices().join(', ')} or ${AUTO}.`,
+    );
   }
 
   /** A stored run may name a strategy that is not known here. It is taken to have written a text. */
@@ -105,6 +108,7 @@ const RESERVED_NAMES = [
   ...['task', 'draft', 'reference', 'input', 'template', 'draftColumn', 'sheet', 'delimiter', 'encoding'],
   ...['recursive', 'include', 'exclude', 'section'],
   ...['providers', 'prices', 'outputLimits', 'tiers', 'commands', 'verifiers', 'plugins', 'codec', 'probeAfter'],
+  'notify',
 ];
 
 function addedSettings(strategies: readonly Strategy[]): SettingsTable {

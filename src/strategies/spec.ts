@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.js';
+import { fieldError, InputError } from '../core/errors.js';
 import { kilobytes, MAX_SPEC_BYTES, specBytes } from '../core/limits.js';
 import type { Price } from '../core/settings/budget.js';
 import { fallbacksOf, modelsOf, type Role } from '../core/settings/models.js';
@@ -51,7 +51,8 @@ export function specOf(given: RunRequest, registry: Registry, priceOf?: SpecOpti
   const frozen = strategy.composite?.freeze({ request, spec: common, known: registry.strategies, resolve });
   const spec = withoutUndefined({ ...common, ...frozen });
   if (spec.judges < judgeModels) {
-    throw new InputError(
+    throw fieldError(
+      ['judges'],
       `${judgeModels} judge models cannot share ${spec.judges} seats. Raise --judges, or name fewer.`,
     );
   }
@@ -96,8 +97,8 @@ function settingsOf(strategy: Strategy, request: RunRequest, registry: Registry)
 
 /** A config may hold the settings of other strategies, which this run's worker need not know. */
 function withoutUnread(request: RunRequest, read: SettingsTable): Partial<RunRequest> {
-  // Arms name models, which would count as the run's own.
-  const isCommon = (name: string): boolean => Object.hasOwn(SETTINGS, name) && name !== 'arms';
+  // Arms name models, which would count as the run's own, and tags are the header's.
+  const isCommon = (name: string): boolean => Object.hasOwn(SETTINGS, name) && name !== 'arms' && name !== 'tag';
   const isKept = (name: string): boolean =>
     ['task', 'draft', 'reference'].includes(name) || isCommon(name) || Object.hasOwn(read, name);
   return Object.fromEntries(Object.entries(request).filter(([name]) => isKept(name)));
@@ -117,8 +118,10 @@ function modelsFor(request: RunRequest, played: Role[]): string[] {
   if (request.evaluate) roles.push('evaluator');
   const unfilled = roles.find((role) => modelsOf(request, role).length === 0);
   if (unfilled) {
-    throw new InputError(
-      `No model is named for the ${unfilled}. Give --model NAME or set AUTOREASON_MODEL; --model local uses a small free one.`,
+    throw fieldError(
+      ['model'],
+      `No model is named for the ${unfilled}. Give --model NAME or set AUTOREASON_MODEL; the name "local" gives a small free one.`,
+      'missing-model',
     );
   }
   return [...roles.flatMap((role) => modelsOf(request, role)), ...fallbacksOf(request)];
@@ -127,8 +130,10 @@ function modelsFor(request: RunRequest, played: Role[]): string[] {
 export function assertPriced(spec: RunSpec, strategy: Strategy): void {
   const unpriced = modelsInPlay(spec, strategy).find((model) => !Object.hasOwn(spec.prices, model));
   if (spec.maxCost !== undefined && unpriced) {
-    throw new InputError(
+    throw fieldError(
+      ['maxCost'],
       `--max-cost cannot be held, because the price of "${unpriced}" is unknown. Set it under "prices" in autoreason.yaml, or use --max-calls.`,
+      'unknown-price',
     );
   }
 }

@@ -8,6 +8,7 @@ import { shareLock } from '../files/lock.js';
 import { ensureServer } from '../local/server/ensure.js';
 import { addressesOf, EMBEDDED_NAMESPACE, runningServer, serverPaths } from '../local/server/record.js';
 import { type Cluster, type ConnectOptions, connect, dataConverterFor } from './cluster.js';
+import { addSearchAttributes } from './search-attributes.js';
 
 /** The server's own default deletes a finished run after a day, and raising it later does not save the run. */
 const RETENTION_SECONDS = 10 * 365 * 86_400;
@@ -28,6 +29,7 @@ export async function connectToEmbedded(env: Environment, options: ConnectOption
     const { address, uiUrl } = addressesOf(await ensureServer(home, env, log));
     const cluster = await connect({ address }, EMBEDDED_NAMESPACE, dataConverter, 60_000);
     await ensureNamespace(cluster.client);
+    await addSearchAttributes(cluster.client);
     // Each process that uses the server restarts it if it dies.
     const watchdog = (async (): Promise<void> => {
       for (; open; await sleep(WATCHDOG_MS, undefined, { ref: false })) {

@@ -5,3 +5,4 @@ export {
   startScriptedModel,
 } from './scripted-model.js';
 export type { ScriptedReply } from './scripted-reply.js';
+export { startTestWorker, type TestWorker, type TestWorkerOptions } from './test-worker.js';

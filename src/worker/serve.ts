@@ -1,18 +1,17 @@
-import { type WorkerOptions as TemporalOptions, Worker } from '@temporalio/worker';
+import type { WorkerOptions as TemporalOptions } from '@temporalio/worker';
 import { type ActivityOptions, openActivities } from '../activities/create-activities.js';
 import type { Command } from '../config/commands.js';
 import { type Config, DEFAULT_PROBE } from '../config/config.js';
 import { loadRegistry, pluginPaths } from '../config/plugins.js';
 import { resolveProviders } from '../config/providers.js';
-import { parseDuration } from '../core/text/duration.js';
 import { homeFolder } from '../files/folders.js';
 import { builtFile } from '../files/package-files.js';
 import type { Cluster } from '../temporal/cluster.js';
 import { connectWorker } from './connection.js';
 import { watchDisk } from './disk-watch.js';
-import { LeanWorker } from './lean-worker.js';
 import { bundleWithPlugins } from './plugin-bundle.js';
-import { TUNING } from './tuning.js';
+import { SharedParts } from './shared-parts.js';
+import { FEW_POLLERS, TUNING } from './tuning.js';
 
 export interface RunningWorker {
   /** Settles when the worker has ended, and rejects if it broke. */
@@ -33,15 +32,22 @@ export interface ServeOptions extends Omit<ActivityOptions, 'config'> {
   commands?: Record<string, Command>;
   /** Run no model call and no check: only let workflows take in their signals. */
   workflowsOnly?: boolean;
-  /** @internal Send no call and no batch, but cancel and read the batches that a provider has. */
+  /** Send no call and no batch, but cancel and read the batches that a provider has. */
   sendsNothing?: boolean;
   /** A module that exports your own workflows as well as ours. It is bundled at start. Default: ours, with the config's plug-ins. */
   workflowsPath?: string;
+  /** @internal Beside ours. */
+  activities?: object;
+  /** @internal Default: the worker has parts of its own. */
+  parts?: SharedParts;
+  /** @internal The queue is one run's, which needs few pollers. */
+  servesOneRun?: boolean;
 }
 
 /** Serves a task queue, and on a shared one also a rate-limited activity queue for each provider with a request limit. */
 export async function serve(cluster: Cluster, options: ServeOptions): Promise<RunningWorker> {
   const { config, taskQueue, shared, env = process.env } = options;
+  const parts = options.parts ?? new SharedParts();
   const draining = new AbortController();
   const providers = [...resolveProviders(config.providers ?? {}, env, options.limits).values()];
   const limited = shared ? providers.filter(({ requestsPerMinute }) => requestsPerMinute) : [];
@@ -53,7 +59,8 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       registry: await loadRegistry(config, options.strategies),
       commands: options.commands,
       providerQueues: Object.fromEntries(limited.map(({ name }) => [name, queueOf(name)])),
-      probeAfterMs: shared ? (parseDuration(config.probeAfter ?? DEFAULT_PROBE) ?? undefined) : undefined,
+      probeAfter: shared ? DEFAULT_PROBE : undefined,
+      endpoints: parts.endpoints,
       draining: options.sendsNothing ? AbortSignal.abort() : draining.signal,
       isClosedAtShutdown: true,
     },
@@ -63,6 +70,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   const connection = await connectWorker(cluster.connectionOptions);
   const common = {
     ...TUNING,
+    ...(options.servesOneRun && FEW_POLLERS),
     connection,
     namespace: cluster.namespace,
     dataConverter: { ...cluster.dataConverter, payloadConverterPath: builtFile('worker/payload-converter.cjs') },
@@ -72,7 +80,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     {
       ...common,
       taskQueue,
-      activities,
+      activities: { ...options.activities, ...activities },
       enableNonLocalActivities: !options.workflowsOnly,
       ...workflows,
     },
@@ -85,8 +93,8 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
     })),
   ];
   // A user's own code, and whoever asks for the SDK's log, keep the SDK's aids to debugging.
-  const isDebugged = options.workflowsPath || pluginPaths(config).length > 0 || env.AUTOREASON_LOG;
-  const workers = await Promise.all(queues.map((queue) => (isDebugged ? Worker : LeanWorker).create(queue)));
+  const isDebugged = Boolean(options.workflowsPath || pluginPaths(config).length > 0 || env.AUTOREASON_LOG);
+  const workers = await Promise.all(queues.map((queue) => parts.threads.createWorker(queue, isDebugged)));
   const drain = (): void => {
     draining.abort();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
@@ -95,7 +103,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   const endDiskWatch = options.home && options.log ? watchDisk(options.home, options.log) : undefined;
   const done = Promise.allSettled(runs).then(async () => {
     endDiskWatch?.();
-    await close().finally(() => connection.close());
+    await close().finally(() => Promise.all([connection.close(), options.parts ? null : parts.close()]));
     await Promise.all(runs);
   });
   // `stop` and `done` rethrow the error.

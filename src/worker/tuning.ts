@@ -16,3 +16,9 @@ export const TUNING = {
   // option but does not declare it.
   isolateExecutionTimeout: '10m',
 } satisfies Partial<WorkerOptions & { isolateExecutionTimeout: string }>;
+
+/** For a queue that holds a single run. Each poll is a request that the server keeps open. */
+export const FEW_POLLERS = {
+  maxConcurrentWorkflowTaskPolls: 2,
+  maxConcurrentActivityTaskPolls: 2,
+} satisfies Partial<WorkerOptions>;

@@ -8,12 +8,15 @@ import { resolveSpec as resolve, type SpecOptions } from '../strategies/spec.js'
  * is an `ApplicationFailure` of that type and is not retried.
  */
 export function resolveSpec(request: RunRequest, options?: SpecOptions): RunSpec {
+  return failingOnBadInput(() => resolve(request, options));
+}
+
+/** Any other kind of error than an `ApplicationFailure` fails only the workflow task, which Temporal retries for ever. */
+export function failingOnBadInput<T>(work: () => T): T {
   try {
-    return resolve(request, options);
+    return work();
   } catch (error) {
-    // Any other kind of error fails only the workflow task, which Temporal retries for ever.
-    if (error instanceof InputError && inWorkflowContext())
-      throw ApplicationFailure.nonRetryable(error.message, error.name);
-    throw error;
+    if (!(error instanceof InputError && inWorkflowContext())) throw error;
+    throw ApplicationFailure.nonRetryable(error.message, error.name, { code: error.code, issues: error.issues });
   }
 }

@@ -19,6 +19,7 @@ import { run } from './run.js';
 import { server, ui } from './server.js';
 import { show } from './show.js';
 import { extend, guide, pause, resume, stop } from './steer.js';
+import { watch } from './watch.js';
 import { worker } from './worker.js';
 
 /** In the order of --help. Each loads heavy modules only in its action, so that --help starts quickly. */
@@ -46,6 +47,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
 
   list,
   show,
+  watch,
   report,
   exportJob,
 

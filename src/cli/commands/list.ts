@@ -1,17 +1,28 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { JobFilter } from '../../client/read/job-filter.js';
 import { formatCost, formatLostCost } from '../../core/display/labels.js';
 import { type BatchHeader, endedRows, type Header } from '../../core/job/batch.js';
-import type { RunHeader } from '../../core/job/record.js';
+import { type RunHeader, STATUSES } from '../../core/job/record.js';
 import { excerpt } from '../../core/text/quoting.js';
-import { type Flags, readingFlags } from '../flags.js';
+import { collect, type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say, table } from '../terminal.js';
 import { withClient } from '../with-client.js';
 
 export function list(program: Command): void {
-  readingFlags(program.command('list').description('list runs and batches, newest first')).action((flags: Flags) =>
+  const command = program
+    .command('list')
+    .description('list runs and batches, newest first')
+    .addOption(
+      new Option('--status <status>', 'only jobs with this status; repeatable').choices(STATUSES).argParser(collect),
+    )
+    .option('--tag <key=value>', 'only jobs with this tag; repeatable', collect)
+    .option('--since <duration>', 'only jobs that have started or changed within this time, such as 2d');
+  readingFlags(command).action((flags: Flags<JobFilter>) =>
     withClient(flags, async (client) => {
-      const jobs = await client.list();
+      const { status, tag, since } = flags;
+      const jobs = await client.list({ status, tag, since });
       if (flags.json) await printJson(jobs.map(summaryOf));
+      else if (jobs.length === 0 && (status || tag || since)) say('No job matches.');
       else if (jobs.length === 0) say('There are no runs yet. Start one with "autoreason run".');
       else
         await print(table([['ID', 'STATUS', 'STRATEGY', 'PROGRESS', 'COST', 'STARTED', 'TASK'], ...jobs.map(lineOf)]));
@@ -31,6 +42,7 @@ function summaryOf(header: Header): object {
     status,
     stopReason,
     title,
+    tags: header.tags,
     ...progress,
     usage,
     warnings,

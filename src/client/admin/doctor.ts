@@ -3,10 +3,12 @@ import { lookUpPrices } from '../../config/prices.js';
 import { missingKeyMessage, type Providers, resolveProviders } from '../../config/providers.js';
 import { messageOf } from '../../core/errors.js';
 import { namedModels } from '../../core/settings/models.js';
+import { missingSecret } from '../../notices/secret.js';
 import { Endpoints } from '../../providers/endpoints.js';
 import { addressOf } from '../../providers/explain.js';
 import { type Probe, probeModel } from '../../providers/probe.js';
 import { requireSandbox } from '../../sandbox/run.js';
+import { isSearchable, registeringCommand } from '../../temporal/search-attributes.js';
 import type { LazyConnection } from '../hosting/connection.js';
 import type { Hosting } from '../hosting/hosting.js';
 import type { Session } from '../session.js';
@@ -35,6 +37,7 @@ export async function examine(
   findings.push(
     { subject: 'config', status: 'ok', message: config.path ?? 'no file, so the defaults apply' },
     await finding('Temporal', 'fail', () => temporalState(connection, hosting)),
+    await finding('search attributes', 'warn', () => searchState(connection)),
     await finding('sandbox', 'warn', async () => (await requireSandbox({ env: setup.env, log: setup.log })).path),
   );
   for (const provider of Object.keys(config.providers ?? {}).flatMap((name) => providers.get(name) ?? [])) {
@@ -43,6 +46,10 @@ export async function examine(
       : (['ok', `set up as ${addressOf(provider)}`] as const);
     findings.push({ subject: `provider ${provider.name}`, status, message });
   }
+  for (const message of (config.notify ?? []).flatMap(
+    (target) => missingSecret({ ...target, folder: config.folder }, setup.env) ?? [],
+  ))
+    findings.push({ subject: 'notify', status: 'warn', message });
   const models = [...new Set([...namedModels(config.settings), ...further])];
   if (models.length === 0) {
     findings.push({
@@ -89,4 +96,11 @@ async function temporalState(connection: LazyConnection, hosting: Hosting): Prom
   const { client, connectionOptions, namespace } = await connection.open();
   const { serverVersion } = await client.workflowService.getSystemInfo({});
   return `${hosting.name} ${serverVersion} at ${connectionOptions.address}, namespace ${namespace}`;
+}
+
+async function searchState(connection: LazyConnection): Promise<string | Probe> {
+  const { client, namespace } = await connection.open();
+  if (await isSearchable(client)) return 'registered';
+  const message = `They are not registered, so Temporal's UI cannot filter by them. Jobs run all the same. To add them: ${registeringCommand(namespace)}`;
+  return { status: 'warn', message };
 }

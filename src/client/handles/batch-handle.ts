@@ -15,12 +15,12 @@ import type { Comparison } from '../read/comparison.js';
 import { marksOf } from '../read/known-answers.js';
 import type { PilotForecast } from '../read/pilot-forecast.js';
 import { Spend } from '../read/spend.js';
-import type { JobUpdate } from '../read/watch.js';
+import type { WatchOptions } from '../read/watch.js';
 import type { AcceptUnflaggedOptions } from '../review/options.js';
 import type { Session } from '../session.js';
 import type { ExtendOptions } from '../steer/continuation.js';
 import type { BatchContinuation, BatchResumeOptions } from '../steer/row-selection.js';
-import { Job } from './job.js';
+import { Job, resultOptions, type Waiting } from './job.js';
 
 /** The code of the warning that some results are not in the output, because a person's work stands there. */
 export const NOT_DELIVERED = 'not-delivered';
@@ -43,13 +43,14 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   }
 
   /** As for a run, and it keeps the batch's output, if it has one, up to date meanwhile. */
-  override async result(onUpdate?: (update: JobUpdate<BatchHeader>) => void): Promise<BatchResult> {
+  override async result(waiting?: Waiting<BatchHeader>): Promise<BatchResult> {
+    const { onUpdate, ...options } = resultOptions(waiting);
     const { setup, store, connection, hosting } = this.session;
     const output = await this.destinations().own(store.header(this.id) as BatchHeader | null);
     const trimmer = await this.trimmer();
     let states: RowStates | undefined;
     let written = -1;
-    for await (const update of this.watch()) {
+    for await (const update of this.watch(options)) {
       onUpdate?.(update);
       const { header } = update;
       if (header.status === 'running') trimmer?.keepUp();
@@ -66,6 +67,11 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     if (isDelivered) return result;
     const message = `Some results are not in ${this.outputPath()}, which someone has changed. Write them to another place.`;
     return { ...result, warnings: [...result.warnings, { code: NOT_DELIVERED, message }] };
+  }
+
+  /** @internal The batch, with a `result` that writes no output and deletes no history. */
+  watcher(): Pick<BatchHandle, 'header' | 'uiAddress' | 'result'> {
+    return { header: () => this.header(), uiAddress: () => this.uiAddress(), result: (given) => super.result(given) };
   }
 
   /** The file or folder that the rows were last read from. */
@@ -205,9 +211,9 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
   }
 
   /** @internal Waits until a row has ended, or its batch stands still. */
-  async untilRowEnds(key: number): Promise<void> {
+  async untilRowEnds(key: number, options: WatchOptions): Promise<void> {
     const { store, hosting } = this.session;
-    for await (const { header } of this.watch()) {
+    for await (const { header } of this.watch(options)) {
       const states = new RowStates(store, header);
       await hosting.syncRows(states, [key]);
       if (!states.isPending(key) || header.status === 'paused') return;

@@ -1,14 +1,14 @@
 import { type BatchHeader, documentHeader } from '../../core/job/batch.js';
 import type { RunRecord } from '../../core/job/export.js';
 import { rowRunId } from '../../core/job/ids.js';
-import { isFinished, type RunHeader, type RunResult, resultOf } from '../../core/job/record.js';
+import { isFinished, type RunHeader, type RunResult, resultOf, withSuccess } from '../../core/job/record.js';
 import { joinDocument } from '../../store/joined-document.js';
 import { Manifest } from '../../store/manifest.js';
 import { RowStates } from '../../store/row-states.js';
 import { runRecord, sectionRecords, storedResult } from '../../store/run-record.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { Spend } from '../read/spend.js';
-import type { JobUpdate } from '../read/watch.js';
+import type { JobUpdate, WatchOptions } from '../read/watch.js';
 import type { Session } from '../session.js';
 import type { ExtendOptions, ResumeOptions } from '../steer/continuation.js';
 import { BatchHandle } from './batch-handle.js';
@@ -38,8 +38,8 @@ export class DocumentHandle extends RunHandle {
     return this.resultOf(await new Spend(this.session).of(await this.session.jobs.syncedBatch(this.id)));
   }
 
-  override async *watch(): AsyncGenerator<JobUpdate<RunHeader>> {
-    for await (const { header, calls } of this.batch.watch()) yield { header: documentHeader(header), calls };
+  override async *watch(options?: WatchOptions): AsyncGenerator<JobUpdate<RunHeader>> {
+    for await (const { header, calls } of this.batch.watch(options)) yield { header: documentHeader(header), calls };
   }
 
   /** Its `sections` hold the calls. */
@@ -105,7 +105,7 @@ export class DocumentHandle extends RunHandle {
     const { status, stopReason, error } = documentHeader(batch, closed);
     const others = sections.warnings.filter(({ code }) => !batch.warnings.some((known) => known.code === code));
     const { error: _, ...result } = sections;
-    return {
+    return withSuccess({
       ...result,
       id: this.id,
       status,
@@ -114,7 +114,7 @@ export class DocumentHandle extends RunHandle {
       warnings: [...batch.warnings, ...others],
       ...(batch.parked && { parked: batch.parked }),
       ...(error && { error }),
-    };
+    });
   }
 
   /** The document's header, once it has been joined and checked. */

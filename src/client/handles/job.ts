@@ -6,9 +6,22 @@ import { isFinished } from '../../core/job/record.js';
 import type { OutputKind } from '../../strategies/strategy.js';
 import type { Applied, ApplyOptions, Patch } from '../deliver/outcome.js';
 import { lacksWorker } from '../hosting/own-queue.js';
-import type { JobUpdate } from '../read/watch.js';
+import type { JobUpdate, WatchOptions } from '../read/watch.js';
 import type { Session } from '../session.js';
 import type { Continuation, ExtendOptions, ResumeOptions } from '../steer/continuation.js';
+
+export interface ResultOptions<Kind extends Header = Header> extends WatchOptions {
+  /** Hears the job's state a few times a second. */
+  onUpdate?: (update: JobUpdate<Kind>) => void;
+}
+
+/** The options of `result`, or their `onUpdate` alone. */
+export type Waiting<Kind extends Header> = ResultOptions<Kind> | ResultOptions<Kind>['onUpdate'];
+
+/** @internal */
+export function resultOptions<Kind extends Header>(waiting: Waiting<Kind>): ResultOptions<Kind> {
+  return typeof waiting === 'function' ? { onUpdate: waiting } : (waiting ?? {});
+}
 
 /** Watches and steers a run or a batch. */
 export abstract class Job<Kind extends Header, Result> {
@@ -29,8 +42,9 @@ export abstract class Job<Kind extends Header, Result> {
   }
 
   /** Waits until the job has finished, parked or been interrupted. `status` says which. */
-  async result(onUpdate?: (update: JobUpdate<Kind>) => void): Promise<Result> {
-    for await (const update of this.watch()) onUpdate?.(update);
+  async result(waiting?: Waiting<Kind>): Promise<Result> {
+    const { onUpdate, ...options } = resultOptions(waiting);
+    for await (const update of this.watch(options)) onUpdate?.(update);
     return this.session.connection.closed.aborted ? this.stored() : this.current();
   }
 
@@ -42,23 +56,29 @@ export abstract class Job<Kind extends Header, Result> {
   protected abstract stored(): Result;
 
   /** Yields the job's state a few times a second, for as long as `result` would wait. */
-  async *watch(): AsyncGenerator<JobUpdate<Kind>> {
+  async *watch(options: WatchOptions = {}): AsyncGenerator<JobUpdate<Kind>> {
+    options.signal?.throwIfAborted();
     const { session, id } = this;
     const { store, workers, foreground } = session;
     const header = await this.header();
     const worker = workers.of(id);
-    if (!worker && header.sequence > this.steeredAt && (isFinished(header.status) || lacksWorker(store, header))) {
+    const isLeft = options.throughParks ? header.status === 'interrupted' : lacksWorker(store, header);
+    if (!worker && header.sequence > this.steeredAt && (isFinished(header.status) || isLeft)) {
       yield { header, calls: [] };
       return;
     }
     const { watchJob } = await import('../read/watch.js');
     foreground.watchers++;
     try {
-      yield* watchJob(session, id, this.steeredAt) as AsyncGenerator<JobUpdate<Kind>>;
+      yield* watchJob(session, id, this.steeredAt, options) as AsyncGenerator<JobUpdate<Kind>>;
       await worker?.stop();
     } finally {
       foreground.watchers--;
     }
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<JobUpdate<Kind>> {
+    return this.watch();
   }
 
   /** @internal What the job's strategy gives as its result. */

@@ -25,6 +25,7 @@ export async function runIdOf({ jobs, store }: Session, name: string): Promise<s
   if (id === undefined) {
     throw new InputError(
       `${batchId} has no row "${row}". Give a row's number, its id or its file's path; for an id that is a number, write ${batchId}/id:NUMBER.`,
+      { code: 'not-found' },
     );
   }
   const key = Number(id.slice(batchId.length + 1));

@@ -8,15 +8,15 @@ import { runRecord, storedResult } from '../../store/run-record.js';
 import { LOST } from '../../store/salvage.js';
 import { withLiveness } from '../hosting/own-queue.js';
 import { Spend } from '../read/spend.js';
-import type { JobUpdate } from '../read/watch.js';
+import type { WatchOptions } from '../read/watch.js';
 import type { AcceptOptions, DecisionOptions, SendBackOptions } from '../review/options.js';
 import type { Continuation } from '../steer/continuation.js';
-import { Job } from './job.js';
+import { Job, resultOptions, type Waiting } from './job.js';
 
 export class RunHandle extends Job<RunHeader, RunResult> {
   readonly kind = 'run';
   /** Set once this handle has sent a row back. */
-  private untilRefined?: () => Promise<unknown>;
+  private untilRefined?: (options: WatchOptions) => Promise<unknown>;
 
   async current(): Promise<RunResult> {
     return storedResult(this.session.store, await new Spend(this.session).of(await this.header()));
@@ -30,9 +30,10 @@ export class RunHandle extends Job<RunHeader, RunResult> {
     return isFinished(header.status) ? record : { ...record, spent: (await new Spend(this.session).of(header)).usage };
   }
 
-  override async result(onUpdate?: (update: JobUpdate<RunHeader>) => void): Promise<RunResult> {
-    if (!this.untilRefined) return super.result(onUpdate);
-    await this.untilRefined();
+  override async result(waiting?: Waiting<RunHeader>): Promise<RunResult> {
+    if (!this.untilRefined) return super.result(waiting);
+    const { signal, throughParks } = resultOptions(waiting);
+    await this.untilRefined({ signal, throughParks });
     if (this.session.connection.closed.aborted) return this.stored();
     // Reading the status fetches the row's new record, and joins its sections.
     await this.reviewStatus();
@@ -92,8 +93,8 @@ export class RunHandle extends Job<RunHeader, RunResult> {
     if (batch) {
       const handle = new (await import('./batch-handle.js')).BatchHandle(session, batch.id);
       const isAlone = await handle.queueSentBack(options.detach);
-      this.untilRefined = () =>
-        isAlone ? handle.result() : handle.untilRowEnds(rowOf(header.id.slice(batch.id.length + 1)));
+      this.untilRefined = (waiting) =>
+        isAlone ? handle.result(waiting) : handle.untilRowEnds(rowOf(header.id.slice(batch.id.length + 1)), waiting);
     } else {
       const { passesFor } = await import('../../core/review/request.js');
       await this.extend({ passes: passesFor(request, spec.maxPasses), guidance: request.note, detach: options.detach });

@@ -1,10 +1,16 @@
-import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  type Client,
+  type WorkflowExecutionDescription,
+  type WorkflowExecutionInfo,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import { BATCH_WORKFLOW, type Header } from '../../core/job/batch.js';
 import { HEADER_MEMO, RUN_WORKFLOW } from '../../core/job/contract.js';
 import { isFinished } from '../../core/job/record.js';
+import { SEARCH_KEYS } from '../../core/job/search-attributes.js';
+import { isSearchable } from '../../temporal/search-attributes.js';
 
-/** Enough to find recent work, without paging through a large cluster's whole past. */
-const MOST_FROM_CLUSTER = 1000;
+const MOST_IDS_IN_QUERY = 200;
 
 /** One execution of a job's workflow, as Temporal describes it. */
 export interface Execution {
@@ -44,12 +50,25 @@ function headerIn({ memo, status }: Pick<WorkflowExecutionDescription, 'memo' | 
 
 /** The latest header of each run and batch that Temporal has, without the batches' rows. */
 export async function listHeaders(client: Client): Promise<Header[]> {
-  const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${BATCH_WORKFLOW}') AND ParentWorkflowId IS NULL`;
   const latest = new Map<string, Header>();
-  for await (const execution of client.workflow.list({ query })) {
-    const header = headerIn(execution);
-    if (header && header.sequence >= (latest.get(header.id)?.sequence ?? 0)) latest.set(header.id, header);
-    if (latest.size >= MOST_FROM_CLUSTER) break;
-  }
+  const gather = async (query: string, isJob: (execution: WorkflowExecutionInfo) => boolean): Promise<void> => {
+    for await (const execution of client.workflow.list({ query })) {
+      const header = isJob(execution) && headerIn(execution);
+      if (header && header.sequence >= (latest.get(header.id)?.sequence ?? 0)) latest.set(header.id, header);
+    }
+  };
+  await gather(`WorkflowType IN ('${RUN_WORKFLOW}', '${BATCH_WORKFLOW}') AND ParentWorkflowId IS NULL`, () => true);
+
+  // A child is a row, or a run that a team's own workflow started. The query leaves out as many rows as it can.
+  const batches = [...latest.values()].filter((header) => header.kind === 'batch');
+  const largest = batches.sort((a, b) => b.rows.total - a.rows.total).slice(0, MOST_IDS_IN_QUERY);
+  const conditions = [
+    `WorkflowType = '${RUN_WORKFLOW}' AND ParentWorkflowId IS NOT NULL`,
+    largest.length > 0 && `ParentWorkflowId NOT IN (${largest.map(({ id }) => `'${id}'`).join(', ')})`,
+    (await isSearchable(client)) && `${SEARCH_KEYS.batch.name} IS NULL`,
+  ];
+  const isRow = ({ workflowId, parentExecution }: WorkflowExecutionInfo): boolean =>
+    workflowId.replace(/\/\d+(\.\d+)?$/, '') === parentExecution?.workflowId;
+  await gather(conditions.filter(Boolean).join(' AND '), (execution) => !isRow(execution));
   return [...latest.values()];
 }

@@ -26,7 +26,9 @@ export class Jobs {
   async require(id: string): Promise<Header> {
     const header = await this.find(id);
     if (!header)
-      throw new InputError(`There is no run or batch ${JSON.stringify(id)}. "autoreason list" shows the ids.`);
+      throw new InputError(`There is no run or batch ${JSON.stringify(id)}. "autoreason list" shows the ids.`, {
+        code: 'not-found',
+      });
     return header;
   }
 

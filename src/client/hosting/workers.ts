@@ -1,15 +1,19 @@
 import { SetupError, WorkerTooOldError } from '../../core/errors.js';
 import { collectorId } from '../../core/job/batch-tier.js';
 import { jobIdOf } from '../../core/job/ids.js';
+import { isFinished } from '../../core/job/record.js';
 import { acquireLock } from '../../files/lock.js';
+import { untilFirstTries } from '../../notices/outbox.js';
 import type { RunStore } from '../../store/store.js';
 import type { RunningWorker, ServeOptions } from '../../worker/serve.js';
+import type { SharedParts } from '../../worker/shared-parts.js';
 import type { Setup } from '../setup.js';
 import type { LazyConnection } from './connection.js';
 import { ownQueue, workerLock } from './own-queue.js';
 
 /** Calls in flight get this long to end after Ctrl-C. */
 const DRAIN_MS = 3000;
+const RETIRE_AFTER_MS = 5000;
 
 type WorkerLimits = Pick<ServeOptions, 'workflowsOnly' | 'sendsNothing'>;
 
@@ -18,9 +22,14 @@ export interface OwnWorker {
   stop(): Promise<void>;
 }
 
-/** The workers that a client runs in its own process: one for each job that has a queue to itself. */
+/**
+ * The worker that a client runs in its own process. It polls a queue for each job, so that any other process can take
+ * over one job alone. The jobs share its workflow thread and its rate limits.
+ */
 export class Workers {
   private readonly byJob = new Map<string, OwnWorker>();
+  private readonly retiring = new Map<string, Promise<unknown>>();
+  private parts?: SharedParts;
 
   constructor(
     private readonly setup: Setup,
@@ -41,10 +50,13 @@ export class Workers {
     const lock = await acquireLock(workerLock(this.store, job));
     if (!lock) return;
     const starting = this.serve(job, limits);
+    const looking = setInterval(() => this.retireIfEnded(job), RETIRE_AFTER_MS).unref();
     const done = starting
       .then((worker) => worker.done)
       .finally(() => {
+        clearInterval(looking);
         this.byJob.delete(job);
+        this.retiring.delete(job);
         lock.release();
       });
     // The error reaches the caller of `start` or `stop`.
@@ -55,13 +67,32 @@ export class Workers {
 
   async stopAll(): Promise<void> {
     await Promise.allSettled([...this.byJob.values()].map((worker) => worker.stop()));
+    if (!this.parts) return;
+    await Promise.allSettled([this.parts.close(), untilFirstTries(this.setup.home)]);
+  }
+
+  /** A job that is started again must wait for this, or it would count on a worker that is stopping. */
+  async untilRetired(id: string): Promise<void> {
+    await this.retiring.get(jobIdOf(id));
+  }
+
+  /** A caller may start a job and never ask for its result. */
+  private retireIfEnded(job: string): void {
+    try {
+      const header = this.store.header(job);
+      if (!header || !isFinished(header.status) || this.store.mayBeRelaunched(header) || this.retiring.has(job)) return;
+      this.retiring.set(job, Promise.allSettled([this.byJob.get(job)?.stop()]));
+    } catch {
+      // Whoever reads the job hears of its damaged record.
+    }
   }
 
   private async serve(job: string, limits: WorkerLimits): Promise<RunningWorker> {
     const { options, env, home } = this.setup;
-    const [{ serve }, { installRuntime }, { loadConfig }, cluster, settings] = await Promise.all([
+    const [{ serve }, { installRuntime }, shared, { loadConfig }, cluster, settings] = await Promise.all([
       import('../../worker/serve.js'),
       import('../../worker/runtime.js'),
+      import('../../worker/shared-parts.js'),
       import('../../config/config.js'),
       this.connection.open(),
       import('./worker-settings.js').then(({ workerSettings }) => workerSettings(this.setup, this.store, job)),
@@ -72,6 +103,7 @@ export class Workers {
       for (const id of [job, collectorId(job)]) await endOrphanedActivities(cluster.client, this.store, id);
     }
     installRuntime(env);
+    this.parts ??= new shared.SharedParts();
     return serve(cluster, {
       ...options,
       ...settings,
@@ -81,6 +113,8 @@ export class Workers {
       taskQueue: ownQueue(job),
       shared: false,
       drainMs: DRAIN_MS,
+      parts: this.parts,
+      servesOneRun: this.store.header(job)?.kind === 'run',
       ...limits,
     });
   }

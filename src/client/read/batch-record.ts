@@ -3,6 +3,7 @@ import {
   type BatchCheckpoint,
   type BatchHeader,
   type BatchSpec,
+  batchSucceeded,
   counted,
   type RowCounts,
 } from '../../core/job/batch.js';
@@ -43,6 +44,7 @@ export function batchResult(store: RunStore, header: BatchHeader, marks?: Marks)
     strategy,
     status,
     stopReason,
+    succeeded: batchSucceeded({ status, stopReason, rows }),
     rows,
     ...(marks && { score: marks.score }),
     usage,

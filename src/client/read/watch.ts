@@ -20,6 +20,13 @@ export interface JobUpdate<Kind extends Header = Header> {
   calls: PendingCall[];
 }
 
+export interface WatchOptions {
+  /** Ends the wait, which then rejects with the signal's reason. The job goes on. */
+  signal?: AbortSignal;
+  /** Keep waiting while the job is parked or awaits review, until someone has seen to it and it has ended. */
+  throughParks?: boolean;
+}
+
 const POLL_MS = 250;
 const LOOK_FOR_WORKERS_AFTER_MS = 5000;
 const TASK_QUEUE_TYPE_WORKFLOW = 1;
@@ -40,6 +47,7 @@ export async function* watchJob(
   }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers' | 'hosting'>,
   id: string,
   after: number,
+  { signal, throughParks }: WatchOptions,
 ): AsyncGenerator<JobUpdate> {
   const { client } = await connection.open();
   const worker = workers.of(jobIdOf(id));
@@ -57,19 +65,21 @@ export async function* watchJob(
   const ignored = ignoreTransient(connection.closed);
   try {
     while (!connection.closed.aborted) {
+      signal?.throwIfAborted();
       const execution = await latestExecution(client, id).catch(ignored);
       if (execution === null)
         throw new SetupError(`Temporal no longer has ${id}. "autoreason show ${id}" gives its best draft.`);
       if (execution) {
         const header = withLiveness(store, execution.header);
         const isParked = needsPerson(header.status) && header.sequence > after && !hasGoneOn(store, header);
-        if ((isFinished(header.status) && !execution.isOpen) || isParked || lacksWorker(store, header)) {
+        const standsStill = throughParks ? header.status === 'interrupted' : isParked || lacksWorker(store, header);
+        if ((isFinished(header.status) && !execution.isOpen) || standsStill) {
           if (header.status === 'interrupted') await worker?.done;
           await fillStore(store, client, execution);
           yield { header, calls: [] };
           return;
         }
-        if (!needsPerson(header.status) && !isFinished(header.status)) {
+        if ((isParked || !needsPerson(header.status)) && !isFinished(header.status)) {
           const calls = (await pendingCalls.of(execution.description).catch(ignored)) ?? [];
           yield { header: (await spend.of(header).catch(ignored)) ?? header, calls };
         }

@@ -6,6 +6,7 @@ import { InputError } from '../../core/errors.js';
 import { type BatchHeader, type BatchSpec, withoutBudget } from '../../core/job/batch.js';
 import { checkedId, fingerprintOf, slug } from '../../core/job/ids.js';
 import type { InputRow } from '../../core/job/row-matching.js';
+import type { Tags } from '../../core/job/tags.js';
 import type { Warning } from '../../core/job/warnings.js';
 import { hash } from '../../core/random.js';
 import type { Budget } from '../../core/settings/budget.js';
@@ -51,6 +52,7 @@ export interface BatchPlan {
   budget: Budget;
   fingerprint: Record<string, number>;
   warnings: Warning[];
+  tags?: Tags;
 }
 
 /** Checks the options, and reads and checks the whole input. It starts nothing. */
@@ -132,7 +134,7 @@ export async function planBatch(
   const sections = await planDrafts(setup, table, spec, prepared.settings);
   const rows = identifyRows(table, spec, prepared.settings, sections, registry);
   // A batch that is run again may have other rows, a higher budget and another service tier.
-  const { serviceTier, finishBy, ...method } = withoutBudget(asked);
+  const { serviceTier, finishBy, tag, ...method } = withoutBudget(asked);
   const fingerprint = fingerprintOf({
     ...method,
     template,
@@ -161,5 +163,6 @@ export async function planBatch(
     budget: budgetOf(asked),
     fingerprint,
     warnings: prepared.warnings,
+    tags: prepared.tags,
   };
 }

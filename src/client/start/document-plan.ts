@@ -33,5 +33,6 @@ export async function planDocument(setup: Setup, id: string, prepared: Prepared)
     budget: budgetOf(spec),
     fingerprint: fingerprintOf(prepared.request),
     warnings: prepared.warnings,
+    tags: prepared.tags,
   };
 }

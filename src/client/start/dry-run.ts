@@ -1,12 +1,11 @@
 import type { Command } from '../../config/commands.js';
-import { InputError } from '../../core/errors.js';
 import type { Header } from '../../core/job/batch.js';
-import { assertSameRequest, checkedId } from '../../core/job/ids.js';
+import { assertSameRequest, checkedId, idTaken } from '../../core/job/ids.js';
 import type { Warning } from '../../core/job/warnings.js';
-import type { RunSpec } from '../../core/settings/settings.js';
+import { type RunSpec, settingOf } from '../../core/settings/settings.js';
 import { ownQueue } from '../hosting/own-queue.js';
 import type { Session } from '../session.js';
-import { queueFor, type StartOptions, withCommands } from './options.js';
+import { concurrencyFor, queueFor, type StartOptions, withCommands } from './options.js';
 import { assertServable } from './servable.js';
 
 /**
@@ -29,10 +28,11 @@ export async function assertStartable(
   // It explains why the forecast shows no saving.
   for (const { code, message } of job.warnings)
     if (code === 'no-flex' || code === 'no-batch') setup.log(`warning: ${message}`);
+  if (job.kind === 'batch') concurrencyFor(settingOf(job.spec, 'serviceTier'), options);
   const id = checkedId(options.id ?? 'new');
   const existing = options.id === undefined ? null : store.header(id);
   if (existing && existing.kind !== job.kind)
-    throw new InputError(`The id ${id} is taken by a ${existing.kind}. Choose another --id.`);
+    throw idTaken(`The id ${id} is taken by a ${existing.kind}. Choose another --id.`);
   if (existing) return assertSameRequest(id, existing.fingerprint, job.fingerprint);
   await assertServable(setup, job.spec, queueFor(session, id, options) === ownQueue(id), options, (message) =>
     setup.log(`warning: It cannot start yet. ${message}`),

@@ -19,6 +19,8 @@ export interface StartOptions extends Attachment {
   ownWorker?: boolean;
   /** Rows, or sections, under way at once. Default: 8, and at most 500. In the batch tier: all, up to 10,000. */
   concurrency?: number;
+  /** If it aborts before the call returns, the job is stopped, with its work kept, and the call rejects. */
+  signal?: AbortSignal;
   /** @internal */
   worker?: WorkerSettings;
 }

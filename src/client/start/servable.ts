@@ -16,7 +16,7 @@ export async function assertServable(
   spec: RunSpec,
   isOwnQueue: boolean,
   options: StartOptions,
-  onMissingKey: (message: string) => void = (message) => refuse(new InputError(message)),
+  onMissingKey: (message: string) => void = (message) => refuse(new InputError(message, { code: 'missing-key' })),
 ): Promise<void> {
   const config = await setup.config();
   const strategy = (await setup.registry()).named(spec.strategy);

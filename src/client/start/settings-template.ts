@@ -26,7 +26,9 @@ const WHOLE_BATCH = 'it holds for the batch as a whole. Give one value';
 /** The settings that no column may fill, each with the reason and the remedy. */
 const NOT_PER_ROW = new Map([
   ...['checks.commands', 'checks.functions', 'tests.command', 'verifier'].map((name) => [name, NO_COMMAND] as const),
-  ...[...Object.keys(BUDGET_SETTINGS), 'strategies', 'preset', 'bySection'].map((name) => [name, WHOLE_BATCH] as const),
+  ...[...Object.keys(BUDGET_SETTINGS), 'strategies', 'preset', 'bySection', 'tag'].map(
+    (name) => [name, WHOLE_BATCH] as const,
+  ),
 ]);
 
 /** Prompts have slots of their own, and a reference is a document unless it is one slot and nothing else. */

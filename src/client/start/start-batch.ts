@@ -2,7 +2,7 @@ import { newRowUse } from '../../core/budget/row-use.js';
 import { NOTHING } from '../../core/budget/usage.js';
 import { InputError } from '../../core/errors.js';
 import type { BatchHeader, BatchSpec, RowKey } from '../../core/job/batch.js';
-import { assertSameRequest } from '../../core/job/ids.js';
+import { assertSameRequest, idTaken } from '../../core/job/ids.js';
 import type { KeepHistory } from '../../core/job/keep-history.js';
 import { isFinished, newHeader } from '../../core/job/record.js';
 import { rowOf } from '../../core/job/sections.js';
@@ -53,8 +53,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   const handle = new BatchHandle(session, id, { overwrite: options.overwrite });
 
   const existing = await jobs.find(id);
-  if (existing && existing.kind !== 'batch')
-    throw new InputError(`The id ${id} is taken by a run. Choose another --id.`);
+  if (existing && existing.kind !== 'batch') throw idTaken(`The id ${id} is taken by a run. Choose another --id.`);
   if (existing) assertSameRequest(id, existing.fingerprint, fingerprint);
   const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
   if (!existing) await assertServable(setup, plan.sampleSpec, taskQueue === ownQueue(id), options);
@@ -72,6 +71,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   );
   const fresh = (key: RowKey): boolean => sample.has(rowOf(key));
 
+  options.signal?.throwIfAborted();
   if (existing) {
     // A run's caps are part of its request, so only `extend` can have changed them.
     const budget = plan.bySection === 'document' ? {} : plan.budget;
@@ -89,7 +89,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   }
   const header: BatchHeader = {
     kind: 'batch',
-    ...newHeader(spec.strategy, name, { id, taskQueue, fingerprint }),
+    ...newHeader(spec.strategy, name, { id, taskQueue, fingerprint, tags: plan.tags }),
     warnings: plan.warnings,
     rows: { total: 0, succeeded: 0, failed: 0 },
     concurrency,
@@ -113,9 +113,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
     return launchBatch(session, header, await uploadRows(session, header, { fresh, again: () => false }, {}), {});
   });
   if (!started)
-    throw new InputError(
-      `The id ${id} has just been taken. Run the command again to join that job, or choose another --id.`,
-    );
+    throw idTaken(`The id ${id} has just been taken. Run the command again to join that job, or choose another --id.`);
   await syncJob(connection, store, id);
   await ensureWorker(session, header, options.detach ?? false);
   return handle;

@@ -2,6 +2,8 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { uiSummary } from '../../core/display/temporal-ui.js';
 import { BATCH_WORKFLOW, type BatchInput, type Header } from '../../core/job/batch.js';
 import { HEADER_MEMO, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
+import { searchAttributesOf } from '../../core/job/search-attributes.js';
+import { isSearchable } from '../../temporal/search-attributes.js';
 import { assertDetachable, startDetachedWorker } from '../hosting/detach.js';
 import { lacksWorker, ownQueue } from '../hosting/own-queue.js';
 import { saveWorkerSettings } from '../hosting/worker-settings.js';
@@ -21,6 +23,9 @@ export async function launch(
       taskQueue: header.taskQueue,
       args: [input],
       memo: { [HEADER_MEMO]: header },
+      typedSearchAttributes: (await isSearchable(client))
+        ? searchAttributesOf({ ...header, status: 'running' }, input.spec)
+        : [],
       staticSummary: uiSummary(header.strategy, header.title),
       workflowIdReusePolicy:
         header.sequence === 0 && !store.prunedStart(header.id) ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',
@@ -43,6 +48,7 @@ export async function ensureWorker(
   if (header.taskQueue !== ownQueue(header.id)) return;
   if (detach) assertDetachable(setup);
   await saveWorkerSettings(setup, store, header.id);
+  await workers.untilRetired(header.id);
   if (!lacksWorker(store, header)) return;
   await (detach ? startDetachedWorker(setup, store, header) : workers.start(header.id));
 }

@@ -1,12 +1,14 @@
 // What workflows and activities say to each other. Running workflows depend on these names and shapes.
 import type { CheckFailure, Checks } from '../checks/schema.js';
 import type { Verification, VerifierInfo } from '../checks/verification.js';
-import type { RunSpec } from '../settings/settings.js';
+import type { RunRequest, RunSpec } from '../settings/settings.js';
 import type { TestCase } from '../settings/tests.js';
 import type { BatchCheckpoint, RowActivities, RowOrder } from './batch.js';
 import type { BatchTierActivities } from './batch-tier.js';
 import type { CacheHint, CallRequest, CallResult, WorkerFacts } from './calls.js';
-import type { Checkpoint } from './record.js';
+import type { NoticeActivities } from './notice.js';
+import type { Checkpoint, RunHeader } from './record.js';
+import type { SearchAttribute } from './search-attributes.js';
 
 export interface CheckRequest {
   text: string;
@@ -59,7 +61,16 @@ export interface ProjectOutcome extends Verification {
   warning?: string;
 }
 
-export interface RunActivities extends BatchTierActivities, RowActivities {
+export interface PreparedRun {
+  spec: RunSpec;
+  header: RunHeader;
+  /** Empty if the cluster does not know them. */
+  searchAttributes: SearchAttribute[];
+}
+
+export interface RunActivities extends BatchTierActivities, RowActivities, NoticeActivities {
+  /** Checks a request, and resolves it under the worker's config. `id` is the run's. */
+  prepareRun(request: RunRequest, id: string): Promise<PreparedRun>;
   describeWorker(models: string[]): Promise<WorkerFacts>;
   callModel(request: CallRequest, cache?: CacheHint): Promise<CallResult>;
   checkDraft(request: CheckRequest): Promise<CheckFailure[]>;
@@ -84,6 +95,8 @@ export interface RunActivities extends BatchTierActivities, RowActivities {
     progress?: Checkpoint['progress'],
     /** Returned in the checkpoint's place. */
     abridged?: Checkpoint,
+    /** A job has just come to the checkpoint's status, so `notify` may hear of it. */
+    isNews?: boolean,
   ): Promise<unknown>;
   /** A local activity that returns its argument, so that history holds it. */
   recordValue(value: unknown): Promise<unknown>;

@@ -1,4 +1,4 @@
-import { MOST_LOST, NOT_REVIEWED, NOT_REVISED, ORIGINAL_KEPT } from '../advice/outcome-warnings.js';
+import { MOST_LOST, NOT_REVISED, ORIGINAL_KEPT } from '../advice/outcome-warnings.js';
 import { describeDecision } from '../review/decision.js';
 import { type RunResult, succeeded, wasCutShort } from './record.js';
 
@@ -26,11 +26,6 @@ export function reasonsToLook(result: RunResult & { correct?: boolean }): string
     ...failedChecks.map(({ message }) => message),
     ...warnings.filter(({ code }) => ABOUT_THE_RESULT.includes(code)).map(({ message }) => message),
   ].filter((reason) => typeof reason === 'string');
-}
-
-/** Whether a result must not be used: it was rejected, or it needed an approval that it never got. */
-export function isWithheld({ review, warnings }: RunResult): boolean {
-  return review?.decision === 'rejected' || warnings.some(({ code }) => code === NOT_REVIEWED.code);
 }
 
 export function isAccepted(result: RunResult | null): boolean {

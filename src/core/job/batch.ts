@@ -74,6 +74,15 @@ export interface BatchHeader extends JobHeader {
   rowMs: number;
 }
 
+export function batchSucceeded({
+  status,
+  stopReason,
+  rows,
+}: Pick<BatchHeader, 'status' | 'stopReason' | 'rows'>): boolean {
+  const isIncomplete = stopReason === 'budget' || (rows.cutShort && stopReason !== 'stopped');
+  return status === 'completed' && rows.failed === 0 && !isIncomplete;
+}
+
 export type Header = RunHeader | BatchHeader;
 
 /** How the batch of one document's sections is shown. Once they are `joined`, the whole says how it ended. */

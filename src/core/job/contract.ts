@@ -25,6 +25,8 @@ export interface RunInput {
   };
   /** Set when the run is a row of a batch. */
   row?: RowTerms;
+  /** The signal with which the run tells its parent workflow of each park. */
+  parkSignal?: string;
 }
 
 export interface RowTerms {

@@ -49,6 +49,8 @@ export interface RunRecord extends Omit<RunResult, 'passes' | 'evaluation'>, Loo
 export interface BatchResult
   extends Pick<JobHeader, 'id' | 'strategy' | 'status' | 'stopReason' | 'usage' | 'warnings' | 'parked' | 'error'> {
   kind: 'batch';
+  /** It has ended, no row has failed, and no budget has left work undone. The command then exits with 0. */
+  succeeded: boolean;
   rows: RowCounts;
   /** Present if the batch has a column of known answers. */
   score?: Score;

@@ -1,9 +1,10 @@
-import { InputError } from '../errors.js';
+import { fieldError, type InputError } from '../errors.js';
 import { hash } from '../random.js';
 
 export function checkedId(id: string): string {
   if (/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(id)) return id;
-  throw new InputError(
+  throw fieldError(
+    ['id'],
     `${JSON.stringify(id.slice(0, 120))} cannot be an id. Use up to 100 letters, digits, dots, dashes and underscores, starting with a letter or digit.`,
   );
 }
@@ -41,7 +42,11 @@ export function fingerprintOf(request: object): Record<string, number> {
 export function assertSameRequest(id: string, stored: Record<string, number>, given: Record<string, number>): void {
   const differing = Object.keys({ ...stored, ...given }).filter((key) => stored[key] !== given[key]);
   if (differing.length === 0) return;
-  throw new InputError(
+  throw idTaken(
     `The id ${id} is taken by a job with other input (${differing.join(', ')}). Choose another --id, or go on with "autoreason resume ${id}" or "autoreason extend ${id}".`,
   );
+}
+
+export function idTaken(message: string): InputError {
+  return fieldError(['id'], message, 'id-taken');
 }

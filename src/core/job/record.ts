@@ -1,4 +1,4 @@
-import type { Size } from '../advice/outcome-warnings.js';
+import { NOT_REVIEWED, type Size } from '../advice/outcome-warnings.js';
 import type { Account } from '../budget/ledger.js';
 import { type Amount, NO_USAGE, type Usage } from '../budget/usage.js';
 import type { CheckFailure } from '../checks/schema.js';
@@ -8,12 +8,22 @@ import type { Feedback } from '../settings/rubric.js';
 import type { RunSpec } from '../settings/settings.js';
 import { excerpt } from '../text/quoting.js';
 import type { CallRequest, CallResult, FieldRefusal, Park } from './calls.js';
+import type { Tags } from './tags.js';
 import type { Warning } from './warnings.js';
 
 /** The version of all that is stored or exported. A reader refuses a later one. */
 export const FORMAT = 1;
 
-export type Status = 'running' | 'paused' | 'interrupted' | 'parked' | 'awaiting-review' | 'completed' | 'failed';
+export const STATUSES = [
+  'running',
+  'paused',
+  'interrupted',
+  'parked',
+  'awaiting-review',
+  'completed',
+  'failed',
+] as const;
+export type Status = (typeof STATUSES)[number];
 
 export type StopReason =
   | 'converged'
@@ -125,6 +135,8 @@ export interface JobHeader {
   steerings?: number;
   /** A hash of each part of the request, to tell the same command from another under the same id. */
   fingerprint: Record<string, number>;
+  /** Absent if it has none. A row has its batch's only as a search attribute. */
+  tags?: Tags;
 }
 
 export interface RunHeader extends JobHeader {
@@ -208,6 +220,8 @@ export interface RunResult {
   strategy: string;
   status: Status;
   stopReason: StopReason | null;
+  /** It has ended with a text that passes its checks, and that no review withholds. The command then exits with 0. */
+  succeeded: boolean;
   /** The best text so far, or a reviewer's accepted edit of it; null if there is none. */
   text: string | null;
   passes: PassSummary[];
@@ -224,11 +238,12 @@ export interface RunResult {
 
 export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 'events' | 'calls'>): RunResult {
   const { id, strategy, status, stopReason, passes, usage, warnings, failedChecks, review, parked, error } = header;
-  return {
+  return withSuccess({
     id,
     strategy,
     status,
     stopReason,
+    succeeded: false,
     text,
     passes,
     usage,
@@ -239,7 +254,17 @@ export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 
     ...(review && { review }),
     ...(parked && { parked }),
     ...(error && { error }),
-  };
+  });
+}
+
+/** The result, with a `succeeded` that agrees with the rest of it. */
+export function withSuccess(result: RunResult): RunResult {
+  return { ...result, succeeded: succeeded(result) && !isWithheld(result) };
+}
+
+/** Whether a result must not be used: it was rejected, or it needed an approval that it never got. */
+export function isWithheld({ review, warnings }: RunResult): boolean {
+  return review?.decision === 'rejected' || warnings.some(({ code }) => code === NOT_REVIEWED.code);
 }
 
 export function isFinished(status: Status): boolean {
@@ -266,7 +291,7 @@ export function succeeded(result: RunResult): boolean {
   return result.status === 'completed' && result.text !== null && !result.failedChecks;
 }
 
-export type JobIdentity = Pick<JobHeader, 'id' | 'taskQueue' | 'fingerprint'>;
+export type JobIdentity = Pick<JobHeader, 'id' | 'taskQueue' | 'fingerprint' | 'tags'>;
 
 export function newHeader(strategy: string, title: string, identity: JobIdentity): JobHeader {
   const now = new Date().toISOString();

@@ -3,12 +3,12 @@ import { InputError } from '../errors.js';
 
 /** The text has changed, or someone else has decided, since the reviewer saw it. Nothing was recorded. */
 export class ConflictError extends InputError {
-  readonly code = 'conflict';
+  override readonly code = 'conflict';
 }
 
 /** An edited text fails the run's checks. Nothing was recorded. */
 export class FailedChecksError extends InputError {
-  readonly code = 'failed-checks';
+  override readonly code = 'failed-checks';
 
   constructor(
     message: string,

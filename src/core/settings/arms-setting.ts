@@ -6,7 +6,7 @@ const OF_EVERY_ARM = [
   ...['checks', 'maxWords', 'preset', 'tests', 'language', 'answer', 'checkerModel', 'evaluatorModel', 'evaluators'],
   ...['maxCalls', 'maxTotalTokens', 'maxCost', 'maxTime', 'sameTokens', 'serviceTier', 'finishBy', 'seed'],
   ...['strategies', 'perStrategy', 'arms', 'bySection', 'sectionSize', 'approval', 'evaluate'],
-  ...['tier', 'kind', 'verifiable'],
+  ...['tier', 'kind', 'verifiable', 'tag'],
 ] as const;
 
 type ArmSchema<Table extends SettingsTable> = z.ZodObject<

@@ -14,7 +14,7 @@ export interface Setting<Schema extends z.ZodType = z.ZodType> {
   /** Set by `settingsNamed`: it stands for the shared table's setting of the same name. */
   shared?: true;
   /** Which commands take the flag, and under which heading. Default: method. */
-  group?: 'method' | 'models' | 'budget' | 'calls' | 'comparison';
+  group?: 'method' | 'models' | 'budget' | 'calls' | 'comparison' | 'job';
 }
 
 export type SettingsTable = Record<string, Setting>;

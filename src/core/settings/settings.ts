@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { tagsOf } from '../job/tags.js';
 import { type Budget, priceSchema } from './budget.js';
 import { withModels } from './models.js';
 import { sectionSchema } from './section.js';
@@ -59,14 +60,16 @@ export function settingOf<Name extends WithDefault[SettingName]>(
   return settings[name] ?? (SETTINGS[name].default as NonNullable<Settings[Name]>);
 }
 
-/** Later layers win. Checks and prompts merge key by key, and `strategies` displaces `arms`. */
+/** Later layers win. Checks, prompts and tags merge key by key, and `strategies` displaces `arms`. */
 export function mergeSettings<T extends Settings>(...layers: [...Settings[], T]): T {
   let merged: Settings = {};
   for (const layer of layers) {
     const { maxWords, ...given }: Settings = withoutUndefined(layer);
     const checks = { ...merged.checks, ...given.checks, ...(maxWords !== undefined && { maxWords }) };
     const prompts = { ...merged.prompts, ...given.prompts };
+    const tag = merged.tag && given.tag && { ...tagsOf(merged.tag), ...tagsOf(given.tag) };
     merged = withModels(merged, given);
+    if (tag) merged.tag = tag;
     if (given.strategies && !given.arms) delete merged.arms;
     if (Object.keys(checks).length > 0) merged.checks = checks;
     if (Object.keys(prompts).length > 0) merged.prompts = prompts;

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { TASK_KINDS } from '../advice/advisor.js';
 import { TIERS } from '../advice/model-tiers.js';
 import { checksSchema } from '../checks/schema.js';
+import { tagSchema } from '../job/tags.js';
 import { MAX_TEXT_BYTES } from '../limits.js';
 import { armsSetting } from './arms-setting.js';
 import { examplesSchema, rubricSchema } from './rubric.js';
@@ -101,6 +102,12 @@ const PLAIN_SETTINGS = {
   },
   ...MODEL_SETTINGS,
   ...BUDGET_SETTINGS,
+  tag: {
+    schema: tagSchema,
+    group: 'job',
+    placeholder: '<key=value>',
+    description: 'A label by which to find the job and add up its cost. In a file or a program it may be a map.',
+  },
   seed: { schema: z.int(), group: 'calls', description: 'Fixes every shuffle.', default: 0 },
   maxPasses: { schema: maxPasses, description: 'Cap on passes.' },
   judges: {

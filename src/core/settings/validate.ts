@@ -1,20 +1,23 @@
 import type { z } from 'zod';
-import { InputError } from '../errors.js';
+import { InputError, type Issue } from '../errors.js';
 
-/** Parses what a user gave, or throws one line that names `source`, the key and the remedy. */
+const REMEDY = 'Remove it or fix its spelling; docs/settings.md lists the keys.';
+const UNKNOWN = `Unknown key. ${REMEDY}`;
+
+/** Parses what a user gave, or throws one line that names `source`, the first bad key and the remedy. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, source: string): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues as [z.core.$ZodIssue];
-  if (issue.code === 'unrecognized_keys') {
-    const key = [...issue.path, issue.keys[0]].join('.');
-    throw new InputError(
-      `${source}: unknown key "${key}". Remove it or fix its spelling; docs/settings.md lists the keys.`,
-    );
-  }
-  const place = issue.path.length > 0 ? `${issue.path.join('.')}: ` : '';
-  const sentence = issue.message.endsWith('.') ? issue.message : `${issue.message}. Change that value.`;
-  throw new InputError(`${source}: ${place}${sentence}`);
+  const issues = parsed.error.issues.flatMap(({ path: given, ...issue }): Issue[] => {
+    const path = given.map((part) => (typeof part === 'number' ? part : String(part)));
+    if (issue.code === 'unrecognized_keys')
+      return issue.keys.map((key) => ({ path: [...path, key], message: UNKNOWN }));
+    return [{ path, message: issue.message.endsWith('.') ? issue.message : `${issue.message}. Change that value.` }];
+  });
+  const [{ path, message }] = issues as [Issue];
+  const place = path.join('.');
+  const fault = message === UNKNOWN ? `unknown key "${place}". ${REMEDY}` : `${place && `${place}: `}${message}`;
+  throw new InputError(`${source}: ${fault}`, { issues });
 }
 
 /** Names the first key or choice in a value that the schema does not know, and that a later release may have added. */

@@ -22,7 +22,7 @@ const DYNAMIC_CONFIG = {
   'history.cacheMaxSize': 1000,
   // The default holds up each deletion for up to a minute. We delete only what its batch knows to have ended.
   'history.transferProcessorEnsureCloseBeforeDelete': false,
-  // The development server reads its search attributes from the database at every use. We add none.
+  // The development server reads its search attributes from the database at every use. Ours are added once.
   'system.forceSearchAttributesCacheRefreshOnRead': false,
   // One machine needs no partitions, and each costs pollers and writes.
   'matching.numTaskqueueReadPartitions': 1,

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { fieldError, InputError } from '../../core/errors.js';
 import type { Arm } from '../../core/settings/arms.js';
 import { modelsOf, withModels } from '../../core/settings/models.js';
 import { mergeSettings, type RunRequest, type RunSpec } from '../../core/settings/settings.js';
@@ -53,6 +53,7 @@ export function forArm<T>(name: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`The arm "${name}": ${error.message}`) : error;
+    if (!(error instanceof InputError)) throw error;
+    throw fieldError(['arms', name], `The arm "${name}": ${error.message}`, error.code);
   }
 }

@@ -111,6 +111,7 @@ class Batch {
     }
     this.publisher = new Publisher(
       () => ({ header: this.snapshot(), saved: { spec: this.spec, guidance: this.guidance } }),
+      status,
       input.events,
     );
   }
@@ -200,7 +201,8 @@ class Batch {
     }
   }
 
-  private start({ key, own, again }: RowOrder, bytes: number): void {
+  private start(order: RowOrder, bytes: number): void {
+    const { key, own, again } = order;
     const { header, leases } = this;
     const row = {
       leased: leases.capped,
@@ -218,7 +220,7 @@ class Batch {
     if (again) uncountRow(header, again, again.progress.account.usage);
     this.queue.take();
     this.publisher.changed();
-    this.window.start(key, { spec: { ...withoutBudget(this.spec), ...own }, row, carried }, bytes);
+    this.window.start(order, { spec: { ...withoutBudget(this.spec), ...own }, row, carried }, bytes);
   }
 
   private finishAt(): number | undefined {

@@ -2,8 +2,9 @@ import { CancellationScope, condition, setCurrentDetails, upsertMemo } from '@te
 import { uiDetails } from '../../core/display/temporal-ui.js';
 import type { BatchCheckpoint, BatchHeader } from '../../core/job/batch.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
-import { newEvent, type RunEvent } from '../../core/job/record.js';
+import { newEvent, type RunEvent, type Status } from '../../core/job/record.js';
 import { local } from '../activities.js';
+import { updateSearchAttributes } from '../search-attributes.js';
 
 /** Counts are published no more often than this, since rows may end many times a second. Events go out at once. */
 const QUIET_MS = 1000;
@@ -18,6 +19,8 @@ export class Publisher {
 
   constructor(
     private readonly snapshot: () => Required<Omit<BatchCheckpoint, 'events'>>,
+    /** The status that was published last. */
+    private status: Status,
     private readonly events: RunEvent[] = [],
   ) {
     this.loop = CancellationScope.nonCancellable(() => this.run());
@@ -52,8 +55,11 @@ export class Publisher {
   private async publish(withSettings: boolean): Promise<BatchHeader> {
     this.isStale = false;
     const { header, saved } = this.snapshot();
-    await local.saveCheckpoint({ header, events: this.events.splice(0), ...(withSettings && { saved }) });
+    const checkpoint = { header, events: this.events.splice(0), ...(withSettings && { saved }) };
+    await local.saveCheckpoint(checkpoint, undefined, undefined, undefined, header.status !== this.status);
+    this.status = header.status;
     upsertMemo({ [HEADER_MEMO]: header });
+    updateSearchAttributes(header, saved.spec);
     const { total, succeeded, failed, cutShort } = header.rows;
     setCurrentDetails(
       uiDetails(header, [

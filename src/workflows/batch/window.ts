@@ -6,14 +6,17 @@ import {
   startChild,
 } from '@temporalio/workflow';
 import { uiSummary } from '../../core/display/temporal-ui.js';
-import { type BatchHeader, MOST_LIVE_ROWS, type RowKey } from '../../core/job/batch.js';
+import { type BatchHeader, MOST_LIVE_ROWS, type RowIdentity, type RowKey } from '../../core/job/batch.js';
 import type { CarriedBatch } from '../../core/job/carried-batch.js';
 import { HEADER_MEMO, type RowOutcome, type RowTerms, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
 import { rowRunId } from '../../core/job/ids.js';
 import { rowPriority } from '../../core/job/priority.js';
 import { newRunHeader } from '../../core/job/record.js';
+import { searchAttributesOf } from '../../core/job/search-attributes.js';
+import { rowOf } from '../../core/job/sections.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
 import { Outbox } from '../outbox.js';
+import { hasSearchAttributes } from '../search-attributes.js';
 import { reportEnd } from '../signals.js';
 import type { ActiveRow, RowWorkflow } from './active-row.js';
 import { RowSignals } from './row-signals.js';
@@ -73,21 +76,25 @@ export class RowWindow {
     return fitsWave && !this.byId.has(rowRunId(this.header.id, key)) && !this.sweeper.closing.has(key);
   }
 
-  start(key: RowKey, input: RunInput & { row: RowTerms }, bytes: number): void {
+  start({ key, id: rowId }: RowIdentity, input: RunInput & { row: RowTerms }, bytes: number): void {
     const id = rowRunId(this.header.id, key);
-    const { taskQueue, steerings } = this.header;
+    const { taskQueue, steerings, tags } = this.header;
     const { spec, carried } = input;
     const header = { ...(carried?.header ?? newRunHeader(spec, { id, taskQueue, fingerprint: {} })), steerings };
     // A report costs a row a workflow task, so most are asked for one only if they outlive this execution.
     const reportsEnd = this.size >= MOST_LIVE_ROWS;
     const usageBefore = carried?.progress.account.usage;
     const row = { ...input.row, reportsEnd, usageBefore };
+    const place = { batch: this.header.id, row: rowId ?? String(rowOf(key)) };
     // A cancelled batch stops its rows by signal, so that each keeps its best draft.
     const child = CancellationScope.nonCancellable(() =>
       startChild<RowWorkflow>(RUN_WORKFLOW, {
         workflowId: id,
         args: [carried ? { spec, row, carried: { ...carried, header } } : { spec, row, header }],
         memo: { [HEADER_MEMO]: header },
+        typedSearchAttributes: hasSearchAttributes()
+          ? searchAttributesOf({ status: 'running', strategy: spec.strategy, tags }, spec, place)
+          : undefined,
         staticSummary: uiSummary(`${this.header.bySection ? 'section' : 'row'} ${key}`, header.title),
         parentClosePolicy: this.isLegacy ? 'TERMINATE' : 'ABANDON',
         priority: rowPriority(this.header),

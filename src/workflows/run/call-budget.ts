@@ -9,9 +9,9 @@ import { isFinished } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
 import { settingOf } from '../../core/settings/settings.js';
 import { allowance, capsLowered, rowHolds, rowNeeds } from '../signals.js';
-import { signalBatch } from './batch-link.js';
 import { Halt } from './endings.js';
 import type { Journal } from './journal.js';
+import { signalParent } from './parent-link.js';
 import { type RunState, sizingOf } from './state.js';
 
 /** The next call may well go further past its reserve than any so far. */
@@ -117,7 +117,7 @@ export class CallBudget {
     const { ledger, header } = this.run;
     this.lease = lease;
     row.allowance = ledger.committedWith(NOTHING);
-    return signalBatch(rowNeeds, header.id, need, row.allowance, row.version, lease === 'ahead');
+    return signalParent(rowNeeds, header.id, need, row.allowance, row.version, lease === 'ahead');
   }
 
   /** No further call is admitted until the batch grants an allowance under its new caps. */
@@ -130,7 +130,7 @@ export class CallBudget {
       this.lease = 'held';
       this.changes++;
       CancellationScope.nonCancellable(() =>
-        signalBatch(rowHolds, header.id, ledger.committedWith(NOTHING), version),
+        signalParent(rowHolds, header.id, ledger.committedWith(NOTHING), version),
       ).catch(() => {});
     }
     this.journal.event('extend', "the batch's budget is lowered");

@@ -4,10 +4,11 @@ import { uiDetails, uiPasses } from '../../core/display/temporal-ui.js';
 import { type Abridged, abridge, DRAFT } from '../../core/job/abridged.js';
 import { callActivityId } from '../../core/job/calls.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
-import { type Checkpoint, newEvent, type PassRecord, type RunEvent } from '../../core/job/record.js';
+import { type Checkpoint, newEvent, type PassRecord, type RunEvent, type Status } from '../../core/job/record.js';
 import { type Warning, withWarning } from '../../core/job/warnings.js';
 import { MAX_PAYLOAD_BYTES, payloadBytes } from '../../core/limits.js';
 import { local } from '../activities.js';
+import { updateSearchAttributes } from '../search-attributes.js';
 import type { RunState } from './state.js';
 
 /** Enough to act on; the pass's record has them all. */
@@ -21,6 +22,8 @@ export class Journal {
   private readonly sources = new Map<string, string>();
   private saving: Promise<unknown> = Promise.resolve();
   private pendingSaves = 0;
+  /** That of the latest checkpoint. */
+  private status: Status = 'running';
 
   constructor(
     private readonly run: RunState,
@@ -82,6 +85,8 @@ export class Journal {
     if (payloadBytes(checkpoint) > MAX_PAYLOAD_BYTES) this.leaveOutDetail(checkpoint);
     const resumable = checkpoint.saved ? undefined : this.progressNow();
     const forHistory = this.abridged(checkpoint);
+    const isNews = !this.run.row && header.status !== this.status;
+    this.status = header.status;
     this.pass = undefined;
     this.pendingSaves++;
     const previous = this.saving;
@@ -92,6 +97,7 @@ export class Journal {
         checkpoint.header.sequence === 1 ? spec : undefined,
         resumable,
         forHistory,
+        isNews,
       );
       // Each memo costs the server a write to its index, and a row's passes can be read in the run store.
       if (
@@ -101,6 +107,7 @@ export class Journal {
         checkpoint.events.length > 0
       )
         upsertMemo({ [HEADER_MEMO]: checkpoint.header });
+      updateSearchAttributes(checkpoint.header, spec);
       setCurrentDetails(uiDetails(checkpoint.header, uiPasses(checkpoint.header)));
       this.pendingSaves--;
       return checkpoint;

@@ -1,12 +1,12 @@
-import { ActivityFailure, ApplicationFailure, condition } from '@temporalio/workflow';
+import { ActivityFailure, ApplicationFailure, condition, defineSignal } from '@temporalio/workflow';
 import { OBSTACLE, type Obstacle, type Park } from '../../core/job/calls.js';
 import { namedModels } from '../../core/settings/models.js';
 import { local } from '../activities.js';
 import { Outbox } from '../outbox.js';
 import { rowParked, rowResumed } from '../signals.js';
-import { signalBatch } from './batch-link.js';
 import { RunFailure } from './endings.js';
 import type { Journal } from './journal.js';
+import { signalParent } from './parent-link.js';
 import type { RunState } from './state.js';
 
 export function obstacleIn(error: unknown): Obstacle | null {
@@ -56,7 +56,7 @@ export class Parking {
    * since, the cause may be fixed already, and this returns at once.
    */
   async park(park: Park, releasesBefore: number): Promise<void> {
-    const { suspension, header, ledger, row, legacy } = this.run;
+    const { suspension, header, ledger, row, legacy, parkSignal } = this.run;
     const released = (): boolean => suspension.releases !== releasesBefore;
     // One row's odd text must not hold up a whole batch, which parks only if such failures keep coming.
     if (row && (park.cause === 'replies' || park.cause === 'context')) throw new RunFailure(park.message, park);
@@ -70,15 +70,17 @@ export class Parking {
     header.parked = park;
     this.journal.event('park', park.message);
     await this.journal.checkpoint();
-    const report = (): Promise<void> => signalBatch(rowParked, header.id, park);
+    const report = (): Promise<void> => signalParent(rowParked, header.id, park);
     if (row) await (legacy ? report() : this.reports.send(report));
+    // A parent that has ended needs no telling.
+    if (parkSignal) await signalParent(defineSignal<[Park]>(parkSignal), park).catch(() => {});
     const probes = !row && (legacy || suspension.isWorthProbing(park));
     if (!released() && (await suspension.untilProbeIsDue(probes ? this.run.worker.probeAfterMs : undefined))) {
       this.release('probe');
     }
     // Only a batch that sets `version` listens for this. Another call may have parked the row again by now.
     if (row?.version !== undefined && !legacy && !this.run.halt && !this.run.header.parked)
-      await this.reports.send(() => signalBatch(rowResumed, header.id));
+      await this.reports.send(() => signalParent(rowResumed, header.id));
   }
 
   release(by: 'resume' | 'probe', detail?: string): void {

@@ -34,7 +34,6 @@ import { FORMAT_1 } from '../format-1/index.js';
 import { reportEnd, rowEnded } from '../signals.js';
 import { Approval } from './approval.js';
 import { Asker } from './asker.js';
-import { signalBatch } from './batch-link.js';
 import { CallBudget } from './call-budget.js';
 import { Caller } from './caller.js';
 import { contextOf } from './context.js';
@@ -44,6 +43,7 @@ import { Fallbacks } from './fallbacks.js';
 import { checkInput } from './input.js';
 import { Journal } from './journal.js';
 import { withOutcomeWarnings } from './outcome.js';
+import { signalParent } from './parent-link.js';
 import { Parking } from './parking.js';
 import { recordStep } from './passes.js';
 import { SavedAnswers } from './saved-answers.js';
@@ -250,7 +250,7 @@ class Run {
     };
     // The signal fails only if the batch has been terminated, and the row's record is whole without it.
     if (row.reportsEnd)
-      await CancellationScope.nonCancellable(() => signalBatch(rowEnded, header.id, outcome)).catch(() => {});
+      await CancellationScope.nonCancellable(() => signalParent(rowEnded, header.id, outcome)).catch(() => {});
     return outcome;
   }
 
@@ -265,11 +265,12 @@ class Run {
     const { state } = this;
     await CancellationScope.nonCancellable(() => condition(() => !this.journal.isSaving));
     if (state.halt) return this.conclude(state.halt);
-    const { spec, header, row } = state;
+    const { spec, header, row, parkSignal } = state;
     const progress = { ...state.progress, elapsedMs: state.clock.elapsedMs };
     return makeContinueAsNewFunc<RunWorkflow>({ memo: { [HEADER_MEMO]: header } })({
       spec,
       row,
+      parkSignal,
       carried: { header, progress },
     });
   }

@@ -21,6 +21,7 @@ export interface RunState {
   readonly header: RunHeader;
   readonly progress: Progress;
   readonly row?: RowTerms;
+  readonly parkSignal?: string;
   readonly ledger: Ledger;
   readonly suspension: Suspension;
   readonly clock: Clock;
@@ -32,7 +33,7 @@ export interface RunState {
 }
 
 export function initialState(
-  { spec, header, carried, row }: RunInput,
+  { spec, header, carried, row, parkSignal }: RunInput,
   registry: Registry,
   legacy: Conventions | undefined,
 ): RunState {
@@ -60,6 +61,7 @@ export function initialState(
       : (header ?? newRunHeader(spec, { id, taskQueue, fingerprint: {} })),
     progress,
     row,
+    parkSignal,
     ledger: new Ledger(progress.account),
     suspension,
     clock: new Clock(progress.elapsedMs),

@@ -9,10 +9,10 @@ import {
 const RETRY_MS = 5000;
 
 /**
- * Signals the batch of which this run is a row, in whichever execution it is. One that has had Temporal's 10,000
+ * Signals the run's parent, in whichever execution it is. A batch that has had Temporal's 10,000
  * signals is about to continue as new, so the signal is sent again.
  */
-export async function signalBatch<Args extends unknown[]>(
+export async function signalParent<Args extends unknown[]>(
   signal: SignalDefinition<Args>,
   ...args: Args
 ): Promise<void> {
