@@ -15,8 +15,9 @@ import { type Attempt, attemptCall } from '../providers/attempt.js';
 import type { Endpoints } from '../providers/endpoints.js';
 import type { CallRecorder } from './call-recorder.js';
 import { beating, obstacleFailure } from './heartbeat.js';
-import { countCall, countTokens } from './metrics.js';
+import { countCall } from './metrics.js';
 import { SendGuard } from './send-guard.js';
+import type { Traces } from './traces/traces.js';
 
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 60_000;
@@ -29,6 +30,7 @@ interface CallServices {
   /** Once it aborts, no further call is sent. */
   draining: AbortSignal;
   recorder?: CallRecorder;
+  traces?: Traces;
 }
 
 /** Makes one call, and reports it to Temporal as a result, a retry after a delay, or an obstacle. */
@@ -47,13 +49,14 @@ export function callModel(
 async function call(
   request: CallRequest,
   cache: CacheHint | undefined,
-  { endpoints, draining, recorder }: CallServices,
+  { endpoints, draining, recorder, traces }: CallServices,
   context: Context,
   guard: SendGuard,
 ): Promise<CallResult> {
   const endpoint = await Promise.race([endpoints.of(request.model), context.cancelled.catch(() => null)]);
   if (!endpoint) throw notSentFailure(guard);
   const id = context.info.workflowExecution?.workflowId ?? '';
+  let sentAt: number | undefined;
   const attempt = await attemptCall(request, endpoint, {
     redact: endpoints.redact,
     cache,
@@ -62,18 +65,23 @@ async function call(
     async maySend() {
       if (!(await guard.maySend())) return false;
       recordSending(recorder, id, request, guard);
+      sentAt ??= Date.now();
       return true;
     },
     abort: context.cancellationSignal,
     defaultWaitMs: jittered(FIRST_WAIT_MS * 2 ** (context.info.attempt - 1)),
   });
-  if (attempt.kind === 'answered') recorder?.answered(id, { request, result: attempt.result });
-  else if (attempt.kind !== 'outage' || !attempt.billable) recorder?.unbilled(id, request);
-  countCall(context, endpoint.provider.name, attempt.kind);
+  const result = attempt.kind === 'answered' ? attempt.result : undefined;
+  if (result) {
+    result.at = new Date().toISOString();
+    recorder?.answered(id, { request, result });
+  } else if (attempt.kind !== 'outage' || !attempt.billable) recorder?.unbilled(id, request);
+  const ended = { provider: endpoint.provider, request, outcome: attempt.kind, result };
+  countCall(context, ended);
+  if (sentAt !== undefined) traces?.callEnded(context.info.workflowExecution, ended, sentAt);
 
   switch (attempt.kind) {
     case 'answered':
-      countTokens(context, endpoint.provider.name, attempt.result);
       // An execution of release 1.0 has other ids, and may be on a worker that reads only a whole result.
       return context.info.activityId === callActivityId(request.number)
         ? abridgedResult(attempt.result)

@@ -17,7 +17,8 @@ export class CallRecorder {
     this.store.assertRoom();
     this.flush(id);
     const { number, pass, step, model } = request;
-    this.store.saveSent(id, { number, pass, step, model, reserve: reserveFor(SIZING, request) });
+    const at = new Date().toISOString();
+    this.store.saveSent(id, { number, pass, step, model, reserve: reserveFor(SIZING, request), at });
   }
 
   unbilled(id: string, { number }: Pick<CallRequest, 'number'>): void {

@@ -29,6 +29,7 @@ import { dropPages, readPage } from './pages.js';
 import { prepareRun } from './prepare-run.js';
 import { rowActivities } from './rows.js';
 import { SharedEndpoints } from './shared-endpoints.js';
+import { Traces } from './traces/traces.js';
 
 export interface ActivityOptions {
   /** A config file's path, or its content. Default: AUTOREASON_CONFIG, or ./autoreason.yaml if it exists. */
@@ -95,6 +96,7 @@ export function openActivities(
   const { endpoints, leave } = (serving.endpoints ?? new SharedEndpoints()).join(providers, { env, log });
   const notifier = new Notifier(config, { env, home, log });
   const store = home === undefined ? undefined : new RunStore(home);
+  const traces = new Traces(env, providers, log);
   const recorder = store && new CallRecorder(store);
   const ends = store && serving.isClosedAtShutdown ? new EndWatcher(store) : undefined;
   const checkers = checkersOf(config, { ...options, env, commands: serving.commands }, endpoints.redact.reply);
@@ -118,7 +120,7 @@ export function openActivities(
       assertKnownCall(request);
       // Its run tells the collector of it, and `deliverAnswers` completes it.
       if (request.serviceTier === 'batch') throw new CompleteAsyncError();
-      return callModel(request, cache, { endpoints, draining, recorder });
+      return callModel(request, cache, { endpoints, draining, recorder, traces });
     },
     async checkDraft(request) {
       assertKnownChecks(request);
@@ -160,19 +162,20 @@ export function openActivities(
       );
       if (isFinished(status)) void ends?.watch(Context.current().client, id);
       if (isNews) await notifier.post(checkpoint);
+      traces.checkpointSaved(checkpoint.header);
       return abridged ?? checkpoint;
     },
     sendNotice: (target, notice) => notifier.send(target, notice),
     recordValue: async (value) => value,
     readPage,
     dropPages,
-    ...batchTierActivities({ endpoints, draining, recorder, log }),
+    ...batchTierActivities({ endpoints, draining, recorder, traces, log }),
     ...rowActivities,
   };
   const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
   if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);
   const close = async (): Promise<void> => {
-    await Promise.all([ends?.close(), leave()]);
+    await Promise.all([ends?.close(), traces.close(), leave()]);
   };
   return { activities: { ...Object.fromEntries(tools), ...activities }, close };
 }

@@ -1,4 +1,5 @@
 import type { Forecast } from '../core/budget/forecast.js';
+import type { SpendReport } from '../core/budget/spend.js';
 import type { Header } from '../core/job/batch.js';
 import { assertSameRequest, checkedId, fingerprintOf, idTaken } from '../core/job/ids.js';
 import type { RunHeader, RunResult } from '../core/job/record.js';
@@ -15,6 +16,7 @@ import type { TypedRunHandle } from './handles/typed-run-handle.js';
 import type { Comparison, ComparisonOptions } from './read/comparison.js';
 import type { JobFilter } from './read/job-filter.js';
 import { listed } from './read/listed.js';
+import type { SpendOptions } from './read/spend-report.js';
 import { Session } from './session.js';
 import type { ClientOptions } from './setup.js';
 import type { BatchRequest } from './start/batch-plan.js';
@@ -188,6 +190,11 @@ export class Autoreason {
     const matches = isFiltered ? (await import('./read/job-filter.js')).matcherOf(filter) : () => true;
     const headers = await Promise.all((await this.session.jobs.list()).map((header) => listed(this.session, header)));
     return headers.filter(matches);
+  }
+
+  /** What the model calls have cost, by model, tag, day or job. It needs no worker and no key. */
+  async spend(options: SpendOptions = {}): Promise<SpendReport> {
+    return (await import('./read/spend-report.js')).spendReport(this.session, options);
   }
 
   /** Deletes finished jobs for good, from the store and from Temporal. Gives their ids. */

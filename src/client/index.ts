@@ -1,5 +1,6 @@
 export type { ConfigFile } from '../config/config.js';
 export type { Forecast } from '../core/budget/forecast.js';
+export type { SpendGroup, SpendReport, SpendTotal } from '../core/budget/spend.js';
 export type { Usage } from '../core/budget/usage.js';
 export type { CheckFailure } from '../core/checks/schema.js';
 export type { Verification } from '../core/checks/verification.js';
@@ -38,7 +39,8 @@ export type { TypedRunHandle } from './handles/typed-run-handle.js';
 export type { Comparison, ComparisonOptions } from './read/comparison.js';
 export type { JobFilter } from './read/job-filter.js';
 export type { PilotForecast } from './read/pilot-forecast.js';
-export type { JobUpdate, WatchOptions } from './read/watch.js';
+export type { SpendOptions } from './read/spend-report.js';
+export type { JobUpdate, JobUpdate, WatchOptions } from './read/watch.js';
 export { Reasoner, type ReasonerOptions } from './reasoner.js';
 export type { AcceptOptions, AcceptUnflaggedOptions, DecisionOptions, SendBackOptions } from './review/options.js';
 export type { ClientOptions } from './setup.js';

@@ -4,6 +4,8 @@ import type { Header } from '../core/job/batch.js';
 import { FORMAT } from '../core/job/record.js';
 import { createJsonFile, readJsonFile, writeJsonFile } from '../files/json-file.js';
 
+export const HEADER_FILE = 'job.json';
+
 /** It has `log.jsonl`. The records in it are still of `FORMAT`, whose next number must be higher than this. */
 const STORE_FORMAT = 2;
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { CallResult } from '../core/job/calls.js';
 import type { CallRecord } from '../core/job/record.js';
 import { readJsonFile } from '../files/json-file.js';
-import { type Entry, logPath } from './log/entries.js';
+import { type CallLabel, type Entry, logPath } from './log/entries.js';
 import { linesAfter } from './log/lines.js';
 import { readLog } from './log/reader.js';
 import { namesIn } from './names.js';
@@ -38,6 +38,16 @@ export function readCalls(folder: string): Map<number, CallRecord> {
     ...log.numbers('call').flatMap((number) => log.value<CallRecord>('call', number) ?? []),
   ];
   return new Map(calls.map((call) => [call.request.number, call]));
+}
+
+/** The same calls, without unpacking their texts. */
+export function readCallLabels(folder: string): Map<number, CallLabel> {
+  const plain = linesAfter<CallRecord>(join(folder, PLAIN_CALLS), 0).lines.map(labelOf);
+  return new Map([...plain, ...readLog(folder).callLabels()].map((label) => [label.number, label]));
+}
+
+export function labelOf({ request: { number, model }, result: { usage, cost, at } }: CallRecord): CallLabel {
+  return { number, model, usage, cost, at };
 }
 
 export interface CallUse extends Pick<CallResult, 'usage' | 'cost'> {

@@ -72,7 +72,7 @@ export function callsOf(store: RunStore, id: string, checkpoints: Checkpoint[]):
   const missingCalls = [...new Set([...sent.keys(), ...listed])]
     .filter((number) => !logged.has(number))
     .map((number): MissingCall => {
-      const { reserve, ...known } = sent.get(number) ?? { number, reserve: null };
+      const { reserve, at, ...known } = sent.get(number) ?? { number, reserve: null, at: null };
       return { ...known, why: listed.has(number) ? 'not-stored' : 'unanswered' };
     });
   return {

@@ -10,8 +10,8 @@ import type { RunSpec } from '../core/settings/settings.js';
 import { isDiskLow, lowDiskMessage } from '../files/disk.js';
 import { readJsonFile, writeJsonFile } from '../files/json-file.js';
 import { createDecision, decisionFiles, decisionPath } from './decisions.js';
-import { createHeader, readHeader, writeHeader } from './header-file.js';
-import { hasSpec, readCalls, readCheckpoint, readSpec, storedSequences } from './job-values.js';
+import { createHeader, HEADER_FILE, readHeader, writeHeader } from './header-file.js';
+import { hasSpec, labelOf, readCalls, readCheckpoint, readSpec, storedSequences } from './job-values.js';
 import type { SentCall, UnbilledCall } from './log/entries.js';
 import { readLog } from './log/reader.js';
 import { appendSent, appendValue, closeLog, syncLog } from './log/writer.js';
@@ -19,7 +19,6 @@ import { fileName, namesIn } from './names.js';
 
 export type AnyCheckpoint = Checkpoint | BatchCheckpoint;
 
-const HEADER = 'job.json';
 const ENDING = 'ending.json';
 const RELAUNCH = 'relaunch.json';
 
@@ -95,7 +94,7 @@ export class RunStore {
   confirmEnd({ id, sequence }: Header): void {
     if (this.unconfirmedEnd(id)?.sequence !== sequence) return;
     try {
-      renameSync(this.endingOf(id), join(this.folderOf(id), HEADER));
+      renameSync(this.endingOf(id), join(this.folderOf(id), HEADER_FILE));
     } catch (error) {
       // Another process has confirmed it.
       if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
@@ -120,11 +119,11 @@ export class RunStore {
   /** Records a job that has just been started, unless a worker has been quicker. */
   async open(header: Header, spec: object): Promise<void> {
     await this.saveSpec(header.id, spec);
-    await createHeader(join(this.folderOf(header.id), HEADER), header);
+    await createHeader(join(this.folderOf(header.id), HEADER_FILE), header);
   }
 
   saveHeader(header: Header): Promise<void> {
-    return writeHeader(join(this.folderOf(header.id), HEADER), header);
+    return writeHeader(join(this.folderOf(header.id), HEADER_FILE), header);
   }
 
   /** Never overwrites the first spec: it is the job's input, whatever steering has changed since. */
@@ -145,7 +144,7 @@ export class RunStore {
   }
 
   header(id: string): Header | null {
-    return readHeader(join(this.folderOf(id), HEADER));
+    return readHeader(join(this.folderOf(id), HEADER_FILE));
   }
 
   /** Of every job but the rows of batches. `onDamaged` gets the error of each that cannot be read. */
@@ -153,7 +152,7 @@ export class RunStore {
     const folder = join(this.home, 'jobs');
     return namesIn(folder).flatMap((name) => {
       try {
-        return readHeader(join(folder, name, HEADER)) ?? [];
+        return readHeader(join(folder, name, HEADER_FILE)) ?? [];
       } catch (error) {
         onDamaged(error);
         return [];
@@ -190,8 +189,7 @@ export class RunStore {
   }
 
   saveCall(id: string, call: CallRecord): void {
-    const { usage, cost } = call.result;
-    appendValue(this.folderOf(id), { kind: 'call', number: call.request.number, usage, cost }, call);
+    appendValue(this.folderOf(id), { kind: 'call', ...labelOf(call) }, call);
   }
 
   /** Throws if the disk is too full to be sure of holding an answer. */

@@ -19,7 +19,7 @@ export const TASK = 'Write a notice in exactly 2 sections. Use only these facts:
 
 /** The machine's environment without anything that would point a test at a real provider, cluster or config. */
 export function cleanEnv() {
-  const isOurs = (name) => /^(OPENAI|OPENROUTER|ANTHROPIC|GEMINI|TEMPORAL|AUTOREASON)_/.test(name);
+  const isOurs = (name) => /^(OPENAI|OPENROUTER|ANTHROPIC|GEMINI|TEMPORAL|AUTOREASON|OTEL)_/.test(name);
   const isTooling = (name) => /^AUTOREASON_(CACHE|\w+_BIN)$/.test(name);
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs(name) || isTooling(name)));
 }

@@ -4,7 +4,8 @@ import { lostInBatch, unanswered } from '../../providers/batch/batch-model.js';
 import { BatchApiError, isMissing } from '../../providers/batch/http.js';
 import { setbackOf } from '../../providers/batch/setback.js';
 import { addressOf } from '../../providers/explain.js';
-import { countCall, countTokens } from '../metrics.js';
+import type { EndedCall } from '../ended-call.js';
+import { countCall } from '../metrics.js';
 import { askAgain, type Step, setbackIn } from './step.js';
 import { endCall, forEachWaiting } from './waiting-calls.js';
 
@@ -27,7 +28,7 @@ export async function deliverAnswers(
   id: string,
   wasWithdrawn: boolean,
 ): Promise<void> {
-  const { context, model, recorder } = step;
+  const { context, model, recorder, traces } = step;
   const { answered } = await model.api.status(id);
   const results = await resultsOf(step, id);
   const isIncomplete = [...results.values()].filter(({ succeeded }) => succeeded).length < answered;
@@ -40,10 +41,13 @@ export async function deliverAnswers(
     const ms = Math.max(0, Math.round(Date.now() - scheduledAt));
     const end = response ? model.read(response, request, ms) : { obstacle: withoutResponse };
     if ('result' in end) {
+      end.result.at = new Date().toISOString();
       recorder?.answered(address.workflowId, { request, result: end.result });
-      countTokens(context, model.provider.name, end.result);
     } else if (end.obstacle.action !== 'lost') recorder?.unbilled(address.workflowId, request);
-    countCall(context, model.provider.name, 'result' in end ? 'answered' : 'obstacle');
+    const result = 'result' in end ? end.result : undefined;
+    const ended: EndedCall = { provider: model.provider, request, outcome: result ? 'answered' : 'obstacle', result };
+    countCall(context, ended);
+    traces?.callEnded(address, ended, scheduledAt);
     await endCall(context.client, address, end);
   });
 }

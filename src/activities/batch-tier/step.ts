@@ -6,6 +6,7 @@ import { setbackOf } from '../../providers/batch/setback.js';
 import type { Endpoints } from '../../providers/endpoints.js';
 import { addressOf } from '../../providers/explain.js';
 import type { CallRecorder } from '../call-recorder.js';
+import type { Traces } from '../traces/traces.js';
 
 const URGENT_POLL_MS = 2000;
 
@@ -14,6 +15,7 @@ export interface BatchServices {
   /** Once it aborts, no further batch is sent. */
   draining: AbortSignal;
   recorder?: CallRecorder;
+  traces?: Traces;
   log?: (line: string) => void;
 }
 

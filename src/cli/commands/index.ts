@@ -18,6 +18,7 @@ import { review } from './review.js';
 import { run } from './run.js';
 import { server, ui } from './server.js';
 import { show } from './show.js';
+import { spend } from './spend.js';
 import { extend, guide, pause, resume, stop } from './steer.js';
 import { watch } from './watch.js';
 import { worker } from './worker.js';
@@ -50,6 +51,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   watch,
   report,
   exportJob,
+  spend,
 
   worker,
   ui,

@@ -1,6 +1,7 @@
 import { messageOf, SetupError } from '../../core/errors.js';
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { SHARED_QUEUE } from '../../core/job/contract.js';
+import type { CallLabel } from '../../store/log/entries.js';
 import type { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import type { LazyConnection } from './connection.js';
@@ -70,6 +71,11 @@ export class ClusterHosting implements Hosting {
     const header = await withPages(this.connection, this.store, known);
     await this.syncRows(new RowStates(this.store, header), new Manifest(this.store, header.id).keys());
     return header;
+  }
+
+  async syncCalls(since: number): Promise<Map<string, CallLabel[]>> {
+    const [{ client }, { syncCalls }] = await Promise.all([this.connection.open(), import('./sync-calls.js')]);
+    return syncCalls(client, this.store, since);
   }
 
   uiAddress(): Promise<string | undefined> {

@@ -1,6 +1,7 @@
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { isDiskFull } from '../../files/disk.js';
 import { addressesOf, EMBEDDED_NAMESPACE, runningServer } from '../../local/server/record.js';
+import type { CallLabel } from '../../store/log/entries.js';
 import type { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import { type LazyConnection, workflowsPage } from './connection.js';
@@ -54,6 +55,10 @@ export class EmbeddedHosting implements Hosting {
   async syncBatch(header: BatchHeader): Promise<BatchHeader> {
     await this.settleEnds(this.store.rowsWithUnconfirmedEnd(header.id));
     return header;
+  }
+
+  async syncCalls(): Promise<Map<string, CallLabel[]>> {
+    return new Map();
   }
 
   async uiAddress(): Promise<string | undefined> {

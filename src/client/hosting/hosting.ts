@@ -1,4 +1,5 @@
 import type { BatchHeader, Header } from '../../core/job/batch.js';
+import type { CallLabel } from '../../store/log/entries.js';
 import type { RowStates } from '../../store/row-states.js';
 
 /** All that a client does differently on the embedded server and on a cluster. */
@@ -21,6 +22,11 @@ export interface Hosting {
   syncRows(states: RowStates, keys: number[]): Promise<void>;
   /** Makes sure that the store has every row of the batch that has ended. Gives the header to read them with. */
   syncBatch(header: BatchHeader): Promise<BatchHeader>;
+  /**
+   * Makes sure that the store has every run that may have made a call since this time, in milliseconds since 1970.
+   * Gives, by run id, the answered calls that the store still lacks.
+   */
+  syncCalls(since: number): Promise<Map<string, CallLabel[]>>;
   /** The Temporal UI's list of workflows, if its address is known. It starts no server. */
   uiAddress(): Promise<string | undefined>;
   /** Whether this client appends to the batch's output as rows end. Two writers of one file would interleave. */

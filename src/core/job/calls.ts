@@ -80,6 +80,8 @@ export interface CallResult {
   obstacle?: Obstacle;
   warnings?: Warning[];
   ms: number;
+  /** When the worker got the answer, in ISO 8601. Absent in a call that release 1.0 made. */
+  at?: string;
 }
 
 /** Causes that a person can fix. */

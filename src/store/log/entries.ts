@@ -8,6 +8,8 @@ import type { Packed } from './packing.js';
 export interface SentCall extends Pick<CallRequest, 'number' | 'pass' | 'step' | 'model'> {
   /** The most that it can use. */
   reserve: Amount;
+  /** When it was sent, in ISO 8601. */
+  at?: string;
 }
 
 /** Takes back the call's `SentCall`: the request was refused, or never left. */
@@ -17,9 +19,12 @@ export interface UnbilledCall {
 }
 
 /** What a line says of its value without being unpacked. A checkpoint's number is its sequence, and a spec's is 0. */
-export type Label =
-  | { kind: 'spec' | 'checkpoint'; number: number }
-  | ({ kind: 'call'; number: number } & Pick<CallResult, 'usage' | 'cost'>);
+export type Label = { kind: 'spec' | 'checkpoint'; number: number } | ({ kind: 'call' } & CallLabel);
+
+export interface CallLabel extends Pick<CallResult, 'usage' | 'cost' | 'at'> {
+  number: number;
+  model?: string;
+}
 
 export type PackedEntry = Label & Packed;
 

@@ -1,5 +1,13 @@
 import { LastRead } from '../../files/last-read.js';
-import { type Entry, isPacked, type Label, logPath, type PackedEntry, type SentCall } from './entries.js';
+import {
+  type CallLabel,
+  type Entry,
+  isPacked,
+  type Label,
+  logPath,
+  type PackedEntry,
+  type SentCall,
+} from './entries.js';
 import { linesAfter } from './lines.js';
 import { type Body, bodyOf, unpack } from './packing.js';
 
@@ -34,6 +42,11 @@ export class Log {
       if (value) return value;
     }
     return null;
+  }
+
+  /** What the line of each answered call says without being unpacked. */
+  callLabels(): CallLabel[] {
+    return this.entries.filter((entry) => entry.kind === 'call');
   }
 
   /** By number, the calls that a provider may have billed. */

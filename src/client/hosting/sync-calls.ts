@@ -1,0 +1,49 @@
+import type { Client } from '@temporalio/client';
+import { BATCH_WORKFLOW, type Header } from '../../core/job/batch.js';
+import { HEADER_MEMO, RUN_WORKFLOW } from '../../core/job/contract.js';
+import { isFinished } from '../../core/job/record.js';
+import { labelOf } from '../../store/job-values.js';
+import type { CallLabel } from '../../store/log/entries.js';
+import type { RunStore } from '../../store/store.js';
+import { inParallel } from '../../temporal/in-parallel.js';
+import { latestExecution } from './executions.js';
+import { historyOf } from './job-history.js';
+import { fillStore } from './sync.js';
+
+/**
+ * Stores the record of every job and row that has been open since this time. Gives, by run id, the answered calls of
+ * the runs that are open or were cut off, since their latest calls are in no checkpoint.
+ */
+export async function syncCalls(client: Client, store: RunStore, since: number): Promise<Map<string, CallLabel[]>> {
+  const fetched = new Map<string, CallLabel[]>();
+  // Batches go first: a row is told from a pruned one, and gets its tags, by its batch's header.
+  for (const type of [BATCH_WORKFLOW, RUN_WORKFLOW]) {
+    await inParallel(await idsToSync(client, store, type, since), async (id) => {
+      const execution = await latestExecution(client, id);
+      if (!execution || store.wasPruned(execution.header)) return;
+      await fillStore(store, client, execution);
+      const { status, runId } = execution.description;
+      if (type === BATCH_WORKFLOW || status.name === 'COMPLETED') return;
+      const history = await historyOf(client, id, runId);
+      if (history) fetched.set(id, [...history.calls.values()].map(labelOf));
+    });
+  }
+  return fetched;
+}
+
+async function idsToSync(client: Client, store: RunStore, type: string, since: number): Promise<string[]> {
+  const query = `WorkflowType = '${type}' AND (ExecutionStatus = 'Running' OR CloseTime >= '${new Date(since).toISOString()}')`;
+  const ids = new Set<string>();
+  for await (const { workflowId, status, memo } of client.workflow.list({ query })) {
+    // The execution that follows it is listed too.
+    if (status.name === 'CONTINUED_AS_NEW') continue;
+    const header = memo?.[HEADER_MEMO] as Header | undefined;
+    if (status.name !== 'COMPLETED' || !header || !isStored(store, header)) ids.add(workflowId);
+  }
+  return [...ids];
+}
+
+function isStored(store: RunStore, { id, startedAt, sequence }: Header): boolean {
+  const stored = store.header(id);
+  return stored?.startedAt === startedAt && stored.sequence >= sequence && isFinished(stored.status);
+}
