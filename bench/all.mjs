@@ -11,7 +11,11 @@ const ALL = [
   'overhead',
   'rate-limit',
   'throughput',
+  'peer',
+  'waits',
   'memory',
+  'waiting',
+  'service',
   'review',
 ];
 const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;

@@ -18,6 +18,7 @@ function toolCall({ index, body }) {
 function script(call) {
   tally.calls++;
   tally.firstAt ??= performance.now();
+  tally.firstDate ??= Date.now();
   tally.lastAt = performance.now() + options.latencyMs;
   return call.body.tools && toolCall(call);
 }

@@ -1,28 +1,87 @@
-// The whole machinery in a few seconds, with no key and no model download: a script stands in for the model.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+// A docs folder and a budget, to changes that are ready to review. It needs no key: a script stands in for the model.
+import { cpSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { Autoreason } from 'autoreason';
+import { startReview } from 'autoreason/review';
 import { startScriptedModel } from 'autoreason/testing';
 
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-let ballots = 0;
-let critiques = 0;
+const SHORTER = {
+  'in order to': 'to',
+  'due to the fact that': 'because',
+  'in the event that': 'if',
+  'has the ability to': 'can',
+  'are able to': 'can',
+  'will need to': 'must',
+  'prior to': 'before',
+  'on a regular basis': 'regularly',
+  'it is important to note that': '',
+  basically: '',
+  simply: '',
+};
+const WORDY = new RegExp(`\\b(${Object.keys(SHORTER).join('|')})(?:( )(\\w))?`, 'gi');
 
-const model = await startScriptedModel({
-  latencyMs: 150,
-  script({ role }) {
-    if (role === 'judge' && ++ballots === 2) return 'They all have their merits.';
-    if (role === 'critic' && ++critiques === 2) {
-      return { status: 429, headers: { 'retry-after': '1' }, body: { error: { message: 'Simulated rate limit.' } } };
-    }
+function tightened(text) {
+  return text.replace(WORDY, (_, phrase, space = '', next = '') => {
+    const short = SHORTER[phrase.toLowerCase()];
+    const words = short ? short + space + next : next;
+    return /^[A-Z]/.test(phrase) ? words.charAt(0).toUpperCase() + words.slice(1) : words;
+  });
+}
+
+/** Its first edit of each page also touches the code, which the checks refuse. Its repair leaves the code alone. */
+function script({ role, prompt, draft, candidates }) {
+  if (role === 'critic') return '1. It is wordy.';
+  if (role === 'judge') {
+    const labels = candidates.toSorted((a, b) => a.text.length - b.text.length).map(({ label }) => label);
+    return `The shortest says the same.\nRANKING: ${labels.join(', ')}`;
+  }
+  const text = draft ?? candidates.toSorted((a, b) => a.text.length - b.text.length)[0].text;
+  const isCareless = role === 'author' && !prompt.includes('<failures>');
+  const original = /<original>\n([^]*?)\n<\/original>/.exec(prompt)?.[1] ?? text;
+  const careful = original.split(/(```[^]*?```)/).map((part, index) => (index % 2 ? part : tightened(part)));
+  return `<document>\n${isCareless ? tightened(text) : careful.join('')}\n</document>`;
+}
+
+// A copy, so that the review app can write the accepted changes over it.
+const folder = join(mkdtempSync(join(tmpdir(), 'autoreason-demo-')), 'docs');
+cpSync(fileURLToPath(new URL('docs', import.meta.url)), folder, { recursive: true });
+const model = await startScriptedModel({ script });
+const client = new Autoreason({
+  env: {
+    ...process.env,
+    OPENAI_BASE_URL: model.baseUrl,
+    OPENAI_API_KEY: '',
+    TEMPORAL_ADDRESS: '',
+    AUTOREASON_TASK_QUEUE: '',
   },
+  config: { prices: { simulated: { input: 1, output: 4 } } },
+  log: console.error,
 });
 
-console.error('This demo is simulated. It meets one unreadable judge and one rate limit, and loses nothing to either.');
-const args = ['run', path('notice.md'), '--model', 'simulated', '--max-passes', '25', ...process.argv.slice(2)];
-const command = spawn(process.execPath, [path('../dist/cli/main.js'), ...args], {
-  env: { ...process.env, OPENAI_BASE_URL: model.baseUrl, OPENAI_API_KEY: '', TEMPORAL_ADDRESS: '' },
-  stdio: 'inherit',
+console.log(
+  `This demo is simulated: a script writes the replies, and its price is made up.\nRefining ${folder}, for at most $1.`,
+);
+const batch = await client.startBatch({
+  input: folder,
+  recursive: true,
+  preset: 'edit',
+  model: 'simulated',
+  maxCost: 1,
 });
-[process.exitCode] = await once(command, 'exit');
+const { succeeded, rows, usage } = await batch.result();
+console.log(
+  `${rows.succeeded} of ${rows.total} pages refined, in ${usage.calls} simulated calls, for $${usage.cost.toFixed(2)}.`,
+);
+console.log('No file has changed yet. Each changes once you have accepted its edit and applied it.');
+process.exitCode = succeeded ? 0 : 1;
+
+if (process.stdin.isTTY && process.stdout.isTTY) {
+  const review = await startReview({ client, id: batch.id });
+  console.log(`\nReview the changes at ${review.url}\nCtrl-C ends the demo.`);
+  await new Promise((resolve) => process.on('SIGINT', resolve));
+  await review.close();
+} else console.log(`\nReview the changes with: npx autoreason review ${batch.id}`);
+await client.close();
 await model.close();

@@ -1,9 +1,11 @@
 // Installs the package as a user would, in empty folders, and uses it. It needs the npm registry, so CI leaves it out.
 // It checks the Node that runs it. The git install takes the last commit. Arguments: `pack`, `git`, or none for both.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { startScriptedModel } from '../dist/testing/index.js';
@@ -36,6 +38,19 @@ const SOURCES = {
   },
 };
 
+async function checkReview(server) {
+  try {
+    const [address] = await once(createInterface(server.stdout), 'line');
+    const page = await (await fetch(address)).text();
+    const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], address));
+    assert.match(script.headers.get('content-type'), /javascript/);
+    assert((await script.text()).length > 10_000);
+  } finally {
+    server.kill();
+    await server.catch(() => {});
+  }
+}
+
 async function check(name) {
   const folder = join(scratch, name);
   mkdirSync(folder);
@@ -51,6 +66,13 @@ async function check(name) {
     const result = JSON.parse((await autoreason('run', 'task.md', '--model', 'scripted', '--json')).stdout);
     assert.equal(result.stopReason, 'converged');
     passed(`the command refines init's task, in ${result.usage.calls} calls`);
+
+    writeFileSync(join(folder, 'rows.csv'), 'task\nWrite one notice.\nWrite another.\n');
+    const batch = ['batch', 'rows.csv', '--id', 'rows', '--model', 'scripted', '--out', 'out.xlsx', '--json'];
+    assert.deepEqual(JSON.parse((await autoreason(...batch)).stdout).rows, { total: 2, succeeded: 2, failed: 0 });
+    passed('it runs a batch');
+    await checkReview($`${join(folder, 'node_modules/.bin/autoreason')} review rows`);
+    passed('it serves the review app');
 
     const tools = ['typescript', '@types/node'].map((tool) => `${tool}@${devDependencies[tool]}`);
     await $`npm install --no-audit --no-fund --save-dev ${tools}`;

@@ -3,8 +3,9 @@ import { fileURLToPath } from 'node:url';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from 'autoreason/activities';
+import { tighten } from './workflows.mjs';
 
-const { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace, AUTOREASON_MODEL: model } = process.env;
+const { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace } = process.env;
 const taskQueue = 'release-notes';
 const connection = await NativeConnection.connect({ address });
 const worker = await Worker.create({
@@ -12,7 +13,7 @@ const worker = await Worker.create({
   namespace,
   taskQueue,
   workflowsPath: fileURLToPath(new URL('workflows.mjs', import.meta.url)),
-  activities: createActivities(),
+  activities: createActivities({ strategies: [tighten] }),
 });
 
 const draft = 'We are really very pleased to be able to announce that, as of this release, exports now run faster.';
@@ -20,7 +21,7 @@ const published = await worker.runUntil(
   new Client({ connection, namespace }).workflow.execute('publishReleaseNote', {
     workflowId: process.argv[2] ?? `release-note-${Date.now()}`,
     taskQueue,
-    args: [{ draft, model }],
+    args: [draft],
   }),
 );
 console.log(JSON.stringify(published));

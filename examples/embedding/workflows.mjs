@@ -1,9 +1,9 @@
 // A team's own workflows. They add a strategy, and call a refinement as a child.
-import { executeChild, workflowInfo } from '@temporalio/workflow';
-import { createRunWorkflow, resolveSpec } from 'autoreason/workflows';
+import { workflowInfo } from '@temporalio/workflow';
+import { createRunWorkflow, refine, stopSignal } from 'autoreason/workflows';
 
 /** Asks for a shorter text until the model can cut no more. */
-const tighten = {
+export const tighten = {
   name: 'tighten',
   roles: () => ['author'],
   maxPasses: 4,
@@ -26,11 +26,10 @@ const tighten = {
 
 export const autoreasonRun = createRunWorkflow({ strategies: [tighten] });
 
-export async function publishReleaseNote({ draft, model }) {
-  const request = { task: 'Edit this release note.', draft, model, strategy: 'tighten', maxCalls: 10 };
-  const result = await executeChild(autoreasonRun, {
-    workflowId: `${workflowInfo().workflowId}-edit`,
-    args: [{ spec: resolveSpec(request, { strategies: [tighten] }) }],
-  });
-  return { note: result.text, calls: result.usage.calls };
+export async function publishReleaseNote(draft) {
+  const result = await refine(
+    { task: 'Edit this release note.', draft, strategy: 'tighten', maxCalls: 10 },
+    { id: `${workflowInfo().workflowId}-edit`, onPark: (_, run) => run.signal(stopSignal) },
+  );
+  return { note: result.succeeded ? result.text : draft, calls: result.usage.calls };
 }

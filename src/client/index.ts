@@ -40,7 +40,7 @@ export type { Comparison, ComparisonOptions } from './read/comparison.js';
 export type { JobFilter } from './read/job-filter.js';
 export type { PilotForecast } from './read/pilot-forecast.js';
 export type { SpendOptions } from './read/spend-report.js';
-export type { JobUpdate, JobUpdate, WatchOptions } from './read/watch.js';
+export type { JobUpdate, WatchOptions } from './read/watch.js';
 export { Reasoner, type ReasonerOptions } from './reasoner.js';
 export type { AcceptOptions, AcceptUnflaggedOptions, DecisionOptions, SendBackOptions } from './review/options.js';
 export type { ClientOptions } from './setup.js';

@@ -53,6 +53,8 @@ test.each([
   ['jsonSchema', JSON.stringify([PROSE]), { jsonSchema: { items: { pattern: SLOW } } }],
   ...slowCases(['jsonSchema', JSON.stringify({ [PROSE]: 1 }), { jsonSchema: { patternProperties: { [SLOW]: {} } } }]),
 ])('a slow pattern under %s is named, and holds up no other check (%#)', async (key, text, checks) => {
+  // The time to start a thread is not what is tested.
+  await Promise.all([0, 1].map(() => check('Title:', { required: [{ pattern: SLOW }] })));
   const slow = check(text, checks);
   const quick = sleep(200).then(() => check('Title:', { required: [{ pattern: SLOW }] }));
   expect(await Promise.race([slow, quick])).toEqual([]);

@@ -14,6 +14,7 @@ import { defineTool } from 'autoreason/strategies';
 import { startScriptedModel } from 'autoreason/testing';
 import { type RunningWorker, startWorker } from 'autoreason/worker';
 import { createRunWorkflow, type Draft, type RunSpec, resolveSpec, type Strategy } from 'autoreason/workflows';
+import { z } from 'zod';
 
 assert.deepEqual(parseRanking('RANKING: Y, X', ['X', 'Y']), ['Y', 'X']);
 assert.equal(tally([['AB', 'A', 'B']]).winner, 'AB');
@@ -51,6 +52,11 @@ try {
   const result: RunResult = await client.run(request, { taskQueue: 'consumer' });
   assert.equal(result.stopReason, 'converged');
   assert.equal(result.usage.calls, model.calls.length);
+  const typed = await client.run({ ...request, strategy: 'single', schema: z.object({ count: z.number() }) });
+  const count: number | undefined = typed.succeeded ? typed.value.count : undefined;
+  // @ts-expect-error A result has a value only once it is known to have succeeded.
+  assert.throws(() => typed.value.count);
+  assert.equal(count, undefined);
   const verifier: VerifyFunction = () => ({ status: 'SUCCESS', evidence: '42' });
   const trace = await new Reasoner({ ...options, model: 'scripted', verifier }).reason('What is 6 times 7?');
   assert.match(trace.final_solution ?? '', /42/);

@@ -1,5 +1,0 @@
-import { resolveSpec } from '../../dist/workflows/index.js';
-
-export async function strategyOf(request) {
-  return resolveSpec(request).strategy;
-}
