@@ -30,18 +30,16 @@ function tightened(text) {
   });
 }
 
-/** Its first edit of each page also touches the code, which the checks refuse. Its repair leaves the code alone. */
-function script({ role, prompt, draft, candidates }) {
+/** It shortens wordy phrases outside code, and as a judge it prefers the shortest text. */
+function script({ role, draft, candidates }) {
   if (role === 'critic') return '1. It is wordy.';
   if (role === 'judge') {
     const labels = candidates.toSorted((a, b) => a.text.length - b.text.length).map(({ label }) => label);
     return `The shortest says the same.\nRANKING: ${labels.join(', ')}`;
   }
   const text = draft ?? candidates.toSorted((a, b) => a.text.length - b.text.length)[0].text;
-  const isCareless = role === 'author' && !prompt.includes('<failures>');
-  const original = /<original>\n([^]*?)\n<\/original>/.exec(prompt)?.[1] ?? text;
-  const careful = original.split(/(```[^]*?```)/).map((part, index) => (index % 2 ? part : tightened(part)));
-  return `<document>\n${isCareless ? tightened(text) : careful.join('')}\n</document>`;
+  const parts = text.split(/(```.*?```)/s).map((part, index) => (index % 2 ? part : tightened(part)));
+  return `<document>\n${parts.join('')}\n</document>`;
 }
 
 // A copy, so that the review app can write the accepted changes over it.

@@ -38,7 +38,7 @@ slowTest("the README's commands and its program run", async () => {
 
 test.each([
   ['scripts/start.mjs', /^Simulated draft 0/],
-  ['examples/demo.mjs', /simulated[^]*3 of 3 pages refined[^]*autoreason review docs-/],
+  ['examples/demo.mjs', /simulated.*3 of 3 pages refined.*autoreason review docs-/s],
   ['examples/library.mjs', /^completed \(converged\)/],
 ])('%s runs', async (path, output) => {
   expect((await inLab(process.execPath, join(root, path))).stdout).toMatch(output);
