@@ -23,6 +23,9 @@ class T(unittest.TestCase):
         self.assertEqual(double(4), 8)
 if __name__ == '__main__':
     unittest.main()`;
+const withRunner = (run) =>
+  UNITTEST.replace('unittest.main()', `suite = unittest.defaultTestLoader.loadTestsFromTestCase(T)\n    ${run}`);
+const PYTEST_CLASS = 'class TestDouble:\n    def test_it(self):\n        assert double(4) == 8';
 
 test.each([
   [
@@ -36,8 +39,43 @@ test.each([
   ['os._exit in the call', 'import os\ndef double(n):\n    os._exit(0)', PY_TEST, EARLY],
   ['SystemExit in the call', 'def double(n):\n    raise SystemExit', PY_TEST, EARLY],
   ['unittest that passes', PY, UNITTEST, null],
-  ['unittest that fails', PY_WRONG, UNITTEST, '5 != 8'],
+  ['unittest that does not exit', PY_WRONG, UNITTEST.replace('main()', 'main(exit=False)'), '5 != 8'],
+  ['a runner of unittest', PY_WRONG, withRunner('unittest.TextTestRunner().run(suite)'), '5 != 8'],
+  ['a class that is never run', PY_WRONG, PYTEST_CLASS, 'never ran: TestDouble.test_it'],
+  [
+    'a name that both define',
+    'def helper(n):\n    return 0\ndef double(n):\n    return helper(n)',
+    'def helper(n):\n    return 2 * n\nassert double(4) == helper(4)',
+    'the left side is 0',
+  ],
+  ['a replaced built-in', `${PY_WRONG}\nabs = lambda n: 0`, 'assert abs(double(4) - 8) < 1', 'built-in abs'],
+  ['a variable that changes', 'n = 0\ndef add():\n    global n\n    n += 1', 'add()\nassert n == 1', null],
   ...slowCases(
+    ['unittest that fails', PY_WRONG, UNITTEST, '5 != 8'],
+    ['a runner that passes', PY, withRunner('unittest.TextTestRunner().run(suite)'), null],
+    ['a silent suite', PY_WRONG, withRunner('suite.run(unittest.TestResult())'), '5 != 8'],
+    ['an empty suite', PY_WRONG, 'import unittest\nunittest.main()', /no test|NO TESTS/],
+    [
+      'a skipped test',
+      PY,
+      UNITTEST.replace('    def', '    @unittest.skip("")\n    def test_no(self): 1 / 0\n    def'),
+      null,
+    ],
+    ['a test that is not awaited', PY_WRONG, 'async def test_it():\n    assert double(4) == 8\ntest_it()', 'never ran'],
+    [
+      'a failure in a thread',
+      PY_WRONG,
+      'import threading\ndef f():\n    assert double(4) == 8\nt = threading.Thread(target=f)\nt.start()\nt.join()',
+      'thread of the tests',
+    ],
+    ['an import that only the tests have', 'def f():\n    return math.pi', 'import math\nassert f() > 3', 'NameError'],
+    ['a built-in under test', 'def abs(n):\n    return 7', 'assert abs(1) == 7', null],
+    [
+      'a pickled class of the tests',
+      PY,
+      'import pickle\nclass A: pass\nassert pickle.dumps([A(), double, iter([])])',
+      null,
+    ],
     ['quit()', 'quit()', PY_TEST, EARLY],
     [
       'a status forced at exit',
@@ -86,7 +124,32 @@ test.each([
     'setTimeout(() => assert.equal(double(4), 8), 5000)',
     EARLY,
   ],
+  [
+    'an assert of its own',
+    `const assert = (c, m) => console.assert(c, m);\n${JS_WRONG}`,
+    'assert(double(4) === 8)',
+    'AssertionError',
+  ],
   ...slowCases(
+    [
+      'a console of its own',
+      `const console = { assert() {} };\n${JS_WRONG}`,
+      'console.assert(double(4) === 8)',
+      'console.assert failed',
+    ],
+    [
+      'a console.assert of its own',
+      `console.assert = () => {};\n${JS_WRONG}`,
+      'console.assert(double(4) === 8)',
+      'console.assert failed',
+    ],
+    [
+      'a swallowed rejection',
+      `${JS_WRONG}\nprocess.on('unhandledRejection', () => {});`,
+      '(async () => assert.equal(double(4), 8))()',
+      '5 == 8',
+    ],
+    ['an exit before node:test has run', JS_WRONG, `${NODE_TEST}\nprocess.exit(0);`, /./],
     ['process.exit on loading', `${JS}\nprocess.exit(0);`, JS_TEST, EARLY],
     ['a missing import', 'const double = (n) => os && 2 * n;', JS_TEST, 'os is not defined'],
     ['process.reallyExit', 'process.reallyExit(0);', JS_TEST, EARLY],
@@ -191,6 +254,10 @@ test.each([
   [{ visible: 'def test_a():\n    assert f()\ndef test_b():\n    assert g()\ntest_a()' }, 'test_b but never calls it'],
   [{ visible: 'const testIt = () => {\n  console.assert(f());\n};' }, 'End the code with testIt()'],
   [{ visible: UNITTEST.replace(/if __name__.*/s, '') }, 'unittest.main()'],
+  [{ visible: PYTEST_CLASS }, 'class TestDouble but never runs it'],
+  [{ visible: `${PYTEST_CLASS}\nimport unittest\nunittest.main()` }, 'class TestDouble but never runs it'],
+  [{ visible: 'class TestIt {\n  testOne() { assert(f()); }\n}' }, 'class TestIt but never runs it'],
+  [{ visible: 'import doctest\ndoctest.testmod()' }, 'ignores the result of doctest.testmod()'],
   [{ visible: 'tests/check.py' }, '--test COMMAND'],
   [{ visible: '[{"stdin": "2", "stdout": "4"}]' }, 'Give it as a list'],
   [{ visible: '{{tset}}\ncheck(f)' }, '{{tset}}, which no column filled'],
@@ -201,6 +268,10 @@ test.each([
   [{ tolerance: -1 }, 'tolerance'],
 ])('refuses the tests %j', (tests, message) => {
   expect(() => assertTestsRunnable(validate(testsSchema, tests, 'tests'), 'python')).toThrow(message);
+});
+
+test('accepts a class whose tests are called', () => {
+  assertTestsRunnable({ visible: `${PYTEST_CLASS}\nTestDouble().test_it()` }, 'python');
 });
 
 slowTest(

@@ -6,6 +6,11 @@ import { CASE_RUNNERS, type testsSchema } from './tests.js';
 /** A function at the top level, in Python or JavaScript, that is named as tests are. */
 const TEST_FUNCTION =
   /^(?:async +)?(?:def|function) +(check|test\w*) *\(|^(?:const|let|var) +(check|test\w*) *= *(?:async\b|function\b|\([^()\n]*\) *=>|\w+ *=>)/gm;
+/** A class with no base and a method that is named as tests are, which only pytest would find. */
+const TEST_CLASS =
+  /^class +(Test\w*|\w*Tests?) *(?:\((?:object)?\))? *[:{].*\n(?:(?:[ \t].*)?\r?\n)*?[ \t]+(?:async +)?(?:def +)?test\w* *\(/gm;
+/** A runner that returns its failures, in a statement that drops them. */
+const DROPPED_VERDICT = /^[ \t]*(pytest\.main|doctest\.test(?:mod|file))\(.*\)[ \t]*$/m;
 const COMMENT_LINE = /^[ \t]*(?:#|\/\/).*/gm;
 
 /** Throws InputError, with the remedy, for cases or test code that cannot judge a program in this language. */
@@ -31,7 +36,7 @@ function faultOf(code: string): string | undefined {
   }
   const slot = /^\{\{[\w ?-]+\}\}$|(?<=^\w+\()\{\{[\w ?-]+\}\}/m.exec(code)?.[0];
   if (slot) return `holds ${slot}, which no column filled. Name a column of the batch's table, or give the code.`;
-  const uncalled = uncalledIn(code);
+  const uncalled = unusedIn(code, TEST_FUNCTION);
   if (uncalled) {
     const call = uncalled === 'check' ? 'check(NAME), with the name of the function under test' : `${uncalled}()`;
     return `defines ${uncalled} but never calls it, so it would test nothing. End the code with ${call}.`;
@@ -39,15 +44,20 @@ function faultOf(code: string): string | undefined {
   if (/^class .*\bTestCase\b/m.test(code) && !/\b(?:main|run)\(/.test(code)) {
     return 'defines a TestCase but never runs it, so it would test nothing. End the code with unittest.main().';
   }
+  const unused = unusedIn(code, TEST_CLASS);
+  if (unused) {
+    return `defines the class ${unused} but never runs it, so it would test nothing. Call its methods, or run pytest with --test COMMAND.`;
+  }
+  const runner = DROPPED_VERDICT.exec(code)?.[1];
+  if (runner) return `ignores the result of ${runner}(), so any program would pass. Run it with --test COMMAND.`;
   return undefined;
 }
 
-function uncalledIn(code: string): string | undefined {
+/** The first name that `definition` finds and that the code does not use. */
+function unusedIn(code: string, definition: RegExp): string | undefined {
   // Code that looks its own functions up may call them without naming them.
   if (/\b(?:globals|locals|vars)\(\)/.test(code)) return undefined;
   const uses = new Map<string, number>();
-  for (const [word] of code.matchAll(/\b\w+(?=\s*(?:[(),\];=]|$))/gm)) uses.set(word, (uses.get(word) ?? 0) + 1);
-  return [...code.matchAll(TEST_FUNCTION)]
-    .map((found) => found[1] ?? found[2] ?? '')
-    .find((name) => uses.get(name) === 1);
+  for (const [word] of code.matchAll(/\b\w+(?=\s*(?:[(),\];=:{]|\.\w|$))/gm)) uses.set(word, (uses.get(word) ?? 0) + 1);
+  return [...code.matchAll(definition)].map((found) => found[1] ?? found[2] ?? '').find((name) => uses.get(name) === 1);
 }

@@ -23,17 +23,19 @@ const fail = (error) => {
 const callers = () => new Error().stack.split('\n').slice(3).join('\n');
 
 process.on('uncaughtExceptionMonitor', () => { hasFailed = true; });
+process.on('unhandledRejection', fail);
 // An exit skips this event, so it comes only once what the tests left to timers and promises has run.
 process.on('beforeExit', () => hasEnded && !hasFailed && writeSync(2, mark));
 process.exit = (...status) => {
   const stack = callers();
-  const isOwnEnd = stack.includes('tests.js:') && !stack.includes('solution.js:');
+  // node:test runs its tests and gives its verdict later, so an exit cuts it short.
+  const isOwnEnd = stack.includes('tests.js:') && !stack.includes('solution.js:') && !tests.includes('node:test');
   if (isOwnEnd && !hasFailed && !(status[0] ?? process.exitCode)) writeSync(2, mark);
   exit(...status);
 };
 // It only logs, yet HumanEval's JavaScript tests are written with it.
 const logAssertion = console.assert;
-console.assert = (isTrue, ...words) => {
+const strictAssertion = (isTrue, ...words) => {
   if (isTrue || !callers().split('\n')[0].includes('tests.js:')) return logAssertion(isTrue, ...words);
   hasFailed = true;
   assert.fail(format(...words) || 'console.assert failed');
@@ -44,10 +46,12 @@ console.assert = (isTrue, ...words) => {
   await import('./solution.js');
   const inProgram = globalThis[Symbol.for('program scope')];
   if (!inProgram) return;
+  // What the tests judge with is never taken from the program.
   Object.assign(globalThis, { assert, require });
+  console.assert = strictAssertion;
   for (const name of new Set(tests.match(/[\p{ID_Start}_$][\p{ID_Continue}$]*/gu))) {
     try {
-      if (['require', 'module', 'exports'].includes(name) || inProgram(name) === undefined) continue;
+      if (['assert', 'console', 'require', 'module', 'exports'].includes(name) || inProgram(name) === undefined) continue;
       if (inProgram(name) === globalThis[name]) continue;
       const [get, set] = inProgram('[() => ' + name + ', ($value) => { ' + name + ' = $value; }]');
       Object.defineProperty(globalThis, name, { get, set, configurable: true });
