@@ -6,6 +6,7 @@ import { applyToFolder } from '../../src/tools/project/apply.js';
 import { Project } from '../../src/tools/project/project.js';
 import { copyFiles, dependenciesOf, listFiles } from '../../src/tools/project/snapshot.js';
 import { folderWith } from '../local/programs-support.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 async function projectIn(folder, test, settings = {}) {
   const [path, snapshot] = [realpathSync(folder), folderWith({})];
@@ -18,20 +19,24 @@ const edit = (project, text, patch = '') => act(project, { type: 'diff', text },
 const deletion = (name) => `--- a/${name}\n+++ /dev/null`;
 
 describe('caches', () => {
-  test.each([false, true])("are written, but not in the user's folder, with unsafe: %s", async (unsafe) => {
-    const folder = folderWith({ 'node_modules/.cache/old': '', 'node_modules/dep/a': 'a', 'own/b': 'old' });
-    symlinkSync('../own', join(folder, 'node_modules/own'));
-    const command = 'cd node_modules; mkdir -p .cache .vite-temp && touch .cache/new .vite-temp/new && cat dep/a own/*';
-    const project = await projectIn(folder, command);
-    const outcome = await act(project, { type: 'file', path: 'own/b', text: 'edited' }, '', { unsafe });
-    expect(outcome).toMatchObject({ status: 'SUCCESS', evidence: 'aedited' });
-    expect(['', '.cache'].map((name) => readdirSync(join(folder, 'node_modules', name)).sort())).toEqual([
-      ['.cache', 'dep', 'own'],
-      ['old'],
-    ]);
-  });
+  test.each([false, ...slowCases(true)])(
+    "are written, but not in the user's folder, with unsafe: %s",
+    async (unsafe) => {
+      const folder = folderWith({ 'node_modules/.cache/old': '', 'node_modules/dep/a': 'a', 'own/b': 'old' });
+      symlinkSync('../own', join(folder, 'node_modules/own'));
+      const command =
+        'cd node_modules; mkdir -p .cache .vite-temp && touch .cache/new .vite-temp/new && cat dep/a own/*';
+      const project = await projectIn(folder, command);
+      const outcome = await act(project, { type: 'file', path: 'own/b', text: 'edited' }, '', { unsafe });
+      expect(outcome).toMatchObject({ status: 'SUCCESS', evidence: 'aedited' });
+      expect(['', '.cache'].map((name) => readdirSync(join(folder, 'node_modules', name)).sort())).toEqual([
+        ['.cache', 'dep', 'own'],
+        ['old'],
+      ]);
+    },
+  );
 
-  test('are written in a node_modules above the project', async () => {
+  slowTest('are written in a node_modules above the project', async () => {
     const top = folderWith({ '.git/keep': '', 'node_modules/dep/a': 'a', 'app/b': '' });
     const project = await projectIn(join(top, 'app'), 'cd ../node_modules; mkdir .cache && cat dep/a');
     expect(await firstRun(project)).toMatchObject({ status: 'SUCCESS', evidence: 'a' });
@@ -57,12 +62,14 @@ describe('the first run of the tests', () => {
   test.each([
     ['touch node_modules/dep/a', 'read-only there'],
     ['node lib/a.js', 'need built.js, which the snapshot leaves out'],
-    ['python3 -c "import built"', 'need built.py'],
-    ['cat .env', 'need .env'],
     ['cat ../sibling/index.js', 'index.js, which is outside the project'],
-    [`node -e "require('sibling')"`, 'sibling, which is outside the project'],
     [`python3 -c "import os; os.environ['SHOP_MODE']"`, 'need the variable SHOP_MODE'],
     ['echo "Error: getaddrinfo EAI_AGAIN shop.test"; false', 'need the network'],
+    ...slowCases(
+      ['python3 -c "import built"', 'need built.py'],
+      ['cat .env', 'need .env'],
+      [`node -e "require('sibling')"`, 'sibling, which is outside the project'],
+    ),
   ])('names what the sandbox withholds from %s', async (command, cause) => {
     const options = { env: { ...process.env, SHOP_MODE: 'on' } };
     await expect(firstRun(await projectIn(workspace(), command), options)).rejects.toThrow(cause);
@@ -70,21 +77,27 @@ describe('the first run of the tests', () => {
 
   test.each([
     ['cat never-written', 'FAILED'],
-    ['cd lib; cat lib/a.js', 'FAILED'],
-    [`echo "assert.equal(code, 'ENOTFOUND')"; false`, 'FAILED'],
     ['cat .env; true', 'SUCCESS'],
+    ...slowCases(['cd lib; cat lib/a.js', 'FAILED'], [`echo "assert.equal(code, 'ENOTFOUND')"; false`, 'FAILED']),
   ])('does not blame the sandbox for %s', async (command, status) => {
     expect((await firstRun(await projectIn(workspace(), command))).status).toBe(status);
   });
 
-  test('keeps a failure between megabytes of output', async () => {
+  slowTest('keeps a failure between megabytes of output', async () => {
     const project = await projectIn(workspace(), 'seq 200000; echo "not ok 7 - rounds"; seq 200000; false');
     expect(await firstRun(project)).toMatchObject({ status: 'FAILED', evidence: expect.stringContaining('not ok 7') });
   });
 
-  test('warns of a limit', async () => {
+  slowTest('warns of a limit', async () => {
     expect((await firstRun(await projectIn(workspace(), 'yes $(seq 200)'))).warning).toContain('limit on output');
   });
+});
+
+test('a diff may create a file again, but not one of the project', async () => {
+  const project = await projectIn(folderWith({ a: 'a\n' }), 'false');
+  const creation = (name) => `--- /dev/null\n+++ b/${name}\n@@ -0,0 +1,1 @@\n+new`;
+  expect((await edit(project, creation('a'))).evidence).toContain('exists already');
+  expect((await edit(project, creation('b'), creation('b').replace('+new', '+old'))).patch).toBe(creation('b'));
 });
 
 describe('a deletion', () => {

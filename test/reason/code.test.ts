@@ -37,7 +37,7 @@ test('makes six calls, keeps the best attempt, and shows no hidden test', async 
   expect([least.calls, most.calls]).toEqual([1, 6]);
 });
 
-test('reports a gap between visible and hidden results, of the result alone', async () => {
+slowTest('reports a gap between visible and hidden results, of the result alone', async () => {
   const fitted = await code([program('print({"2": 4, "3": 6}.get(input()))')]);
   expect(codes(fitted.result)).toContain('overfitting');
   expect(fitted.result.output).toMatchObject({ visible: { passed: 2 }, hidden: { passed: 0, total: 1 } });
@@ -149,7 +149,7 @@ slowTest('a comparison scores by test code and by a tolerance, and passes on the
   expect(model.calls.map(({ prompt }) => prompt).join()).not.toMatch(/70707|unseen/);
 });
 
-test('runs JavaScript', async () => {
+slowTest('runs JavaScript', async () => {
   const text = "console.log(require('fs').readFileSync(0, 'utf8') * 2)";
   expect((await code([fenced('js', text)], { language: 'javascript' })).result.stopReason).toBe('verified');
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
-import { slowTest } from '../support/slow.js';
+import { slowCases, slowTest } from '../support/slow.js';
 import { fenced, inTurn, validated } from './support.js';
 
 const lab = useLab();
@@ -171,10 +171,12 @@ slowTest('resume refuses --apply with --detach, and for a run that is not of deb
 });
 
 test.each([
-  [['debug', '--test', 'true', '--task-queue', 'fleet'], 'shared queue'],
-  [['debug', '--test', 'true', '--path', 'nowhere'], 'not a folder'],
   [['debug', '--test', 'true', '--path', 'small'], 'No model'],
-  [['run', '--strategy', 'debug', '--task', 'Mend it.', '--model', 'any'], 'needs a project'],
+  ...slowCases(
+    [['debug', '--test', 'true', '--task-queue', 'fleet'], 'shared queue'],
+    [['debug', '--test', 'true', '--path', 'nowhere'], 'not a folder'],
+    [['run', '--strategy', 'debug', '--task', 'Mend it.', '--model', 'any'], 'needs a project'],
+  ),
 ])('refuses %j, and leaves nothing behind', async (args, message) => {
   project('small', PYTHON);
   const done = await lab.cli([...args, '--id', 'refused']);

@@ -5,7 +5,8 @@ import { byteLength, kilobytes, MAX_TEXT_BYTES } from '../../core/limits.js';
 import { quoted } from '../../core/text/quoting.js';
 import { assertStarted, verdictOf } from '../commands/result.js';
 import type { CommandOptions } from '../commands/run.js';
-import { applyHunks, readLooseDiff } from './loose-diff.js';
+import { applyHunks, inFormOf } from './hunks.js';
+import { readLooseDiff } from './loose-diff.js';
 import { type Edits, editsOf, patchOf } from './patch.js';
 import type { Project } from './project.js';
 import { assertNoSandboxFault, limitWarning } from './sandbox-faults.js';
@@ -126,7 +127,7 @@ function patchWith(project: Project, edit: Edit, edits: Edits): string {
     edits.set(name, make(contentOf(project, edits, name) ?? ''));
   };
   if (edit.type === 'file') {
-    change(project.nameOf(edit.path), (old) => `${edit.text}\n`.replaceAll('\n', old.includes('\r\n') ? '\r\n' : '\n'));
+    change(project.nameOf(edit.path), (old) => inFormOf(old, edit.text));
   } else {
     for (const [path, hunks] of readLooseDiff(edit.text, edit.path)) {
       if (path === '') throw new InputError('The diff names no file. Start it with its --- and +++ lines.');
@@ -134,7 +135,9 @@ function patchWith(project: Project, edit: Edit, edits: Edits): string {
       if (!hunks && !edits.has(name) && project.original(name) === undefined) {
         throw new InputError(`${JSON.stringify(name)} is not a text file of the project, and cannot be deleted.`);
       }
-      change(name, (old) => hunks && applyHunks(name, old, hunks));
+      // A file that an earlier edit added may be added afresh.
+      const isFresh = hunks?.[0]?.isNewFile && project.original(name) === undefined;
+      change(name, (old) => hunks && applyHunks(name, isFresh ? '' : old, hunks));
     }
   }
   const patch = patchOf(edits, project.original);

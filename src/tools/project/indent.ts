@@ -1,3 +1,5 @@
+import { literalOpenings } from './literals.js';
+
 /** A line of a hunk, without its sign. `held` is the file's line that it matched; an added line has none. */
 export interface PlacedLine {
   sign: string;
@@ -23,9 +25,39 @@ const levelsOf = (indent: string, width: number): number =>
 
 /**
  * The hunk's lines, with each added one in the file's own indent. The lines that the hunk shares with the file show how
- * the two differ: by some levels, by the width of a level, or by tabs against spaces.
+ * the two differ: by some levels, by the width of a level, or by tabs against spaces. `start` is the hunk's place.
  */
-export function reindented(hunk: PlacedLine[], file: string[]): string[] {
+export function reindented(hunk: PlacedLine[], file: string[], start: number): string[] {
+  const data = dataLinesOf(hunk, file, start);
+  const code = hunk.map((line) => (data.has(line) ? { ...line, text: '' } : line));
+  const texts = reindentedCode(code, file);
+  return hunk.map((line, at) => (data.has(line) ? line.text : (texts[at] ?? '')));
+}
+
+/** The added lines inside strings, where white space is data. A docstring's lines move with the code around them. */
+function dataLinesOf(hunk: PlacedLine[], file: string[], start: number): Set<PlacedLine> {
+  const kept = hunk.filter(({ sign }) => sign !== '-');
+  const stop = start + hunk.filter(({ sign }) => sign !== '+').length;
+  const lines = file.slice(0, start).concat(
+    kept.map(({ text }) => text),
+    file.slice(stop),
+  );
+  const openings = literalOpenings(lines);
+  const isCopied = hunk.every(({ text, held }) => !held?.trim() || indentOf(text) === indentOf(held));
+  return new Set(
+    kept.filter(({ sign }, at) => {
+      const opening = openings.get(start + at);
+      if (sign !== '+' || opening === undefined) return false;
+      const isDocstring = /^\s*("{3}|'{3})/.test(lines[opening] ?? '') && /:\s*$/.test(lines[opening - 1] ?? '');
+      const opener = kept[opening - start];
+      // In a string that the file has already, a hunk whose old lines are out has its new ones out too.
+      if (opener?.sign !== '+') return isCopied;
+      return !isDocstring || (isCopied && opener.text[0] === unitOf(file)?.[0]);
+    }),
+  );
+}
+
+function reindentedCode(hunk: PlacedLine[], file: string[]): string[] {
   const added = hunk.filter(({ sign, text }) => sign === '+' && text.trim());
   const usual = unitOf(file);
   const anchors = anchorsOf(hunk, added, usual?.length ?? 1);
