@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { error } from '../providers/faults.js';
 import { until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { IN_BATCHES, openShop } from './support.js';
 
 const lab = useLab();
@@ -23,7 +24,7 @@ test.each([
   expect([provider.batches.length, logged.at(-1)]).toEqual([1, expect.stringContaining('A batch is given up')]);
 });
 
-test('stop also cancels the batch that a failed row waits for', async () => {
+slowTest('stop also cancels the batch that a failed row waits for', async () => {
   const tooLong = error(400, { code: 'context_length_exceeded', message: 'Too long.' });
   const { provider, account, config, rows } = await openShop('chat', {
     script: ({ model }) => (model === 'small' ? { fault: tooLong } : {}),
@@ -58,14 +59,14 @@ test('an error among the results does not hide an answer that is missing from th
   expect([usage.calls, account.billed.length]).toEqual([3, 3]);
 });
 
-test('batches that someone keeps cancelling at the provider park the run', async () => {
+slowTest('batches that someone keeps cancelling at the provider park the run', async () => {
   const { provider, account, config } = await openShop('chat');
   provider.onBatch = (batch) => batch.end('cancelled');
   const { parked } = await lab.client({}, { config }).run({ ...SINGLE, task: account.task });
   expect([parked.cause, provider.batches.length]).toEqual(['outage', 5]);
 });
 
-test('a reply with a line separator is one result', async () => {
+slowTest('a reply with a line separator is one result', async () => {
   const { provider, account, config } = await openShop('chat');
   provider.onRequest = async (step, act) => {
     const response = await act();

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { error } from '../providers/faults.js';
 import { until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { APIS, IN_BATCHES, MODEL, openShop, rowsOf } from './support.js';
 
 const lab = useLab();
@@ -12,6 +13,8 @@ const billedItems = ({ billed }) => billed.map(itemOf).sort((a, b) => a - b);
 const TOGETHER = { batchWait: '4s' };
 
 describe.each(APIS)('%s', (api) => {
+  const usualTest = api === APIS[0] ? test : slowTest;
+
   test('a tournament gives what it gives live, at half the price, with the same audit, and leaves nothing', async () => {
     const { provider, account, config } = await openShop(api);
     const client = lab.client({}, { config });
@@ -30,23 +33,26 @@ describe.each(APIS)('%s', (api) => {
     expect([sizesOf(provider), provider.holdings()]).toEqual([[1, 1, 1, 1, 3, 1, 1, 1, 3], []]);
   });
 
-  test('an expired, a cancelled and a partly failed batch keep their answers, and only the rest is sent again', async () => {
-    const script = ({ index }) => (index === 4 ? { fault: error(500, { type: 'api_error', message: 'Oops.' }) } : {});
-    const { provider, account, config, rows } = await openShop(api, { script, ...TOGETHER });
-    const fates = [(batch) => batch.end('expired', 2), (batch) => batch.end('cancelled', 2), (batch) => batch.end()];
-    provider.onBatch = (batch) => (fates.shift() ?? (() => batch.end()))(batch);
-    const batch = await lab.client({}, { config }).startBatch({ ...SINGLE, input: rows(6) });
-    const result = await batch.result();
-    expect([result.rows.succeeded, sizesOf(provider), billedItems(account)]).toEqual([
-      6,
-      [6, 4, 2, 1],
-      [1, 2, 3, 4, 5, 6],
-    ]);
-    expect([result.usage.calls, provider.holdings()]).toEqual([6, []]);
-    expect(result.usage.cost).toBeCloseTo(account.bill, 9);
-  });
+  usualTest(
+    'an expired, a cancelled and a partly failed batch keep their answers, and only the rest is sent again',
+    async () => {
+      const script = ({ index }) => (index === 4 ? { fault: error(500, { type: 'api_error', message: 'Oops.' }) } : {});
+      const { provider, account, config, rows } = await openShop(api, { script, ...TOGETHER });
+      const fates = [(batch) => batch.end('expired', 2), (batch) => batch.end('cancelled', 2), (batch) => batch.end()];
+      provider.onBatch = (batch) => (fates.shift() ?? (() => batch.end()))(batch);
+      const batch = await lab.client({}, { config }).startBatch({ ...SINGLE, input: rows(6) });
+      const result = await batch.result();
+      expect([result.rows.succeeded, sizesOf(provider), billedItems(account)]).toEqual([
+        6,
+        [6, 4, 2, 1],
+        [1, 2, 3, 4, 5, 6],
+      ]);
+      expect([result.usage.calls, provider.holdings()]).toEqual([6, []]);
+      expect(result.usage.cost).toBeCloseTo(account.bill, 9);
+    },
+  );
 
-  test('stop cancels at the provider, and keeps and counts what was answered', async () => {
+  usualTest('stop cancels at the provider, and keeps and counts what was answered', async () => {
     const { provider, account, config, rows } = await openShop(api, TOGETHER);
     provider.onBatch = (batch) => batch.run(2);
     const batch = await lab.client({}, { config }).startBatch({ ...SINGLE, input: rows(5) });
@@ -77,7 +83,7 @@ describe.each(APIS)('%s', (api) => {
     expect(provider.batches.filter(({ isTheirs, isDeleted }) => isTheirs && isDeleted)).toEqual([]);
   });
 
-  test('a refused key parks the job with nothing charged, and it goes on when resumed', async () => {
+  usualTest('a refused key parks the job with nothing charged, and it goes on when resumed', async () => {
     const { provider, account, config, rows } = await openShop(api);
     provider.onRequest = () => error(401, { type: 'authentication_error', message: 'Bad key.' });
     const batch = await lab.client({}, { config }).startBatch({ ...SINGLE, input: rows(2) });
@@ -87,7 +93,7 @@ describe.each(APIS)('%s', (api) => {
     expect([(await batch.result()).rows.succeeded, billedItems(account)]).toEqual([2, [1, 2]]);
   });
 
-  test('a field that the model refuses is left out of later batches, and the run says so', async () => {
+  usualTest('a field that the model refuses is left out of later batches, and the run says so', async () => {
     const refusal = error(400, { type: 'invalid_request_error', message: 'temperature is not supported.' });
     const script = ({ body }) => ('temperature' in body ? { fault: refusal } : {});
     const { provider, account, config } = await openShop(api, { script });
@@ -97,7 +103,7 @@ describe.each(APIS)('%s', (api) => {
   });
 });
 
-test('a full queue gets smaller batches, and a rate limit is waited out', async () => {
+slowTest('a full queue gets smaller batches, and a rate limit is waited out', async () => {
   const { provider, account, config, rows } = await openShop('chat', TOGETHER);
   const limits = [error(429, { message: 'Rate limit reached.' })];
   provider.onRequest = (step, act) => (step === 'create' && limits.shift()) || act();
@@ -108,7 +114,7 @@ test('a full queue gets smaller batches, and a rate limit is waited out', async 
   expect([billedItems(account), provider.holdings()]).toEqual([[1, 2, 3, 4, 5, 6], []]);
 });
 
-test('files that are named late, and results that come cut short, are waited for', async () => {
+slowTest('files that are named late, and results that come cut short, are waited for', async () => {
   const { provider, account, config, rows } = await openShop('chat');
   const faults = { poll: 3, results: 1 };
   provider.onRequest = async (step, act) => {
@@ -145,7 +151,7 @@ test.each([
   expect([result.status, result.parked.cause, account.calls, result.usage.calls]).toEqual(['parked', cause, [], 0]);
 });
 
-test('a call that waits for others takes guidance that comes meanwhile', async () => {
+slowTest('a call that waits for others takes guidance that comes meanwhile', async () => {
   const { provider, account, config, rows } = await openShop('chat', { batchWait: '6s' });
   const batch = await lab.client({}, { config }).startBatch({ ...SINGLE, input: rows(2) });
   await until(async () => (await batch.header()).active.length === 2);

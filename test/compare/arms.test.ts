@@ -88,6 +88,14 @@ test('where only the arms name models, each sits on the panel, with a warning', 
   expect(warnings.map(({ code }) => code)).toContain('panel-bias');
 });
 
+test('arms that only return the given draft are said to show nothing of their models', async () => {
+  const model = await lab.model();
+  const arms = { a: { model: 'cheap' }, b: {} };
+  const input = [{ task: TASK, draft: 'The office closes.' }];
+  const { warnings } = await lab.client(model.env).compare({ input, arms, strategy: 'single' });
+  expect(warnings).toMatchObject([{ code: 'arm-unused', message: expect.stringContaining('(a)') }]);
+});
+
 test("a config's arms reach no ordinary run, and give way to --strategies", async () => {
   const model = await lab.model();
   const config = { arms: { a: { model: 'unpriced' }, b: {} }, prices: { scripted: prices.cheap } };

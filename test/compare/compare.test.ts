@@ -106,7 +106,7 @@ slowTest('a comparison that its budget cut short goes on, and charges each strat
   expect(model.calls).toHaveLength(1 + 6 + 1 + 7);
 });
 
-test('one task needs no table, and identical results tie unjudged', async () => {
+slowTest('one task needs no table, and identical results tie unjudged', async () => {
   const model = await lab.model({ peak: 0 });
   const done = await lab.cli(['compare', '--task', TASK, '--strategies', 'self-refine,single', '--json'], model.env);
   expect(done.json().standings).toMatchObject([{ borda: 10.5 }, { borda: 10.5 }]);

@@ -8,6 +8,7 @@ import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
 import { error } from '../providers/faults.js';
 import { TASK, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const SECRET = `whsec_${randomBytes(24).toString('base64')}`;
@@ -49,36 +50,39 @@ test('a signed webhook arrives despite a refusal and a kill, with no further com
   expect(body).not.toMatch(/office|Simulated draft/);
 });
 
-test('on a fleet, another worker delivers the notice of one that was killed, and history has no address', async () => {
-  const [model, hook] = await Promise.all([lab.model(), receiver(500)]);
-  const { client, connectionOptions, namespace } = await lab.client().session.cluster();
-  const env = {
-    ...{ ...model.env, HOOK: SECRET, AUTOREASON_HOME: join(lab.folder, 'far') },
-    ...{ TEMPORAL_ADDRESS: connectionOptions.address, TEMPORAL_NAMESPACE: namespace },
-  };
-  const worker = () => {
-    const { child } = lab.start(['worker', '--config', hook.config], env);
-    onTestFinished(() => child.kill('SIGKILL'));
-    return child;
-  };
-  const doomed = worker();
-  const batch = await lab
-    .client(env)
-    .startBatch({ input: [{ task: TASK }, { task: `${TASK} Two.` }], strategy: 'single' });
-  expect(await batch.result()).toMatchObject({ succeeded: true });
-  await until(() => hook.tries.length > 0);
-  doomed.kill('SIGKILL');
-  await once(doomed, 'exit');
-  hook.status = 200;
-  worker();
-  await until(() => hook.taken().length > 0);
-  expect(hook.taken()).toMatchObject([
-    { notice: { type: 'job.completed', data: { id: batch.id, rows: { succeeded: 2 } } } },
-  ]);
-  const history = await client.workflow.getHandle(`${batch.id}/notice-1-${hook.tries[0].id}`).fetchHistory();
-  const input = history.events[0].workflowExecutionStartedEventAttributes.input.payloads;
-  expect(input.map(({ data }) => Buffer.from(data).toString()).join()).not.toContain('127.0.0.1');
-});
+slowTest(
+  'on a fleet, another worker delivers the notice of one that was killed, and history has no address',
+  async () => {
+    const [model, hook] = await Promise.all([lab.model(), receiver(500)]);
+    const { client, connectionOptions, namespace } = await lab.client().session.cluster();
+    const env = {
+      ...{ ...model.env, HOOK: SECRET, AUTOREASON_HOME: join(lab.folder, 'far') },
+      ...{ TEMPORAL_ADDRESS: connectionOptions.address, TEMPORAL_NAMESPACE: namespace },
+    };
+    const worker = () => {
+      const { child } = lab.start(['worker', '--config', hook.config], env);
+      onTestFinished(() => child.kill('SIGKILL'));
+      return child;
+    };
+    const doomed = worker();
+    const batch = await lab
+      .client(env)
+      .startBatch({ input: [{ task: TASK }, { task: `${TASK} Two.` }], strategy: 'single' });
+    expect(await batch.result()).toMatchObject({ succeeded: true });
+    await until(() => hook.tries.length > 0);
+    doomed.kill('SIGKILL');
+    await once(doomed, 'exit');
+    hook.status = 200;
+    worker();
+    await until(() => hook.taken().length > 0);
+    expect(hook.taken()).toMatchObject([
+      { notice: { type: 'job.completed', data: { id: batch.id, rows: { succeeded: 2 } } } },
+    ]);
+    const history = await client.workflow.getHandle(`${batch.id}/notice-1-${hook.tries[0].id}`).fetchHistory();
+    const input = history.events[0].workflowExecutionStartedEventAttributes.input.payloads;
+    expect(input.map(({ data }) => Buffer.from(data).toString()).join()).not.toContain('127.0.0.1');
+  },
+);
 
 test('a command hears once of each park, review, end and failure, and one that fails harms no job', async () => {
   let fault = error(401, { message: 'Bad key.' });

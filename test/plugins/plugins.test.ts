@@ -43,7 +43,7 @@ describe('the code strategy, built outside the package from its public imports',
     expect(mine.calls.map(({ prompt }) => prompt)).toEqual(builtIn.calls.map(({ prompt }) => prompt));
   });
 
-  test('batch and compare take it, with the tests of each row', async () => {
+  slowTest('batch and compare take it, with the tests of each row', async () => {
     const model = await lab.model(script);
     const input = lab.write('programs.jsonl', JSON.stringify({ task: 'Print the double of a number.', tests }));
     const batch = await lab.cli(['batch', input, '--strategy', 'my-code', ...config], model.env);

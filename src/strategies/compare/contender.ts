@@ -1,4 +1,4 @@
-import { addUsage, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
+import { addUsage, NO_USAGE, totalTokens, type Usage, usageSince } from '../../core/budget/usage.js';
 import type { Draft, StopReason } from '../../core/job/record.js';
 import type { Warning } from '../../core/job/warnings.js';
 import type { Context, Question, Step } from '../strategy.js';
@@ -42,11 +42,13 @@ export async function advance(
       : strategy.pass(context, contender.state));
     const stopReason = stop ?? (contender.next >= own.spec.maxPasses ? 'max-passes' : undefined);
     if (stopReason) warnings?.forEach(own.warn);
+    // A method that gives an answer never reads the first draft, which then counts only if it has no answer of its own.
+    const firstUsage = best && strategy.output === 'answer' ? NO_USAGE : contender.firstUsage;
     const progress = {
       next: contender.next + 1,
       best: best ?? contender.best,
       usage: usage(),
-      firstUsage: contender.firstUsage,
+      firstUsage,
     };
     return {
       contender: { strategy: contender.strategy, ...progress, ...(stopReason ? { stopReason } : { state, warnings }) },

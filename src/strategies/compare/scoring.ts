@@ -1,9 +1,7 @@
 import { addUsage, type Usage } from '../../core/budget/usage.js';
 import type { CheckFailure } from '../../core/checks/schema.js';
 import type { Entry, TaskOutcome } from '../../core/compare/comparison.js';
-import { ANSWER_UNDECIDED, type Warning } from '../../core/job/warnings.js';
-import { withArm } from '../../core/settings/arms.js';
-import { modelOf, modelsOf } from '../../core/settings/models.js';
+import { ANSWER_UNDECIDED } from '../../core/job/warnings.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { settingOf } from '../../core/settings/settings.js';
 import { countWords } from '../../core/text/words.js';
@@ -11,6 +9,7 @@ import { feedbackQuestion, totalOf } from '../shared/feedback.js';
 import { convenePanel } from '../shared/panel.js';
 import type { Context } from '../strategy.js';
 import { matchAnswer } from '../tools.js';
+import { panelBias, unusedSettings } from './arm-warnings.js';
 import type { Contender } from './contender.js';
 import { failedTests } from './programs.js';
 
@@ -63,6 +62,7 @@ export async function score(context: Context, contenders: Contender[], firstDraf
   );
   const seats = isSettledByCode(spec) ? 0 : settingOf(spec, 'evaluators');
   if (seats > 0) context.warn(panelBias(spec));
+  context.warn(unusedSettings(spec, contenders));
   const judges = await convenePanel(context, candidates, { role: 'evaluator', seats });
   const totals = await Promise.all(
     (spec.rubric ? candidates : []).map(async ({ name, text }) => {
@@ -75,16 +75,5 @@ export async function score(context: Context, contenders: Contender[], firstDraf
     entries: entries.map((entry) => ({ ...entry, rubricTotal: rubricTotals.get(entry.judgedAs) })),
     seats,
     judges,
-  };
-}
-
-/** Models tend to favour their own writing, which tilts a comparison only where the authors differ. */
-function panelBias(spec: RunSpec): Warning | null {
-  const authors = new Set(Object.values(spec.arms ?? {}).map((arm) => modelOf(withArm(spec, arm), 'author')));
-  const both = authors.size > 1 ? modelsOf(spec, 'evaluator').filter((model) => authors.has(model)) : [];
-  if (both.length === 0) return null;
-  return {
-    code: 'panel-bias',
-    message: `The panel has a model that also wrote an arm's results (${both.join(', ')}), and may favour its own writing. Name another with --evaluator-model.`,
   };
 }
