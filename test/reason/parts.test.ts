@@ -50,8 +50,8 @@ test.each([
   ['18 dollars for 16 eggs', 'print(income)', '18', true],
   ['x = -3', 'print(x)', 'x=-3', true],
   ['18', 'assert (16 - 3 - 4) * 2 == 18', SILENT_PASS, true],
-  ['18', 'assert income == 18, "no"\nprint("Left:", left)', 'Left: 9', true],
-  ['18', 'assert.strictEqual(income, 18);\nconsole.log(left)', '9', true],
+  ['18', 'assert income == 18, "no"\nprint("Left:", left)', 'Left: 9', false],
+  ['18', 'assert.strictEqual(income, 18);\nconsole.log(left)', '9', false],
   ['25%', 'print(share)', '0.25', true],
   ['33.3%', 'print(share)', '0.3333333333333333', true],
   ['3/4', 'print(share)', '0.75', true],
@@ -87,7 +87,7 @@ test.each([
 
 test.each([
   ['a refused answer', [{ status: 'INCONCLUSIVE', evidence: 'The answer is refused.' }], true],
-  ['a check of a part', [passed('print(left)', '9')], true],
+  ['another result', [passed('print(left)', '9')], false],
   ['a check that does nothing', [passed('# Done.', SILENT_PASS)], true],
   ['a failure and another result', [{ block: '1/0', evidence: '', status: 'FAILED' }, passed('print(x)', '9')], false],
 ])('a printed result, followed by %s, supports its answer', (_, later, expected) => {

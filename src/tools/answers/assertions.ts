@@ -6,7 +6,8 @@ const EQUALITY = ['==', '===', 'is'];
 const INEQUALITY = ['!=', '!=='];
 const ASSERTS_EQUAL = /(?:^|\.)(?:assert_?\w*equal|(?:deep|strict)*equal)$/i;
 const IS_CLOSE = /(?:^|\.)(?:is|all)close$/;
-const ENDS = /^(?:raise|throw|(?:sys\.|process\.)?exit\((?!0?\)))/;
+const EXITS = /^(?:raise SystemExit\b|(?:\w+\.)?(?:_?exit|quit)\()/;
+const FAILS = /^(?:raise\b(?! SystemExit)|throw\b|(?:raise SystemExit|(?:\w+\.)?(?:_?exit|quit))\((?:-?[1-9]|f?['"]))/;
 const NAMES_OF_VALUES = ['Fraction', 'Rational', 'Decimal', 'BigInt', 'int', 'float', 'str', 'Number', 'String', 'F'];
 /** A statement within one of these may never have run, or its failure may have been caught. */
 const CONDITIONAL = /^(?:If|Try|While|For|Do|With|Match|Switch)Statement$|^(?:Arrow|Lambda|Conditional|Class)/;
@@ -25,6 +26,8 @@ export function assertionsIn(source: string, language: string): Assertions {
 
 class Program {
   private readonly nodes: SyntaxNode[] = [];
+  /** What may end the program without failing it. */
+  private readonly exits: SyntaxNode[];
 
   constructor(
     private readonly source: string,
@@ -32,14 +35,19 @@ class Program {
   ) {
     const tree = (language === 'javascript' ? javascript : python).parse(source);
     tree.iterate({ enter: ({ node }) => void this.nodes.push(node) });
+    this.exits = this.nodes
+      .filter(({ name }) => name === 'CallExpression' || name === 'RaiseStatement')
+      .filter((node) => EXITS.test(this.textOf(node)) && !FAILS.test(this.textOf(node)));
   }
 
   assertions(): Assertions {
     const checks = this.nodes.filter((node) => this.canFail(node));
-    const pairs = this.nodes.flatMap((node) => (this.hasRun(node) ? this.pairsAssertedBy(node) : []));
+    const pairs = this.nodes.flatMap((node) => this.pairsAssertedBy(node).filter(() => this.hasRun(node)));
     const values = pairs.flatMap((pair) => {
       const constants = pair.flatMap((side) => this.constantOf(side) ?? []);
-      return constants.length === 1 ? constants : [];
+      // `total % 2 == 0` tests a value, and computes none.
+      const isDivisibility = constants[0] === '0' && pair.some((side) => this.textOf(childrenOf(side)[1]) === '%');
+      return constants.length === 1 && !isDivisibility ? constants : [];
     });
     return { values, canFail: checks.length > 0 };
   }
@@ -58,7 +66,7 @@ class Program {
     if (node.name === 'AssertStatement') return this.pairsIn(second, EQUALITY);
     if (node.name === 'IfStatement') {
       const body = this.textOf(third).replace(/^[:{\s]+/, '');
-      return ENDS.test(body) ? this.pairsIn(second, INEQUALITY) : [];
+      return FAILS.test(body) ? this.pairsIn(second, INEQUALITY) : [];
     }
     if (node.name !== 'CallExpression') return [];
     const callee = this.textOf(first);
@@ -118,16 +126,35 @@ class Program {
 
   /** Whether a statement must have run, in a program that came to its end. */
   private hasRun(node: SyntaxNode, depth = 0): boolean {
+    if (this.mayBeSkipped(node)) return false;
     for (let parent = node.parent; parent; parent = parent.parent) {
       const isMain = /^if __name__ ==/.test(this.source.slice(parent.from, parent.from + 14));
       if (CONDITIONAL.test(parent.name) && !isMain) return false;
       if (!parent.name.startsWith('Function')) continue;
-      const name = this.textOf(childrenOf(parent).find((child) => child.name.startsWith('Variable')));
-      const calls = this.nodes.filter((one) => one.name === 'CallExpression' && this.textOf(one.firstChild) === name);
-      return depth < 3 && calls.some((call) => this.hasRun(call, depth + 1));
+      return depth < 3 && this.callsOf(parent).some((call) => this.hasRun(call, depth + 1));
     }
     return true;
   }
+
+  /** Whether the program may exit, or the statement's function return, before it. */
+  private mayBeSkipped(node: SyntaxNode): boolean {
+    const isBefore = ({ to }: SyntaxNode): boolean => to <= node.from;
+    const isBeside = (other: SyntaxNode): boolean => functionOf(other)?.from === functionOf(node)?.from;
+    return (
+      this.exits.some((exit) => isBefore(exit) || this.callsOf(functionOf(exit)).some(isBefore)) ||
+      this.nodes.some((one) => /^(?:Return|Yield)/.test(one.name) && isBefore(one) && isBeside(one))
+    );
+  }
+
+  private callsOf(definition: SyntaxNode | undefined): SyntaxNode[] {
+    const name = this.textOf(childrenOf(definition).find((child) => child.name.startsWith('Variable')));
+    return this.nodes.filter((one) => one.name === 'CallExpression' && this.textOf(one.firstChild) === name);
+  }
+}
+
+function functionOf({ parent }: SyntaxNode): SyntaxNode | undefined {
+  if (!parent) return undefined;
+  return /Function|^Method/.test(parent.name) ? parent : functionOf(parent);
 }
 
 function childrenOf(node: SyntaxNode | undefined): SyntaxNode[] {

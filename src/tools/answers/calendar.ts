@@ -5,8 +5,6 @@ const DATES = [`${MONTH} ${DAY},? (?<year>\\d{4})`, `${DAY} (?:of )?${MONTH},? (
   (form) => new RegExp(`\\b${form}\\b`, 'gi'),
 );
 
-export const ISO_DATE = /\d{4}-\d{2}-\d{2}/;
-
 /** Writes English dates as 1969-07-20, and times by the 24-hour clock. */
 export function withIsoTimes(text: string): string {
   const dated = DATES.reduce((so, form) => so.replace(form, (...found) => isoDate(found.at(-1))), text);

@@ -23,8 +23,9 @@ export function compareValues(given: Value, known: Value): Verdict {
   if (given.kind === 'number' && known.kind === 'number') return compareNumbers(given, known);
   if (given.kind === 'truth' && known.kind === 'truth') return verdictOf(given.isTrue === known.isTrue);
   if (given.kind === 'words' && known.kind === 'words') return verdictOf(given.words.join() === known.words.join());
-  if (given.kind === 'expression' && known.kind === 'expression') return compareExpressions(given.tree, known.tree);
-  return 'unknown';
+  if (given.kind !== 'expression' || known.kind !== 'expression') return 'unknown';
+  if (given.spelling && known.spelling) return verdictOf(given.spelling === known.spelling);
+  return compareExpressions(given.tree, known.tree);
 }
 
 function relationIn(value: Value): Relation | undefined {
@@ -100,10 +101,16 @@ function isUnordered(a: Collection, b: Collection): boolean {
   const [aNames, bNames] = [a, b].map(
     ({ items }) => new Set(items.flatMap(({ name }) => name?.replace(/_.*/, '') ?? [])).size,
   );
-  if ([a.form, b.form].includes('set')) return true;
-  return (
-    a.form === 'list' && b.form === 'list' && (Boolean(aNames && bNames) || Math.max(aNames ?? 0, bNames ?? 0) <= 1)
-  );
+  const forms = [a.form, b.form];
+  if (forms.includes('set') || [a, b].some(areRoots)) return !forms.includes('tuple') || forms.includes('set');
+  if (aNames && bNames) return true;
+  // Bare words, and yeses and noes, answer several questions in turn.
+  const isInTurn = a.items.some(({ kind }) => kind === 'words' || kind === 'truth');
+  return a.form === 'list' && b.form === 'list' && !isInTurn && Math.max(aNames ?? 0, bNames ?? 0) <= 1;
+}
+
+function areRoots({ form, items }: Collection): boolean {
+  return form === 'list' && items.every(({ name }) => name !== undefined && name === items[0]?.name);
 }
 
 function compareUnordered(items: Value[], others: Value[]): Verdict {

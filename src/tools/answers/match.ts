@@ -2,8 +2,10 @@ import { createContext, Script } from 'node:vm';
 import { claimOf } from './claim.js';
 import { compareValues } from './compare.js';
 import { finalAnswerIn, marksAnswer } from './final-answer.js';
+import { asksForOrder, inOrder } from './order.js';
 import { type Statement, statementOf } from './statement.js';
-import { allOf, anyOf, type Verdict } from './value.js';
+import { allOf, anyOf, type Value, type Verdict } from './value.js';
+import { areAtOdds } from './wording.js';
 
 /** An answer takes about a millisecond. Work on the event loop must end well within a heartbeat's time-out. */
 const TIME_LIMIT_MS = 2000;
@@ -15,7 +17,7 @@ export function matchAnswer(reply: string, known: string, task = ''): Verdict {
   return withinTimeLimit<Verdict>('unknown', () => {
     const answer = finalAnswerIn(reply);
     if (known.trim() && [reply.trim(), answer].includes(known.trim())) return 'same';
-    return compareStatements(statementOf(answer, task), knownStatement(known));
+    return compareStatements(statementOf(answer, task), knownStatement(known, task));
   });
 }
 
@@ -23,20 +25,32 @@ export function matchAnswer(reply: string, known: string, task = ''): Verdict {
 export function matchClaim(answer: string, known: string, task = ''): Verdict {
   return withinTimeLimit<Verdict>('unknown', () => {
     if (answer.trim() === known.trim()) return 'same';
-    return allOf(claimOf(answer, task).statements.map((one) => compareStatements(one, knownStatement(known))));
+    return allOf(claimOf(answer, task).statements.map((one) => compareStatements(one, knownStatement(known, task))));
   });
 }
 
 /** A known answer may be a whole solution, as GSM8K's are. */
-function knownStatement(known: string): Statement {
-  return statementOf(marksAnswer(known) ? finalAnswerIn(known) : known);
+function knownStatement(known: string, task: string): Statement {
+  const statement = statementOf(marksAnswer(known) ? finalAnswerIn(known) : known);
+  return asksForOrder(task) ? inOrder(statement) : statement;
 }
 
 export function compareStatements(given: Statement, known: Statement): Verdict {
-  const verdict = anyOf(given.values.flatMap((value) => known.values.map((other) => compareValues(value, other))));
+  if (given.choice && known.choice && given.choice !== known.choice) return 'different';
+  if (given.detail && known.detail && compareStatements(given.detail, known.detail) === 'different') return 'different';
+  const others = readingsOf(known, given);
+  const verdict = anyOf(
+    readingsOf(given, known).flatMap((value) => others.map((other) => compareValues(value, other))),
+  );
+  if (verdict === 'same' && areAtOdds(given.text ?? '', known.text ?? '')) return 'different';
   if (verdict !== 'same' && given.isEvasive && !known.isEvasive) return 'different';
   // Two sentences can say the same in other words.
   return verdict === 'different' && !(isDefinite(given) && isDefinite(known)) ? 'unknown' : verdict;
+}
+
+/** The main part stands for the whole only beside a statement that has no parts. */
+function readingsOf({ values, main }: Statement, other: Statement): Value[] {
+  return main && other.values.every(({ kind }) => kind !== 'collection') ? [main] : values;
 }
 
 function isDefinite({ isClear, values }: Statement): boolean {

@@ -1,5 +1,4 @@
 // A phrase is a value with nothing around it but its unit: "$1,250", "62.5 minutes", "2, 3 and 5", "(B)", "a knave".
-import { ISO_DATE } from './calendar.js';
 import { unionOf, valueOfFormula } from './formula.js';
 import { SCALES } from './number-words.js';
 import { scaled, sizeOf } from './numbers.js';
@@ -17,6 +16,8 @@ const SUFFIX =
 const TEXT_COMMAND = /\\(?:text(?:bf|rm|it|normal)?|mbox|mathrm)\s*\{([^{}]*)\}/g;
 /** Of an entry in a program's dictionary. */
 const KEY = /^['"]?([a-z]\w?)['"]?: /i;
+/** A date, a score or a span of years, which is no sum. */
+const JOINED_FIGURES = /^\d+(?:(?:-\d+)+|(?:\/\d+){2,})$/;
 const OPENERS = '([{';
 const CLOSERS = ')]}';
 
@@ -42,14 +43,19 @@ export function plain(text: string): string {
 export function valuesOfPhrase(phrase: string): Value[] {
   const truth = TRUTHS[phrase.toLowerCase().replace(/!$/, '')];
   if (typeof truth === 'boolean') return [{ kind: 'truth', isTrue: truth }];
-  if (phrase.match(ISO_DATE)?.[0] === phrase) return [wordsOf(phrase)];
+  if (JOINED_FIGURES.test(phrase)) return [wordsOf(phrase)];
   // A choice, or a name such as H2O, which may be a formula as well.
   const letter = /^\(?([a-z])\)?$/i.exec(phrase)?.[1] ?? /^\p{Lu}\p{L}*\p{N}[\p{L}\p{N}]*$/u.exec(phrase)?.[0];
   const ungrouped = withoutGrouping(phrase);
   const decimal =
     /^\D*\d+,\d+\D*$/.test(ungrouped) && !/[([{]/.test(phrase) ? quantityOf(ungrouped.replace(',', '.')) : null;
   const whole = collectionOf(ungrouped) ?? quantityOf(ungrouped);
-  return [letter ? wordsOf(letter) : null, whole, decimal].filter((value) => value !== null);
+  const isSpelt = whole?.kind === 'expression' && /^\p{L}[\p{L}\d]+$/u.test(phrase);
+  return [
+    letter ? wordsOf(letter) : null,
+    isSpelt ? { ...whole, spelling: phrase.toLowerCase() } : whole,
+    decimal,
+  ].filter((value) => value !== null);
 }
 
 /** Words are the same whatever their case, their punctuation and their opening article. */
@@ -113,7 +119,7 @@ function itemOf(item: string): Value | null {
 }
 
 /** Splits at each separator that stands outside all brackets. */
-function split(text: string, separator: RegExp): string[] {
+export function split(text: string, separator: RegExp): string[] {
   const parts = [];
   let [depth, start] = [0, 0];
   for (let at = 0; at < text.length; at++) {

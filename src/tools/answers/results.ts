@@ -1,6 +1,7 @@
 import { SILENT_PASS } from '../../core/checks/verification.js';
 import type { Check } from '../../core/job/activities.js';
 import { assertionsIn } from './assertions.js';
+import { asksForSet, inOrder } from './order.js';
 import { type Statement, statementOf } from './statement.js';
 
 /** What a check says of itself, and not of the task. */
@@ -11,6 +12,8 @@ const REMARK =
 export interface Results {
   /** The last line of its output, as it was printed and as it reads. Absent if that is no result. */
   printed?: { text: string; statement: Statement };
+  /** The figure that it printed before its closing remarks. It is no result, but an answer must not differ from it. */
+  beforeRemarks?: Statement;
   /** The constants that it asserted equal to computations. */
   asserted: Statement[];
   /** It printed nothing, and could not have failed. A lone comment exits with 0. */
@@ -20,10 +23,17 @@ export interface Results {
 /** `language` is that of an interpreter. The block of any other verifier is not read. */
 export function resultsOf({ block = '', evidence }: Check, task: string, language?: string): Results {
   const { values, canFail } = language ? assertionsIn(block, language) : { values: [], canFail: true };
-  const text = linesOf(evidence).at(-1);
-  const statement = text === undefined ? undefined : statementOf(text, task);
+  const lines = linesOf(evidence);
+  const text = lines.at(-1);
+  const read = (line: string): Statement =>
+    asksForSet(task) ? statementOf(line, task) : inOrder(statementOf(line, task));
+  const statement = text === undefined ? undefined : read(text);
+  const printed =
+    text && statement && isResult(text, statement, language !== undefined) ? { text, statement } : undefined;
+  const earlier = language && !printed ? lines.findLast((line) => !REMARK.test(line)) : undefined;
   return {
-    ...(text && statement && isResult(text, statement, language !== undefined) && { printed: { text, statement } }),
+    printed,
+    beforeRemarks: earlier && /\d/.test(earlier) ? read(earlier) : undefined,
     asserted: values.map((value) => statementOf(value.replace(/^(['"])(.*)\1$/, '$2').replace(/(?<=\d)n$/, ''))),
     isEmpty: text === undefined && !canFail,
   };
@@ -37,6 +47,6 @@ export function linesOf(evidence: string): string[] {
 function isResult(text: string, { isClear, values }: Statement, isInterpreter: boolean): boolean {
   if (!isInterpreter) return isClear && !REMARK.test(text) && !/\p{L}[\s:]/u.test(text);
   const isConfirmed =
-    /^(?:verified|confirmed|ok)\b/i.test(text) && isClear && values.some(({ kind }) => kind !== 'words');
+    /^(?:verified|confirmed|ok)\W+\w/i.test(text) && isClear && values.some(({ kind }) => kind !== 'words');
   return isConfirmed || !REMARK.test(text);
 }

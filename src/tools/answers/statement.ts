@@ -3,6 +3,7 @@ import { withIsoTimes } from './calendar.js';
 import { mainClause } from './clauses.js';
 import { compareValues } from './compare.js';
 import { withDigits } from './number-words.js';
+import { partsIn } from './parts.js';
 import { plain, valuesOfPhrase, wordsOf } from './phrase.js';
 import { anyOf, type Value } from './value.js';
 
@@ -13,6 +14,14 @@ export interface Statement {
   isClear: boolean;
   /** It says what the answer is not, or gives a choice of answers, or a bound. */
   isEvasive?: boolean;
+  /** As it was written. */
+  text?: string;
+  /** The letter of a choice. */
+  choice?: string;
+  /** What follows a choice, a yes or a no. */
+  detail?: Statement;
+  /** Of several parts, the only one that is neither a figure of the task nor a True. */
+  main?: Value;
 }
 
 /** A longer text is not read as one statement. */
@@ -31,6 +40,8 @@ const EVASION =
   /\b(?:not|never|cannot|neither|than|at (?:least|most)|over|under|up to|between|either|or|maybe|perhaps)\b|n['’]t\b|[<>≠]/i;
 const NEGATION = /\b(?:not|never|cannot|neither|either|or|maybe|perhaps)\b|n['’]t\b/i;
 const TRUTH = /^(yes|no|true|false)(?=[,.:;!]| [-—(]|$)/i;
+/** As in "Is it 18? False", where the figure is only what was asked about. */
+const CLOSING_TRUTH = /(?<=\? )(?:yes|no|true|false)$|(?<=\d,? )false$/i;
 const CHOICE = /^(?:(?:option|choice) )?(?:\(([a-z])\)|([a-z])[).:](?= |$)|(?<=(?:option|choice) )([a-z])\b)/i;
 
 interface Mention {
@@ -42,14 +53,22 @@ interface Mention {
 /** A sentence may repeat the figures of its `task`, so those count only if it has no other. */
 export function statementOf(written: string, task = ''): Statement {
   if (written.length > LONGEST_STATEMENT) return { values: [], isClear: false };
+  return { ...read(written, task), text: written };
+}
+
+function read(written: string, task: string): Statement {
   const text = withIsoTimes(written).replace(
     /(?<=10)⁻?[⁰¹²³⁴-⁹]+/g,
     (power) => `^${power.normalize('NFKC').replace('−', '-')}`,
   );
   const phrase = plain(text.replace(MATH, (_, ...groups) => ` ${groups.slice(0, 4).find(Boolean)} `));
-  const truth = TRUTH.exec(phrase)?.[1];
-  const whole = valuesOfPhrase(truth ?? withDigits(phrase));
+  // "(c) 42" is a choice, and no product.
+  const whole = /^\([a-z]\) \d/i.test(phrase) ? [] : valuesOfPhrase(withDigits(phrase));
+  const truth = whole.some(isAllTruths) ? undefined : truthOf(phrase, task);
+  if (truth) return truth;
   if (whole.length > 0) return { values: whole, isClear: true };
+  const parts = partsOf(phrase, task);
+  if (parts) return parts;
   const [chosen, ...letters] = CHOICE.exec(phrase) ?? [];
   const rest = chosen && statementOf(phrase.slice(chosen.length), task);
   if (
@@ -60,8 +79,10 @@ export function statementOf(written: string, task = ''): Statement {
         .replace(/^\W*(?:or|and) /, '')
         .trim(),
     )
-  )
-    return { values: [wordsOf(letters.find(Boolean) ?? ''), ...rest.values], isClear: true };
+  ) {
+    const choice = letters.find(Boolean)?.toLowerCase() ?? '';
+    return { values: [wordsOf(choice), ...rest.values], isClear: true, choice, detail: rest };
+  }
   const clause = mainClause(text);
   if (clause !== text) return statementOf(clause, task);
   // An aside puts the value in another way, or explains it.
@@ -77,6 +98,38 @@ export function statementOf(written: string, task = ''): Statement {
       isEvasive: NEGATION.test(phrase),
     }
   );
+}
+
+function isAllTruths(value: Value): boolean {
+  return value.kind === 'collection' && value.items.every(({ kind }) => kind === 'truth');
+}
+
+/** A yes or a no, with the figure that follows it. */
+function truthOf(phrase: string, task: string): Statement | undefined {
+  const opening = TRUTH.exec(phrase)?.[0];
+  const word = opening ?? CLOSING_TRUTH.exec(phrase)?.[0];
+  if (!word) return undefined;
+  const rest = opening ? phrase.slice(word.length).replace(/^[,.:;!]? ?(?:[-—] )?/, '') : '';
+  return { values: valuesOfPhrase(word), isClear: true, ...(/\d/.test(rest) && { detail: statementOf(rest, task) }) };
+}
+
+/** Several values, each under its label. */
+function partsOf(phrase: string, task: string): Statement | undefined {
+  const parts = partsIn(phrase);
+  if (parts.length === 0) return undefined;
+  const items = parts.map(
+    ({ name, text }): Value => ({ ...(statementOf(text, task).values[0] ?? wordsOf(text)), name }),
+  );
+  const isSame = (a: Value, b: Value): boolean => compareValues({ ...a, name: undefined }, b) === 'same';
+  const given = mentionsInTask(task).flatMap(({ values }) => values);
+  const stated = items.filter((item) => !(item.kind === 'truth' && item.isTrue));
+  const only = (some: Value[]): Value | undefined => some.find((one) => some.every((other) => isSame(other, one)));
+  const main = only(stated) ?? only(stated.filter((item) => !given.some((figure) => isSame(item, figure))));
+  return {
+    values: [{ kind: 'collection', form: 'list', items }],
+    isClear: true,
+    main: main && { ...main, name: undefined },
+  };
 }
 
 /** The words that a sentence ends by setting in bold. */
@@ -99,7 +152,7 @@ function complementOf(text: string, task: string): Statement | undefined {
   if (!lead) return undefined;
   const complement = text.slice(lead.index + lead[0].length);
   const inner = statementOf(complement, task);
-  const isWords = inner.values.every(({ kind }) => kind === 'words');
+  const isWords = inner.values.every(({ kind }) => kind === 'words') && !/^[\d/-]+\.?$/.test(complement.trim());
   // "A is a knave and B is a knight" says more than its last word, and "97 is prime" states no value.
   if (!isWords && inner.isClear)
     return NEGATION.test(
@@ -133,7 +186,7 @@ function principalOf(text: string, task: string): Statement | undefined {
     only(mentions.filter(({ before, after }) => before.endsWith('**') && /^[^*\d]*\*\*/.test(after))) ??
     mentions.findLast(({ before }) => LEAD.test(before)) ??
     only(mentions) ??
-    only(notIn(mentionsIn(withDigits(task.slice(0, LONGEST_STATEMENT * 5)))));
+    only(notIn(mentionsInTask(task)));
   if (!principal) {
     const items = mentions.flatMap(({ values }) => values.slice(0, 1));
     const values: Value[] = items.length > 1 ? [{ kind: 'collection', form: 'array', items }] : [];
@@ -146,6 +199,10 @@ function principalOf(text: string, task: string): Statement | undefined {
       principal.after,
     );
   return { values: isEvasive ? [] : principal.values, isClear: LEAD.test(principal.before), isEvasive };
+}
+
+function mentionsInTask(task: string): Mention[] {
+  return mentionsIn(withDigits(task.slice(0, LONGEST_STATEMENT * 5)));
 }
 
 function mentionsIn(text: string): Mention[] {

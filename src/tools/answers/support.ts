@@ -12,6 +12,7 @@ import { allOf, anyOf, type Verdict } from './value.js';
 const DENIES = /\b(?:no|not|never|none|cannot|impossible|false|contradict\w*)\b|n['’]t\b/i;
 const FOUND_FAULT = /\b(?:counterexamples?|fail(?:s|ed|ures?)?|mismatch\w*)\b/i;
 const FOUND_NONE = /\b(?:no|none|false|without)\b|^0 |[:=] ?(?:0|\[\])$|\b0 (?:counter|fail|mis)/i;
+const OBJECTS = /\b(?:wrong|incorrect|invalid|inconsistent|differ\w*)\b|\d/i;
 const SAY_THE_RESULT =
   "Give the check's result as the answer, or make a check that prints the answer on its last line.";
 
@@ -38,23 +39,27 @@ export function supportOf(answer: string, hops: readonly Check[], task: string, 
 }
 
 function supportOfResults(answer: string, claim: Claim, passed: Passed[]): Support {
-  const verdicts = passed.map((check) => verdictOf(claim, check));
-  const agreeing = passed[verdicts.lastIndexOf('same')];
-  // "Yes" and a proof of it is more than the check has shown.
-  const isProof =
-    claim.isArgument && claim.statements.every(({ values }) => values[0]?.kind === 'truth') && answer.length > 200;
-  if (agreeing && !isProof) return { status: 'SUCCESS', evidence: `Hop ${agreeing.number} gave the answer.` };
-
-  const printed = passed.findLast((check) => check.printed)?.printed;
+  // A later result corrects an earlier one, so only the latest counts.
+  const deciding = passed.findLast((check) => givesResult(check, answer, claim));
+  const verdict = deciding ? verdictOf(answer, claim, deciding) : 'unknown';
+  const since = passed.slice(deciding ? passed.indexOf(deciding) + Number(verdict === 'same') : 0);
+  const printed = (deciding ?? passed.findLast((check) => check.printed))?.printed;
   const gave = printed ? `the check gave "${excerpt(printed.text, 200)}"` : 'the check printed no result';
-  if (!agreeing && (verdicts.includes('different') || passed.some(({ hop }) => isDeniedBy(hop, answer))))
-    return refusal(`${printed ? gave : 'the check asserted another value'}, and the answer differs. ${SAY_THE_RESULT}`);
-  // A value can be checked, and so can a short claim where there is a result to state.
-  const statesValue = claim.statements.some(
-    ({ values, isClear, isEvasive }) =>
-      isClear || (!claim.isArgument && isEvasive && /\d/.test(answer)) || values.some(({ kind }) => kind !== 'words'),
-  );
-  if (!agreeing && (claim.isArgument ? statesValue && claim.statements.some(isNumber) : statesValue || printed))
+  const denial = (verdict === 'same' ? since : passed).find(({ hop }) => isDeniedBy(hop, answer));
+  if (verdict === 'different' || denial) {
+    const line =
+      denial && verdict !== 'different'
+        ? linesOf(denial.hop.evidence).at(-1)
+        : (printed?.text ?? deciding?.beforeRemarks?.text);
+    const found = line ? `the check gave "${excerpt(line, 200)}"` : 'the check asserted another value';
+    return refusal(`${found}, and the answer differs. ${SAY_THE_RESULT}`);
+  }
+  // "Yes" and a proof of it is more than the check has shown.
+  const provesTruth =
+    claim.isArgument && claim.statements.every(({ values }) => values[0]?.kind === 'truth') && answer.length > 200;
+  if (verdict === 'same' && !provesTruth)
+    return { status: 'SUCCESS', evidence: `Hop ${deciding?.number} gave the answer.` };
+  if (verdict !== 'same' && needsResult(answer, claim, printed?.statement))
     return refusal(`${gave}, so the answer cannot be compared with it. ${SAY_THE_RESULT}`);
   return {
     status: 'SUCCESS',
@@ -63,20 +68,57 @@ function supportOfResults(answer: string, claim: Claim, passed: Passed[]): Suppo
   };
 }
 
-function isNumber({ values, isClear }: Statement): boolean {
-  return isClear && values[0]?.kind === 'number';
+/** A check that only approves, with True or in words, leaves an earlier result standing. */
+function givesResult(check: Passed, answer: string, claim: Claim): boolean {
+  const { printed, asserted, beforeRemarks } = check;
+  const isFigure = claim.statements.every((statement) => !isWords(statement));
+  const approves = (result: Statement): boolean =>
+    isTrue(result) ||
+    (isFigure && isWords(result) && !DENIES.test(result.text ?? '') && !OBJECTS.test(result.text ?? ''));
+  const results = [printed?.statement ?? [], asserted].flat();
+  const verdict = verdictOf(answer, claim, check);
+  return !results.every(approves) || (verdict !== 'unknown' && (results.length > 0 || beforeRemarks !== undefined));
 }
 
-function verdictOf({ statements, isArgument }: Claim, { printed, asserted, hop }: Passed): Verdict {
+/** A value can be checked, and so can any claim but a proof where there is a result to state. */
+function needsResult(answer: string, { statements, isArgument, isProof }: Claim, printed?: Statement): boolean {
+  if (isProof) return statements.some((statement) => statement.isClear && isNumber(statement));
+  if (isArgument) {
+    const isAffirmed = printed && isTrue(printed) && !DENIES.test(sentencesOf(answer)[0] ?? '');
+    return statements.some(isNumber) || (printed !== undefined && !isAffirmed);
+  }
+  return (
+    printed !== undefined ||
+    statements.some((one) => one.isClear || (one.isEvasive && /\d/.test(answer)) || !isWords(one))
+  );
+}
+
+function isNumber({ values }: Statement): boolean {
+  return values[0]?.kind === 'number';
+}
+
+function isWords({ values }: Statement): boolean {
+  return values.every(({ kind }) => kind === 'words');
+}
+
+function isTrue({ values: [value] }: Statement): boolean {
+  return value?.kind === 'truth' && value.isTrue;
+}
+
+function verdictOf(answer: string, { statements, isArgument }: Claim, check: Passed): Verdict {
+  const { printed, beforeRemarks, asserted, hop } = check;
+  if (printed?.text === answer.trim()) return 'same';
   const outputs = [printed?.statement ?? [], closingList(linesOf(hop.evidence)) ?? []].flat();
+  // Beside a printed value, assertions are of the steps that led to it.
+  const printsValue = printed && !isTrue(printed.statement) && !isWords(printed.statement);
   const verdicts = statements.map((statement) => {
     const against = (results: Statement[]): Verdict =>
       anyOf(results.map((result) => compareStatements(statement, result)));
-    const [byOutput, byAssertion] = [against(outputs), against(asserted)];
-    if (!isArgument || statement.isClear || [byOutput, byAssertion].includes('same'))
-      return anyOf([byOutput, byAssertion]);
+    const byOutput = beforeRemarks && against([beforeRemarks]) === 'different' ? 'different' : against(outputs);
+    const verdict = byOutput !== 'unknown' || printsValue ? byOutput : against(asserted);
+    if (!isArgument || statement.isClear || verdict === 'same') return verdict;
     // An argument's assertions are of its steps, and its conclusion may be in other words than the output.
-    return statement.values[0]?.kind === 'number' ? byOutput : 'unknown';
+    return isNumber(statement) ? byOutput : 'unknown';
   });
   return allOf(verdicts);
 }

@@ -20,12 +20,13 @@ export interface Interval {
 /** What an answer says. `name` is the left side of one that is written as `x = 3`. */
 export type Value = (
   | NumberValue
-  | { kind: 'expression'; tree: Tree }
+  /** It has a `spelling` if it may as well be a name, as AB and H2O may. */
+  | { kind: 'expression'; tree: Tree; spelling?: string }
   /** It says that `tree` is equal to, unequal to, less than, or at most 0. */
   | { kind: 'relation'; sign: '=' | '!=' | '<' | '<='; tree: Tree }
   | { kind: 'intervals'; parts: Interval[] }
-  /** A `list` has no brackets. Only a `set` and a `list` have no order. */
-  | { kind: 'collection'; form: 'list' | 'set' | 'tuple' | 'array' | 'ratio'; items: Value[] }
+  /** A `list` and a `sequence` have no brackets. Only a `set` and a `list` have no order. */
+  | { kind: 'collection'; form: 'list' | 'sequence' | 'set' | 'tuple' | 'array' | 'ratio'; items: Value[] }
   | { kind: 'truth'; isTrue: boolean }
   | { kind: 'words'; words: string[] }
 ) & {
