@@ -1,10 +1,13 @@
 import type { BatchHandle } from '../client/handles/batch-handle.js';
 import type { RunHandle } from '../client/handles/run-handle.js';
+import { isLooselyVerified } from '../client/read/loosely-verified.js';
 import { formatCount } from '../core/display/labels.js';
 import { InputError } from '../core/errors.js';
 import type { RunRecord } from '../core/job/export.js';
 import { TRAINING_FORMATS, type TrainingFormat, whyUnfit } from '../report/training.js';
 import { say } from './terminal.js';
+
+const LOOSELY_VERIFIED = 'release 1.0 called the answer verified, but it is not the result of its checks.';
 
 /** JSON Lines, a run at a time. Standard error hears how many there were, and why a run gave none. */
 export async function* trainingLines(
@@ -26,7 +29,7 @@ export async function* trainingLines(
       whyUnfit(whole) ?? (correctOnly && !whole.correct ? 'the result does not match a known answer.' : undefined);
     // A document is reviewed whole, so a decision on it binds its sections.
     for (const run of unfit || whole.review?.edited ? [whole] : (whole.sections ?? [whole])) {
-      const whyNot = unfit ?? whyUnfit(run);
+      const whyNot = unfit ?? whyUnfit(run) ?? ((await isLooselyVerified(run)) ? LOOSELY_VERIFIED : undefined);
       const { examples, whyNone } = whyNot
         ? { examples: [], whyNone: whyNot }
         : TRAINING_FORMATS[format](run, outputKind);

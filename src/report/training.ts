@@ -1,7 +1,7 @@
 import { NOT_REVIEWED } from '../core/advice/outcome-warnings.js';
 import type { RunRecord } from '../core/job/export.js';
 import type { PassRecord } from '../core/job/record.js';
-import { traceOf } from '../core/job/trace.js';
+import { type Hop, traceOf } from '../core/job/trace.js';
 import type { RunSpec } from '../core/settings/settings.js';
 import { quoted } from '../core/text/quoting.js';
 import type { OutputKind } from '../strategies/strategy.js';
@@ -45,13 +45,10 @@ function chatsOf(run: RunRecord, outputKind: OutputKind): Extraction<Chat> {
   if (outputKind !== 'answer') return { examples: [], whyNone: 'only reason runs make chats.' };
   if (run.review?.edited)
     return { examples: [], whyNone: 'a reviewer edited the answer, so it is not the verified one.' };
-  const { hops, final_solution: answer } = traceOf(run, run.spec.task);
+  const { final_solution: answer } = traceOf(run, run.spec.task);
   const whyNone = 'no answer was verified.';
   if (answer === null || run.stopReason !== 'verified') return { examples: [], whyNone };
-  // The trace's fields are fixed, so what was checked is kept in the pass that made the hop.
-  const blocks = run.passes.flatMap((pass) => pass.hop ?? hopInFormat1Notes(pass) ?? []).map(({ block }) => block);
-  const turns = hops.flatMap(({ hypothesis, status, evidence }, index): Chat['messages'] => {
-    const block = blocks[index];
+  const turns = checkedHopsOf(run).flatMap(({ hypothesis, status, evidence, block }): Chat['messages'] => {
     if (block === undefined) return [];
     return [
       { role: 'assistant', content: `${hypothesis}\n\n${fenced(block)}` },
@@ -64,6 +61,12 @@ function chatsOf(run: RunRecord, outputKind: OutputKind): Extraction<Chat> {
     { role: 'assistant', content: `FINAL: ${answer}` },
   ];
   return { examples: [{ messages }], whyNone };
+}
+
+/** The trace's fields are fixed, so what was checked is kept in the pass that made the hop. */
+export function checkedHopsOf(run: RunRecord): (Hop & { block?: string })[] {
+  const made = run.passes.flatMap((pass) => pass.hop ?? hopInFormat1Notes(pass) ?? []);
+  return traceOf(run, run.spec.task).hops.map((hop, index) => ({ ...hop, block: made[index]?.block }));
 }
 
 /** Each pass's winner against every candidate that the panel saw and scored lower. A reviewer's edit beats the run's result, and takes its place. */

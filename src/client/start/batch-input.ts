@@ -79,6 +79,10 @@ export async function readInput(
   ];
   if (answers !== undefined) assertAnswerColumn(answers, table, shown);
   layout.answerColumn = answers ?? (marksAnswers && !shown.includes('answer') ? layout.columns.answer : undefined);
+  if (marksAnswers && answers === undefined && table.columns.includes('answer') && shown.includes('answer'))
+    warn?.(
+      'The model sees the column "answer", so no row is marked against it. To mark them, take it out of the template.',
+    );
   for (const name of new Set(names)) {
     const column = slotOf(name, table.columns)?.column;
     if (column && !table.columns.includes(column)) warn?.(`There is no column "${column}", so {{${name}}} is empty.`);
@@ -145,6 +149,11 @@ function faultInRow(strategy: Strategy, spec: RunSpec, testsCell = ''): string |
     if (!(error instanceof SyntaxError)) throw error;
     return 'it is not JSON. Write it as {"visible": [{"stdin": "2", "stdout": "4"}]}.';
   }
+}
+
+/** The layout in which no column fills the setting `answer`, for a batch whose strategies do not read it. */
+export function withoutAnswerSetting({ columns: { answer, ...columns }, ...layout }: Layout): Layout {
+  return { ...layout, columns };
 }
 
 /** Checks every row, so that none is refused after others have been paid for. */

@@ -16,10 +16,11 @@ import { holdsOutput } from '../../files/output/journal.js';
 import { OutputFolder } from '../../files/output/output-folder.js';
 import { assertRowOutput, outputKind } from '../../files/output/rows.js';
 import type { SectionSettings } from '../../store/section-plans.js';
+import { RunStore } from '../../store/store.js';
 import { runsTests } from '../../strategies/choose.js';
 import { ownSettings } from '../row-settings.js';
 import type { Setup } from '../setup.js';
-import { type BatchSource, type BatchTable, identifyRows, readInput } from './batch-input.js';
+import { type BatchSource, type BatchTable, identifyRows, readInput, withoutAnswerSetting } from './batch-input.js';
 import { planDrafts, warnOfOtherMarkup } from './drafts.js';
 import { freezeRows, type RowSettings } from './freeze-rows.js';
 import { assertCounts, type StartOptions } from './options.js';
@@ -39,6 +40,8 @@ export interface BatchPlan {
   path?: string;
   table: BatchTable;
   rows: InputRow[];
+  /** The rows as release 1.0 knew them, with the column `answer` in their hashes. Absent if there is no difference. */
+  formerRows?: InputRow[];
   spec: BatchSpec;
   /** One for each row, or none if no setting takes from a column. */
   settings: RowSettings[];
@@ -132,7 +135,13 @@ export async function planBatch(
   const asked = slots.length > 0 ? withDefaults(settings, configured) : withoutSample(prepared.request);
   if (guardsDocument(spec.checks)) warnOfOtherMarkup(table, setup.log);
   const sections = await planDrafts(setup, table, spec, prepared.settings);
-  const rows = identifyRows(table, spec, prepared.settings, sections, registry);
+  const identify = (): InputRow[] => identifyRows(table, spec, prepared.settings, sections, registry);
+  const readsAnswer = [spec, ...prepared.settings.map(({ frozen }) => frozen)].some(
+    (one) => registry.named(one?.strategy ?? spec.strategy).settings?.answer,
+  );
+  const formerRows = table.layout.columns.answer && !readsAnswer ? identify() : undefined;
+  if (formerRows) table.layout = withoutAnswerSetting(table.layout);
+  const rows = identify();
   // A batch that is run again may have other rows, a higher budget and another service tier.
   const { serviceTier, finishBy, tag, ...method } = withoutBudget(asked);
   const fingerprint = fingerprintOf({
@@ -143,13 +152,18 @@ export async function planBatch(
     rowSettings: slots.length > 0 ? slotted : undefined,
   });
   const name = path ? parse(path).base : 'rows';
-  const identity = (): number => hash(JSON.stringify([path ?? rows, fingerprintOf({ fingerprint })]));
+  const idOf = (content: InputRow[]): string => {
+    const identity = hash(JSON.stringify([path ?? content, fingerprintOf({ fingerprint })]));
+    return `${slug(parse(name).name)}-${identity.toString(36).slice(-6)}`;
+  };
+  const isFormer = formerRows && !path && new RunStore(setup.home).header(idOf(formerRows));
   return {
-    id: checkedId(options.id ?? `${slug(parse(name).name)}-${identity().toString(36).slice(-6)}`),
+    id: checkedId(options.id ?? idOf(isFormer ? formerRows : rows)),
     name,
     path,
     table,
     rows,
+    formerRows,
     spec,
     settings: prepared.settings,
     sections,

@@ -5,7 +5,7 @@ import type { BatchHeader, BatchSpec } from '../../core/job/batch.js';
 import { rowRunId } from '../../core/job/ids.js';
 import { assertKeepHistory, type KeepHistory } from '../../core/job/keep-history.js';
 import { isFinished } from '../../core/job/record.js';
-import { type KnownRow, matchRows, type RowMatch } from '../../core/job/row-matching.js';
+import { asKnown, type KnownRow, matchRows, type RowMatch } from '../../core/job/row-matching.js';
 import { outputKind } from '../../files/output/rows.js';
 import type { Row, SheetPlace } from '../../files/table/table.js';
 import { Manifest } from '../../store/manifest.js';
@@ -21,7 +21,7 @@ export async function saveInput(
   { setup, store, connection, hosting }: Pick<Session, 'setup' | 'store' | 'connection' | 'hosting'>,
   id: string,
   existing: BatchHeader | null,
-  { table, rows: inputRows, spec, settings, sections }: BatchPlan,
+  { table, rows: inputRows, formerRows, spec, settings, sections }: BatchPlan,
   options: { path?: string; out?: string; rerunChanged?: boolean; keepHistory?: KeepHistory },
 ): Promise<RowMatch[]> {
   assertKeepHistory(options.keepHistory);
@@ -41,7 +41,7 @@ export async function saveInput(
     );
     if (!hosting.storesEveryRow) assertHasResults(states, manifest);
     for (const row of known) if (states.hasBegun(row.key)) begun.set(row.key, row);
-    rows = matchRows(known, inputRows).map((row, index) => {
+    rows = matchRows(known, asKnown(known, inputRows, formerRows)).map((row, index) => {
       const before = begun.get(row.key);
       if (!row.changed || !before) return { ...row, changed: false };
       if (!holdsAccepted(store, rowRunId(id, row.key), table.rows[index])) return row;

@@ -9,6 +9,19 @@ export interface RowMatch extends KnownRow {
   changed: boolean;
 }
 
+/** A row keeps the hash of an earlier release, which `former` gives, if the batch knows it by that. */
+export function asKnown(
+  known: readonly KnownRow[],
+  rows: readonly InputRow[],
+  former: readonly InputRow[] = [],
+): InputRow[] {
+  const hashes = new Set(known.map(({ hash }) => hash));
+  return rows.map((row, index) => {
+    const before = former[index];
+    return before && hashes.has(before.hash) ? before : row;
+  });
+}
+
 /**
  * Tells which known row each row of an input is, and gives the others new keys.
  * Rows with ids go by those. The rest go by content, wherever they have moved; and one that matches nothing is a

@@ -64,10 +64,14 @@ function conclusionOf(sentences: string[], task: string): Statement | undefined 
 export function closingList(lines: string[]): Statement | undefined {
   const items: Value[] = [];
   for (const line of lines.slice(-LONGEST_LIST).toReversed()) {
-    const { isClear, values } = statementOf(line.replace(LIST_MARK, ''));
+    const text = line.replace(LIST_MARK, '');
+    const name = partOf(text)?.name;
+    const whole = statementOf(text);
+    // In a list, the letter of "A: knave" is a label, and no choice.
+    const { isClear, values } = (name && whole.choice && whole.detail) || whole;
     const [value] = values;
     if (!isClear || !value || value.kind !== (items[0] ?? value).kind) break;
-    items.unshift({ name: partOf(line.replace(LIST_MARK, ''))?.name, ...value });
+    items.unshift({ name, ...value });
   }
   return items.length > 1 ? { values: [{ kind: 'collection', form: 'array', items }], isClear: true } : undefined;
 }

@@ -34,8 +34,7 @@ const NUMBER =
 /** What leads up to the value that a sentence states. */
 const LEAD =
   /(?:[:=≈]|->|→|\b(?:is|are|was|were|be|equals?|gives?|gets?|totals?))(?: (?:about|approximately|exactly|equal to))?[\s*]*$/i;
-const SUBJECT =
-  /^[\s*]*(?:is|are|was|divides|has|cannot|can|must)\b(?! (?:the|our) (?:final )?(?:answer|result|solution|total))/i;
+const SUBJECT = /^[\s*]*(?:is|are|was|divides|has|cannot|can|must)\b(?! (?:the|our) (?!wrong|incorrect))/i;
 const EVASION =
   /\b(?:not|never|cannot|neither|than|at (?:least|most)|over|under|up to|between|either|or|maybe|perhaps)\b|n['’]t\b|[<>≠]/i;
 const NEGATION = /\b(?:not|never|cannot|neither|either|or|maybe|perhaps)\b|n['’]t\b/i;

@@ -11,6 +11,8 @@ const ALTERNATIVES: RegExp[][] = [
     'north south east west north-?east north-?west south-?east south-?west',
     'clockwise (?:counter|anti)-?clockwise',
     'left right',
+    'prime composite',
+    'even odd',
     'forwards? backwards?',
     'upwards? downwards?',
     'older younger',
@@ -32,7 +34,9 @@ const NO_NAME =
 
 /** Whether two statements of one figure say different things of it: a profit and a loss, or Alice's and Bob's. */
 export function areAtOdds(a: string, b: string): boolean {
-  return ALTERNATIVES.some((group) => takeOtherSides(group, a, b)) || nameOthers(a, b);
+  return (
+    ALTERNATIVES.some((group) => takeOtherSides(group, a, b)) || nameOthers(a, b) || negates(a, b) || negates(b, a)
+  );
 }
 
 function patternsOf(group: string, flags = ''): RegExp[] {
@@ -45,6 +49,13 @@ function takeOtherSides(group: RegExp[], ...texts: string[]): boolean {
     return [...new Set(sides)].map((side) => (side < 0 ? '' : `(${side})`)).join('');
   });
   return !a.includes(b) && !b.includes(a);
+}
+
+/** As "indivisible" does "divisible". */
+function negates(a: string, b: string): boolean {
+  const has = (text: string, word: string): boolean => new RegExp(`(?<![\\w-])${word}\\b`, 'i').test(text);
+  const negated = [...a.matchAll(/\b(?:i[nmr]|un|non-?)([a-z]{5,})/gi)];
+  return negated.some(([word, stem = '']) => has(b, stem) && !has(b, word) && !has(a, stem));
 }
 
 /** Each has a name that the other lacks, in the same place. */
