@@ -61,6 +61,7 @@ test.each([
   ['76127 is the sum of the primes below 1000', '76127', '1000'],
   ['A: knave\nB: knight', 'A is a knave and B is a knight', 'A: knight\nB: knight'],
   ['It is indivisible by 7', 'indivisible by 7', 'It is divisible by 7'],
+  ['2/9', 'It is 2/9. We computed 2/9.', 'It is 7/11. We computed 2/9.'],
   ['sum = 76127, n = 1000', '76127', '1000'],
   ['computed: 18, expected: 18', '18', '20'],
   ['total: 18', 'She makes $18 a day', 'She makes $20 a day'],
@@ -131,4 +132,19 @@ test.each(
   ].map(([block, expected, verifier]) => ({ block, expected, verifier })),
 )('after $block, 18 is $expected', ({ block, expected, verifier }) => {
   expect(statusOf('18', [hop('', block)], 'A task.', verifier)).toBe(expected);
+});
+
+test.each(['True', 'False', '[]', 'solutions: []', 'ok'])('a proof is steps-checked after %j', (printed) => {
+  const proof = 'Suppose sqrt(2) = p/q. Then p is even. Writing p = 2k shows that q is even as well, a contradiction.';
+  expect(statusOf(proof, [hop(printed)], 'Prove that sqrt(2) is irrational.')).toBe('steps-checked');
+});
+
+test('a question that also asks for an explanation is not a proof', () => {
+  expect(statusOf('91 is prime. It has no small divisors.', [hop('False')], 'Is 91 prime? Explain why.')).toBe(
+    'refused',
+  );
+});
+
+test('a printed objection outranks an assertion', () => {
+  expect(statusOf('Yes', [hop('mismatch', 'assert f(2) == True')])).toBe('refused');
 });

@@ -10,9 +10,9 @@ const OPENS_WITH_WORD = /^[^\p{L}\p{N}\\]*\p{L}{2}|^\P{L}*\p{L} ?=/u;
 const LIST_MARK = /^(?:[-*•]|\d+[.)]) +/;
 /** A sentence that reports the check is not the answer's own word. */
 const REPORTS_CHECK =
-  /^(?!.*\b(?:so|but|hence|thus|therefore|answer)\b).*\b(?:check|code|script|program|output|verifier)\b/i;
+  /^(?!.*\b(?:so|but|hence|thus|therefore|answer)\b).*\b(?:check|code|script|program|output|verifier|python|simulation|printed|confirm\w*|(?:I|we) (?:got|computed|checked|verified))\b/i;
 const TAKES_BACK = /\b(?:wait|actually|but|however|wrong|incorrect|mistake|error|not|instead|doubt)\b|n['’]t\b|^no\b/i;
-const ASKS_FOR_PROOF = /\b(?:prove|proof|show|explain|justify|derive|demonstrate|why)\b/i;
+const ASKS_FOR_PROOF = /\b(?:prove|proof)\b|^\W*why\b|^[^?]*\b(?:show|explain|justify|derive|demonstrate)\b[^?]*$/i;
 const ASKS_FOR_VALUE = /\b(?:find|compute|calculate|determine|solve|how (?:many|much)|what|who)\b/i;
 const OPENS_PROOF = /^\W*(?:proof|suppose|assume|let|base case|claim|theorem|for (?:a |the sake of )?contradiction)\b/i;
 const CLOSES_PROOF = /\b(?:contradict\w*|induction|qed|proves?|proof)\b|[∎□]/i;

@@ -12,7 +12,7 @@ import { allOf, anyOf, type Verdict } from './value.js';
 const DENIES = /\b(?:no|not|never|none|cannot|impossible|false|contradict\w*)\b|n['’]t\b/i;
 const FOUND_FAULT = /\b(?:counterexamples?|fail(?:s|ed|ures?)?|mismatch\w*)\b/i;
 const FOUND_NONE = /\b(?:no|none|false|without)\b|^0 |[:=] ?(?:0|\[\])$|\b0 (?:counter|fail|mis)/i;
-const OBJECTS = /\b(?:wrong|incorrect|invalid|inconsistent|differ\w*)\b|\d/i;
+const OBJECTS = /\b(?:wrong|incorrect|invalid|inconsistent|differ\w*|mismatch|failed)\b/i;
 const SAY_THE_RESULT =
   "Give the check's result as the answer, or make a check that prints the answer on its last line.";
 
@@ -74,7 +74,11 @@ function givesResult(check: Passed, answer: string, claim: Claim): boolean {
   const isFigure = claim.statements.every((statement) => !isWords(statement));
   const approves = (result: Statement): boolean =>
     isTrue(result) ||
-    (isFigure && isWords(result) && !DENIES.test(result.text ?? '') && !OBJECTS.test(result.text ?? ''));
+    (isFigure &&
+      isWords(result) &&
+      !DENIES.test(result.text ?? '') &&
+      !OBJECTS.test(result.text ?? '') &&
+      !/\d/.test(result.text ?? ''));
   const results = [printed?.statement ?? [], asserted].flat();
   const verdict = verdictOf(answer, claim, check);
   return !results.every(approves) || (verdict !== 'unknown' && (results.length > 0 || beforeRemarks !== undefined));
@@ -105,17 +109,20 @@ function isTrue({ values: [value] }: Statement): boolean {
   return value?.kind === 'truth' && value.isTrue;
 }
 
-function verdictOf(answer: string, { statements, isArgument }: Claim, check: Passed): Verdict {
+function verdictOf(answer: string, { statements, isArgument, isProof }: Claim, check: Passed): Verdict {
   const { printed, beforeRemarks, asserted, hop } = check;
   if (printed?.text === answer.trim()) return 'same';
+  // A search that finds nothing contradicts no proof.
+  if (isProof && printed?.statement.values.some((one) => one.kind === 'collection' && one.items.length === 0))
+    return 'unknown';
   const outputs = [printed?.statement ?? [], closingList(linesOf(hop.evidence)) ?? []].flat();
-  // Beside a printed value, assertions are of the steps that led to it.
-  const printsValue = printed && !isTrue(printed.statement) && !isWords(printed.statement);
+  // Beside a printed value or objection, assertions are of the steps that led to it.
+  const isDecisive = printed && (isWords(printed.statement) ? OBJECTS.test(printed.text) : !isTrue(printed.statement));
   const verdicts = statements.map((statement) => {
     const against = (results: Statement[]): Verdict =>
       anyOf(results.map((result) => compareStatements(statement, result)));
     const byOutput = beforeRemarks && against([beforeRemarks]) === 'different' ? 'different' : against(outputs);
-    const verdict = byOutput !== 'unknown' || printsValue ? byOutput : against(asserted);
+    const verdict = byOutput !== 'unknown' || isDecisive ? byOutput : against(asserted);
     if (!isArgument || statement.isClear || verdict === 'same') return verdict;
     // An argument's assertions are of its steps, and its conclusion may be in other words than the output.
     return isNumber(statement) ? byOutput : 'unknown';
