@@ -135,7 +135,7 @@ export function openActivities(
     judgeAnswer: (...given) => runTool(async () => (await import('../tools/answers/support.js')).supportOf(...given)),
     matchAnswer: (...given) =>
       runTool(async () => {
-        const verdict = (await import('../tools/answers/match.js')).matchAnswer(...given);
+        const verdict = (await import('../tools/answers/match.js')).matchResult(...given);
         return verdict === 'unknown' ? null : verdict === 'same';
       }),
     async testProgram(tests) {

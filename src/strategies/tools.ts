@@ -46,7 +46,7 @@ export const judgeAnswer: Tool<[answer: string, hops: Check[], task: string, ver
 };
 
 /** Says whether a text gives the known answer. Null if that cannot be told. */
-export const matchAnswer: Tool<[text: string, known: string, task?: string], boolean | null> = {
+export const matchAnswer: Tool<[text: string, known: string, task?: string, stopReason?: string], boolean | null> = {
   name: 'matchAnswer',
   simulate: () => false,
 };

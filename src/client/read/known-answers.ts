@@ -16,9 +16,8 @@ export async function markedResult(states: RowStates, row: StoredRow, layout?: L
   const known = layout?.answerColumn === undefined ? undefined : row.cells?.[layout.answerColumn];
   if (!result || !layout || !row.cells || !known || !hasText(known)) return result;
   if (result.text === null) return { ...result, correct: false };
-  const { matchAnswer, matchClaim } = await import('../../tools/answers/match.js');
-  const isClaim = result.stopReason === 'verified' || result.stopReason === 'steps-checked';
-  const verdict = (isClaim ? matchClaim : matchAnswer)(result.text, known, ownSettings(layout, row.cells).task);
+  const { matchResult } = await import('../../tools/answers/match.js');
+  const verdict = matchResult(result.text, known, ownSettings(layout, row.cells).task, result.stopReason);
   const warnings = verdict === 'unknown' ? [...result.warnings, ANSWER_UNDECIDED] : result.warnings;
   return { ...result, correct: verdict === 'same', warnings };
 }

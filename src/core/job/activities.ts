@@ -79,7 +79,7 @@ export interface RunActivities extends BatchTierActivities, RowActivities, Notic
   verify(name: string, input: string): Promise<Verification>;
   judgeAnswer(answer: string, hops: Check[], task: string, verifier: string): Promise<Support>;
   /** Null if it cannot be told whether the text gives the known answer. */
-  matchAnswer(text: string, known: string, task?: string): Promise<boolean | null>;
+  matchAnswer(text: string, known: string, task?: string, stopReason?: string): Promise<boolean | null>;
   /** Why each test fails, or null where it passes. */
   testProgram(tests: ProgramTests): Promise<(string | null)[]>;
   /** The same, under a name that a worker lacks if it would ignore a part of the input. */

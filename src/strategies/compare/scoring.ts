@@ -30,9 +30,9 @@ export async function score(context: Context, contenders: Contender[], firstDraf
   }
   const isRight = await Promise.all(
     contenders.map(
-      ({ strategy, best }) =>
+      ({ strategy, best, stopReason }) =>
         spec.answer === undefined ||
-        context.useTool(matchAnswer, [best.text, spec.answer, spec.task], `answer of ${strategy}`),
+        context.useTool(matchAnswer, [best.text, spec.answer, spec.task, stopReason], `answer of ${strategy}`),
     ),
   );
   if (isRight.includes(null)) context.warn(ANSWER_UNDECIDED);

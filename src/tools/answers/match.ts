@@ -29,6 +29,12 @@ export function matchClaim(answer: string, known: string, task = ''): Verdict {
   });
 }
 
+/** Whether a run's result gives the known answer. An answer that `reason` has accepted is a claim, and any other a reply. */
+export function matchResult(text: string, known: string, task?: string, stopReason?: string | null): Verdict {
+  const isClaim = stopReason === 'verified' || stopReason === 'steps-checked';
+  return (isClaim ? matchClaim : matchAnswer)(text, known, task);
+}
+
 /** A known answer may be a whole solution, as GSM8K's are. */
 function knownStatement(known: string, task: string): Statement {
   const statement = statementOf(marksAnswer(known) ? finalAnswerIn(known) : known);
