@@ -1,7 +1,8 @@
 // Reads a job's spec, checkpoints and calls: from its log, and from the plain files in which format 1 kept them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CallResult } from '../core/job/calls.js';
+import { type Abridged, DRAFT, hasNotes, restore, wholeResult } from '../core/job/abridged.js';
+import { type CallResult, callActivityId } from '../core/job/calls.js';
 import type { CallRecord } from '../core/job/record.js';
 import { readJsonFile } from '../files/json-file.js';
 import { type CallLabel, type Entry, logPath } from './log/entries.js';
@@ -13,15 +14,28 @@ const PLAIN_SPEC = 'spec.json';
 const PLAIN_CALLS = 'calls.jsonl';
 
 export function hasSpec(folder: string): boolean {
-  return existsSync(join(folder, PLAIN_SPEC)) || readSpec(folder) !== null;
+  return readLog(folder).has('spec', 0) ? readSpec(folder) !== null : existsSync(join(folder, PLAIN_SPEC));
 }
 
 export function readSpec<Spec>(folder: string): Spec | null {
-  return readLog(folder).value('spec', 0) ?? readJsonFile(join(folder, PLAIN_SPEC));
+  const log = readLog(folder);
+  return log.has('spec', 0) ? log.value('spec', 0) : readJsonFile(join(folder, PLAIN_SPEC));
 }
 
-export function readCheckpoint<Kind>(folder: string, sequence: number): Kind | null {
-  return readLog(folder).value('checkpoint', sequence) ?? readJsonFile(join(folder, `${sequence}.json`));
+export function readCheckpoint<Kind extends object>(folder: string, sequence: number): Kind | null {
+  const log = readLog(folder);
+  if (log.has('checkpoint', sequence)) return log.value('checkpoint', sequence);
+  const plain = readJsonFile<Abridged<Kind>>(join(folder, `${sequence}.json`));
+  return plain?.abridged ? restored(folder, plain) : plain;
+}
+
+/** A client of release 1.0 stores a newer worker's checkpoint with its notes. Null if a text that they name is missing. */
+function restored<Kind extends object>(folder: string, checkpoint: Abridged<Kind>): Kind | null {
+  const sources = new Map([...readCalls(folder)].map(([number, { result }]) => [callActivityId(number), result.reply]));
+  const draft = readSpec<{ draft?: string }>(folder)?.draft;
+  if (draft !== undefined) sources.set(DRAFT, draft);
+  const whole = restore(checkpoint, sources);
+  return hasNotes(whole) ? null : whole;
 }
 
 /** In order. A batch's run into the thousands, and few of those have a checkpoint. */
@@ -34,7 +48,9 @@ export function storedSequences(folder: string): number[] {
 export function readCalls(folder: string): Map<number, CallRecord> {
   const log = readLog(folder);
   const calls = [
-    ...linesAfter<CallRecord>(join(folder, PLAIN_CALLS), 0).lines,
+    ...linesAfter<CallRecord>(join(folder, PLAIN_CALLS), 0)
+      .lines.filter(({ request }) => !log.has('call', request.number))
+      .map((call) => ({ ...call, result: wholeResult(call.result) })),
     ...log.numbers('call').flatMap((number) => log.value<CallRecord>('call', number) ?? []),
   ];
   return new Map(calls.map((call) => [call.request.number, call]));

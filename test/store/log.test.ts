@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { abridge, abridgedResult } from '../../src/core/job/abridged.js';
 import { newRunHeader } from '../../src/core/job/record.js';
 import { seededRandom } from '../../src/core/random.js';
 import { builtFile } from '../../src/files/package-files.js';
@@ -136,6 +137,45 @@ test('damage never gives a wrong text: what it touches is named as missing', asy
   writeFileSync(logOf('damaged'), `${flipped}\n`);
   expect(gapsOf(store, 'damaged')).toEqual({ spec: false, sequences: new Set([2]), calls: new Set([1]) });
   expect(() => store.checkpoints(store.header('damaged'))).toThrow(/Checkpoint 2 of damaged .* mends it/);
+});
+
+test('zeros after a line spoil neither it nor the next', () => {
+  const calls = [call(1, 'Write.', 'One.'), call(2, 'Write.', 'Two.')];
+  for (const one of calls) {
+    store.saveCall('zeros', one);
+    appendFileSync(logOf('zeros'), Buffer.alloc(120));
+  }
+  expect([...store.loggedCalls('zeros').values()]).toEqual(calls);
+});
+
+test.each([
+  ['data', 'AAAA'],
+  ['json', 'A"AA'],
+  ['nul', '\0\0\0\0'],
+])('a value that was replaced does not stand in for a damaged one: %s', async (id, damage) => {
+  await store.save(checkpoint(id, 1, 'Old.', []), { task: 'Write.' });
+  writeFileSync(join(store.folderOf(id), '1.json'), JSON.stringify(checkpoint(id, 1, 'Older.', [])));
+  await store.save(checkpoint(id, 1, 'New.', []));
+  const log = readFileSync(logOf(id), 'utf8');
+  writeFileSync(logOf(id), log.slice(0, -12) + damage + log.slice(-8));
+  expect(gapsOf(store, id).sequences).toEqual(new Set([1]));
+  await store.saveBody(checkpoint(id, 1, 'New.', []));
+  expect(store.checkpoint(store.header(id)).text).toBe('New.');
+});
+
+test('notes that a client of release 1.0 has stored are restored, or are gaps', async () => {
+  const [draft, text] = [noise(11, 300), noise(12, 300)];
+  const answered = call(5, 'Write.', `<document>${text}</document>`, { text });
+  const whole = { ...checkpoint('noted', 1, text, [5]), pass: { candidates: [{ text: draft }] } };
+  const sources = new Map(Object.entries({ draft, 'call-5': answered.result.reply }));
+  const write = (name, value) => writeFileSync(join(store.folderOf('noted'), name), JSON.stringify(value));
+  await store.saveHeader(whole.header);
+  write('spec.json', { draft });
+  write('1.json', abridge(whole, sources).value);
+  expect(gapsOf(store, 'noted').sequences).toEqual(new Set([1]));
+  write('calls.jsonl', { ...answered, result: abridgedResult(answered.result) });
+  expect([store.checkpoint(whole.header), store.loggedCalls('noted').get(5)]).toEqual([whole, answered]);
+  expect(gapsOf(store, 'noted')).toBeNull();
 });
 
 test('the header tells release 1.0 that it cannot read the folder', async () => {

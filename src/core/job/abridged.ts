@@ -44,6 +44,10 @@ export function restore<Value extends object>(value: Abridged<Value>, sources: S
   });
 }
 
+export function hasNotes(value: unknown): boolean {
+  return typeof value === 'string' ? NOTE.test(value) : Object.values(value ?? {}).some(hasNotes);
+}
+
 /** An answer is mostly a part of its reply. */
 export function abridgedResult(result: CallResult): Abridged<CallResult> {
   const { value } = abridge({ answer: result.answer }, new Map([[OWN_REPLY, result.reply]]));

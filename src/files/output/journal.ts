@@ -100,7 +100,9 @@ export class Journal {
     } finally {
       closeSync(descriptor);
     }
-    for (const { name, ...entry } of added.toString().split('\n').flatMap(parsed)) {
+    // A power cut may leave zeros in place of a later line and its line break.
+    const lines = added.toString().replaceAll('\0', '\n').split('\n');
+    for (const { name, ...entry } of lines.flatMap(parsed)) {
       if (name === undefined) this.entries.clear();
       else this.entries.set(name, entry);
     }

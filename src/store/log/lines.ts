@@ -11,15 +11,25 @@ export function appendLine(path: string, value: object): void {
   appendFileSync(path, `\n${JSON.stringify(value)}`);
 }
 
-/** The lines from byte `offset` on, and where to read on from. A last line that is still being written is left. */
-export function linesAfter<Line>(path: string, offset: number): { lines: Line[]; end: number } {
+/**
+ * The lines from byte `offset` on, and where to read on from. A last line that is still being written is left.
+ * `standIn` may give a line in place of a text that is no JSON.
+ */
+export function linesAfter<Line>(
+  path: string,
+  offset: number,
+  standIn?: (text: string) => Line | undefined,
+): { lines: Line[]; end: number } {
   const log = bytesAfter(path, offset);
   const lines: Line[] = [];
   let end = offset;
   for (let start = 0, next = 0; start < log.length; start = next + 1) {
     const found = log.indexOf(NEWLINE, start);
     next = found === -1 ? log.length : found;
-    const line = next > start && (parseJson(log.toString('utf8', start, next)) as Line | undefined);
+    const text = log.toString('utf8', start, next);
+    // A power cut may leave zeros in place of a later write, and so of the line break that it began with.
+    const [written] = text.split('\0', 1);
+    const line = written && ((parseJson(written) as Line | undefined) ?? standIn?.(text));
     if (!line) continue;
     lines.push(line);
     end = offset + next;

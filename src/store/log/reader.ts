@@ -15,8 +15,8 @@ import { type Body, bodyOf, unpack } from './packing.js';
 export class Log {
   private readonly byId = new Map<string, PackedEntry>();
   private readonly bodies = new Map<string, Body | null>();
-  /** The ids of each value's lines, the latest first. */
-  private readonly ids: Record<Label['kind'], Map<number, string[]>> = {
+  /** The id of each value's latest line. */
+  private readonly ids: Record<Label['kind'], Map<number, string>> = {
     spec: new Map(),
     checkpoint: new Map(),
     call: new Map(),
@@ -24,8 +24,7 @@ export class Log {
 
   constructor(private readonly entries: Entry[]) {
     for (const entry of entries.filter(isPacked)) {
-      const ids = this.ids[entry.kind];
-      ids?.set(entry.number, [entry.id, ...(ids.get(entry.number) ?? [])]);
+      this.ids[entry.kind]?.set(entry.number, entry.id);
       this.byId.set(entry.id, entry);
     }
   }
@@ -35,13 +34,14 @@ export class Log {
     return [...this.ids[kind].keys()];
   }
 
-  /** The latest that can be read, or null. */
+  has(kind: Label['kind'], number: number): boolean {
+    return this.ids[kind].has(number);
+  }
+
+  /** Null if there is none, or the latest is damaged. An earlier one may differ, so it never stands in. */
   value<Value>(kind: Label['kind'], number: number): Value | null {
-    for (const id of this.ids[kind].get(number) ?? []) {
-      const value = unpack<Value>(id, (source) => this.body(source));
-      if (value) return value;
-    }
-    return null;
+    const id = this.ids[kind].get(number);
+    return id ? unpack<Value>(id, (source) => this.body(source)) : null;
   }
 
   /** What the line of each answered call says without being unpacked. */
@@ -68,10 +68,19 @@ export class Log {
   }
 }
 
+/** A packed line that was written to its end, unlike a torn one. */
+const WHOLE_LINE = /^\{"kind":"(spec|checkpoint|call)","number":(\d+),.*"\}$/s;
+
+/** Stands for a line that is no longer JSON, so that the value which it replaced does not count again. */
+function damagedEntry(text: string): Entry | undefined {
+  const [, kind, number] = WHOLE_LINE.exec(text) ?? [];
+  return kind ? ({ kind, number: Number(number), id: '', data: '' } as PackedEntry) : undefined;
+}
+
 // A record is put together from several readings of one log.
 const lastLog = new LastRead<Log>();
 
 export function readLog(folder: string): Log {
   const path = logPath(folder);
-  return lastLog.of(path, () => new Log(linesAfter<Entry>(path, 0).lines));
+  return lastLog.of(path, () => new Log(linesAfter<Entry>(path, 0, damagedEntry).lines));
 }
