@@ -2,6 +2,7 @@ import { ApplicationFailure, getClient } from '@temporalio/activity';
 import type { RowOrder } from '../core/job/batch.js';
 import { isNotFound } from '../temporal/not-found.js';
 import { firstPayload } from '../temporal/payloads.js';
+import { terminateIfOpen } from '../temporal/terminate.js';
 
 export async function readPage(workflowId: string): Promise<RowOrder[]> {
   const client = getClient();
@@ -21,13 +22,6 @@ export async function readPage(workflowId: string): Promise<RowOrder[]> {
 export async function dropPages(workflowIds: string[]): Promise<void> {
   const { workflow } = getClient();
   await Promise.all(
-    workflowIds.map((id) =>
-      workflow
-        .getHandle(id)
-        .terminate('Its batch has no further use for it.')
-        .catch((error) => {
-          if (!isNotFound(error)) throw error;
-        }),
-    ),
+    workflowIds.map((id) => terminateIfOpen(workflow.getHandle(id), 'Its batch has no further use for it.')),
   );
 }

@@ -1,11 +1,12 @@
 import { ApplicationFailure, getClient } from '@temporalio/activity';
 import { type Client, WorkflowFailedError } from '@temporalio/client';
 import type { ClosedRow, RowActivities } from '../core/job/batch.js';
-import type { RowOutcome } from '../core/job/contract.js';
+import { outcomeInFailure, type RowOutcome } from '../core/job/contract.js';
 import { rowRunId } from '../core/job/ids.js';
 import { inParallel } from '../temporal/in-parallel.js';
 import { isNotFound } from '../temporal/not-found.js';
-import { endRowsOfClosedBatch, openExecution } from '../temporal/open-rows.js';
+import { endRowsOfClosedBatch, firstRunIdOf, openExecution } from '../temporal/open-rows.js';
+import { terminateIfOpen } from '../temporal/terminate.js';
 import { beating } from './heartbeat.js';
 
 export const rowActivities: RowActivities = {
@@ -20,12 +21,16 @@ export const rowActivities: RowActivities = {
     return closed;
   },
 
-  endOrphanedRows: (batchId) =>
+  endOrphanedRows: (batchId, firstRunId) =>
     beating(async () => {
-      if (await endRowsOfClosedBatch(getClient(), batchId)) return;
+      const open = await endRowsOfClosedBatch(getClient(), batchId);
+      // A batch that has been started again has a watchdog of its own.
+      if (!open || (firstRunIdOf(open) ?? firstRunId) !== firstRunId) return;
       const message = 'The batch has continued as new, and will relieve this watchdog.';
       throw ApplicationFailure.create({ type: 'BatchIsOpen', message, category: 'BENIGN' });
     }),
+
+  endWatchdog: (id) => terminateIfOpen(getClient().workflow.getHandle(id), 'Its batch has relieved it.'),
 };
 
 async function outcomeOf(client: Client, id: string): Promise<RowOutcome | undefined> {
@@ -33,7 +38,6 @@ async function outcomeOf(client: Client, id: string): Promise<RowOutcome | undef
     return await client.workflow.getHandle(id).result();
   } catch (error) {
     if (!(error instanceof WorkflowFailedError || isNotFound(error))) throw error;
-    const { cause } = error as Error;
-    return cause instanceof ApplicationFailure ? (cause.details?.[0] as RowOutcome | undefined) : undefined;
+    return outcomeInFailure(error);
   }
 }

@@ -4,6 +4,7 @@ import { HEADER_MEMO, RUN_WORKFLOW } from '../core/job/contract.js';
 import { rowRunId } from '../core/job/ids.js';
 import { inParallel } from './in-parallel.js';
 import { isNotFound } from './not-found.js';
+import { terminateIfOpen } from './terminate.js';
 
 const ROWS_AT_A_TIME = 100;
 
@@ -29,11 +30,14 @@ export async function openExecution(client: Client, id: string): Promise<Workflo
   return latest && isOpen(latest) ? latest : undefined;
 }
 
-/** Terminates the rows that a terminated batch has left running. False if the batch is open. */
-export async function endRowsOfClosedBatch(client: Client, id: string): Promise<boolean> {
+/** Terminates the rows that a terminated or deleted batch has left running. Gives the batch instead if it is open. */
+export async function endRowsOfClosedBatch(
+  client: Client,
+  id: string,
+): Promise<WorkflowExecutionDescription | undefined> {
   const batch = await client.workflow.getHandle(id).describe().catch(ignoreNotFound);
-  if (batch && isOpen(batch)) return false;
-  const ids = batch ? rowsUnderWay(batch) : [];
+  if (batch && isOpen(batch)) return batch;
+  const ids = batch ? rowsUnderWay(batch) : await listOpenRows(client, id);
   while (ids.length > 0) {
     const rows: WorkflowExecutionDescription[] = [];
     await inParallel(ids.splice(0, ROWS_AT_A_TIME), async (row) => {
@@ -41,15 +45,27 @@ export async function endRowsOfClosedBatch(client: Client, id: string): Promise<
       if (open) rows.push(open);
     });
     // Whoever starts the batch again has ended its rows first, so those that are open now are new.
-    if (rows.length > 0 && (await openExecution(client, id))) return true;
-    await inParallel(rows, ({ workflowId, raw }) =>
-      client.workflow
-        .getHandle(workflowId, undefined, { firstExecutionRunId: raw.workflowExecutionInfo?.firstRunId ?? undefined })
-        .terminate('Its batch was terminated.')
-        .catch(ignoreNotFound),
+    const startedAgain = rows.length > 0 && (await openExecution(client, id));
+    if (startedAgain) return startedAgain;
+    await inParallel(rows, (row) =>
+      terminateIfOpen(
+        client.workflow.getHandle(row.workflowId, undefined, { firstExecutionRunId: firstRunIdOf(row) }),
+        'Its batch was terminated.',
+      ),
     );
   }
-  return true;
+}
+
+export function firstRunIdOf({ raw }: WorkflowExecutionDescription): string | undefined {
+  return raw.workflowExecutionInfo?.firstRunId || undefined;
+}
+
+/** From Temporal's index, which may be a moment behind. Nothing else names the rows of a deleted batch. */
+async function listOpenRows(client: Client, batchId: string): Promise<string[]> {
+  const query = `ParentWorkflowId = ${JSON.stringify(batchId)} AND WorkflowType = '${RUN_WORKFLOW}' AND ExecutionStatus = 'Running'`;
+  const ids: string[] = [];
+  for await (const { workflowId } of client.workflow.list({ query })) ids.push(workflowId);
+  return ids;
 }
 
 function isOpen({ status }: WorkflowExecutionDescription): boolean {

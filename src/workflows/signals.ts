@@ -1,9 +1,10 @@
-import { defineSignal, log, setHandler } from '@temporalio/workflow';
+import { defineSignal, log } from '@temporalio/workflow';
 import type { Amount } from '../core/budget/usage.js';
 import type { MoreRows } from '../core/job/batch.js';
 import type { Park } from '../core/job/calls.js';
 import type { RowOutcome, Steering } from '../core/job/contract.js';
 import { STEERING_ARGUMENTS } from '../core/job/steering.js';
+import type { Inbox } from './inbox.js';
 
 export const addRows = defineSignal<[MoreRows]>('addRows');
 export const rowParked = defineSignal<[id: string, park: Park]>('rowParked');
@@ -30,11 +31,12 @@ export const rowEnded = defineSignal<[id: string, outcome: RowOutcome]>('rowEnde
  * sends its count of `steerings` with the signals that it passes on.
  */
 export function onSteering(
+  inbox: Inbox,
   isOver: () => boolean,
   handlers: { [Name in keyof Steering]: (argument: Steering[Name][0], steerings?: number) => void },
 ): void {
   for (const name of Object.keys(handlers) as (keyof Steering)[]) {
-    setHandler(defineSignal<[unknown?, unknown?]>(name), (argument, steerings) => {
+    inbox.on(defineSignal<[unknown?, unknown?]>(name), (argument?: unknown, steerings?: unknown) => {
       const parsed = STEERING_ARGUMENTS[name].safeParse(argument ?? undefined);
       if (!parsed.success) log.warn(`Ignored a malformed ${name} signal.`);
       else if (!isOver())

@@ -32,3 +32,26 @@ test('rows get a pause and a resume in order when both were sent while no worker
   hold.open();
   expect(await batch.result()).toMatchObject({ stopReason: 'done', rows: { succeeded: 8 } });
 });
+
+test("signals from before a job's first workflow task count in the order of their arrival", async () => {
+  const model = await lab.model();
+  const client = lab.client(model.env);
+  const taskQueue = 'early';
+  const jobs = [
+    await client.start({ task: 'Write.', strategy: 'single' }, { taskQueue }),
+    await client.startBatch({ input: [{ task: 'Write.' }], strategy: 'single' }, { taskQueue }),
+  ];
+  const { workflow } = (await client.session.cluster()).client;
+  const sent = ['pause', 'resume', 'pause'];
+  for (const { id } of jobs) for (const name of ['unknown', ...sent]) await workflow.getHandle(id).signal(name);
+  const worker = await startWorker({ env: { ...lab.env, ...model.env }, config: {}, taskQueue, drainMs: 0 });
+  onTestFinished(() => worker.stop());
+  for (const job of jobs) {
+    await until(async () => (await job.record()).events.length === sent.length);
+    const { status, events } = await job.record();
+    expect([status, events.map(({ type }) => type)]).toEqual(['paused', sent]);
+    const { definition } = await workflow.getHandle(job.id).query('__temporal_workflow_metadata');
+    expect(definition.signalDefinitions.map(({ name }) => name)).toEqual(expect.arrayContaining(sent));
+  }
+  expect(model.calls).toEqual([]);
+});

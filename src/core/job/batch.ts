@@ -184,8 +184,12 @@ export interface ClosedRow {
 export interface RowActivities {
   /** Those of these rows whose workflows have closed, or have been deleted. */
   findClosedRows(batchId: string, keys: RowKey[], withOutcomes: boolean): Promise<ClosedRow[]>;
-  /** Terminates the rows that a closed batch has left running. It fails, to be retried, while the batch is open. */
-  endOrphanedRows(batchId: string): Promise<void>;
+  /**
+   * Terminates the rows that a closed batch has left running. It fails, to be retried, while the batch that began with
+   * `firstRunId` is open.
+   */
+  endOrphanedRows(batchId: string, firstRunId: string): Promise<void>;
+  endWatchdog(workflowId: string): Promise<void>;
 }
 
 export function pageId(batchId: string, page: number): string {

@@ -87,3 +87,12 @@ export interface Steering {
   guide: [text: string];
   extend: [Extension];
 }
+
+/** The type of a failed run's failure, whose first detail is its outcome. */
+export const RUN_FAILED = 'RunFailed';
+
+/** From the error with which Temporal reports a row's end. Undefined unless the run itself failed. */
+export function outcomeInFailure(error: unknown): RowOutcome | undefined {
+  const { cause } = error as { cause?: { type?: string; details?: RowOutcome[] } };
+  return cause?.type === RUN_FAILED ? cause.details?.[0] : undefined;
+}

@@ -1,8 +1,9 @@
-import { condition, continueAsNew, setHandler, startChild, uuid4, workflowInfo } from '@temporalio/workflow';
+import { condition, continueAsNew, startChild, uuid4, workflowInfo } from '@temporalio/workflow';
 import { uiSummary } from '../../core/display/temporal-ui.js';
 import { type CallAddress, WITHDRAWN } from '../../core/job/batch-tier.js';
 import type { BatchRoute } from '../../core/job/calls.js';
 import { payloadBytes } from '../../core/limits.js';
+import { Inbox } from '../inbox.js';
 import { patient } from './activities.js';
 import { autoreasonProviderBatch } from './provider-batch.js';
 import {
@@ -95,20 +96,22 @@ class Collector {
   }
 
   private listen(): void {
-    setHandler(queueCalls, (calls) => {
+    const inbox = new Inbox();
+    inbox.on(queueCalls, (calls) => {
       this.hasJobEnded = false;
       for (const call of calls) this.add(call);
     });
-    setHandler(withdrawCalls, (runs) => {
+    inbox.on(withdrawCalls, (runs) => {
       this.withdrawn.push(...runs);
     });
-    setHandler(jobEnds, () => {
+    inbox.on(jobEnds, () => {
       this.hasJobEnded = true;
       this.mustPassOnEnd = true;
     });
-    setHandler(batchEnded, (id) => {
+    inbox.on(batchEnded, (id) => {
       this.open.delete(id);
     });
+    inbox.open();
   }
 
   private add({ address, model, route, bytes }: QueuedCall): void {

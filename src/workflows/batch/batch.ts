@@ -6,7 +6,6 @@ import {
   makeContinueAsNewFunc,
   patched,
   rootCause,
-  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
 import { Leases } from '../../core/budget/leases.js';
@@ -23,19 +22,19 @@ import {
 import type { Park } from '../../core/job/calls.js';
 import { mostCarriedRows } from '../../core/job/carried-batch.js';
 import { HEADER_MEMO, type RowOutcome } from '../../core/job/contract.js';
-import { isFinished, type StopReason } from '../../core/job/record.js';
-import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
+import type { StopReason } from '../../core/job/record.js';
 import { payloadBytes } from '../../core/limits.js';
 import { parseDuration } from '../../core/text/duration.js';
 import { local } from '../activities.js';
 import { closeCollector } from '../batch-tier/collector-link.js';
 import { Clock } from '../clock.js';
-import { addRows, onSteering, rowEnded, rowHolds, rowNeeds, rowParked, rowResumed } from '../signals.js';
+import { Inbox } from '../inbox.js';
 import { Suspension } from '../suspension.js';
 import type { ActiveRow } from './active-row.js';
 import { Allowances } from './allowances.js';
 import { countRow, uncountRow } from './counting.js';
 import { type CarriedParts, handOver, takeOver } from './handover.js';
+import { listen, type SignalledBatch } from './listen.js';
 import { Publisher } from './publisher.js';
 import { RowQueue } from './queue.js';
 import { Watchdog, type WatchdogInput, watch } from './watchdog.js';
@@ -65,22 +64,22 @@ export function autoreasonBatch(input: BatchInput | WatchdogInput): Promise<unkn
 /** Does nothing: only its input is read. See `PAGE_WORKFLOW`. */
 export async function autoreasonBatchPage(_rows: RowOrder[]): Promise<void> {}
 
-class Batch {
-  private spec: BatchSpec;
-  private readonly header: BatchHeader;
-  private readonly guidance: string[];
-  private readonly suspension = new Suspension();
+class Batch implements SignalledBatch {
+  spec: BatchSpec;
+  readonly header: BatchHeader;
+  readonly guidance: string[];
+  readonly suspension = new Suspension();
   private readonly clock: Clock;
-  private readonly queue: RowQueue;
-  private readonly window: RowWindow;
+  readonly queue: RowQueue;
+  readonly window: RowWindow;
   private readonly leases: Leases;
-  private readonly allowances: Allowances;
-  private readonly publisher: Publisher;
+  readonly allowances: Allowances;
+  readonly publisher: Publisher;
   /** Absent if release 1.0 began this execution. */
   private readonly watchdog?: Watchdog;
   /** How many rows the next execution's input has room for. */
   private readonly mostRows: number;
-  private halt: StopReason | null = null;
+  halt: StopReason | null = null;
   private error?: string;
   private consecutiveFailures = 0;
 
@@ -117,7 +116,7 @@ class Batch {
   }
 
   async execute(): Promise<BatchHeader> {
-    this.listen();
+    listen(new Inbox(this.isLegacy), this);
     this.window.sweeper.start();
     this.window.signals.catchUp();
     this.allowances.start();
@@ -258,88 +257,23 @@ class Batch {
       this.release('probe');
   }
 
-  private release(by: 'resume' | 'probe', detail?: string, ...resumption: unknown[]): void {
+  release(by: 'resume' | 'probe', detail?: string, ...resumption: unknown[]): void {
     for (const row of this.window.rows) row.parked = undefined;
     this.window.broadcast('resume', ...resumption);
     this.unpark(by, detail);
   }
 
-  private unpark(by: 'resume' | 'probe', detail?: string): void {
+  unpark(by: 'resume' | 'probe', detail?: string): void {
     this.suspension.release(by);
     this.consecutiveFailures = 0;
     Object.assign(this.header, { status: this.suspension.status, parked: undefined });
     this.publisher.event(by, detail);
   }
 
-  private stop(reason: 'stopped' | 'budget'): void {
+  stop(reason: 'stopped' | 'budget'): void {
     this.halt ??= reason;
     this.suspension.release('resume');
     this.window.broadcast('stop', reason);
-  }
-
-  /** Rows take this count on, and a client waits until each shows it. An execution that release 1.0 began keeps none. */
-  private steered(): number | undefined {
-    if (this.header.rowUse) this.header.steerings = (this.header.steerings ?? 0) + 1;
-    return this.header.steerings;
-  }
-
-  private listen(): void {
-    const { header, window, publisher, suspension } = this;
-    onSteering(() => isFinished(header.status), {
-      pause: () => {
-        suspension.paused = true;
-        if (header.status === 'running') header.status = 'paused';
-        window.broadcast('pause', null, this.steered());
-        publisher.event('pause');
-      },
-      resume: (resumption = {}) => {
-        this.spec = resumedSpec(this.spec, resumption);
-        this.release('resume', describeChange(resumption.models ?? {}), resumption);
-      },
-      stop: () => {
-        publisher.event('stop');
-        this.stop('stopped');
-      },
-      guide: (text) => {
-        this.guidance.push(text);
-        window.broadcast('guide', text, this.steered());
-        publisher.event('guide', text);
-      },
-      extend: (extension) => {
-        const isLowered = header.rowUse && lowersCaps(this.spec, extension.budget ?? {});
-        this.spec = extendedSpec(this.spec, extension, this.spec.maxPasses);
-        header.rowUse &&= forPasses(header.rowUse, this.spec);
-        if (isLowered) this.allowances.recall(this.steered());
-        if (extension.passes || extension.maxPasses) window.broadcast('extend', { maxPasses: this.spec.maxPasses });
-        publisher.event('extend', describeExtension(extension));
-        this.allowances.budgetRaised();
-      },
-    });
-    setHandler(addRows, ({ end, queued, total, concurrency }) => {
-      if (isFinished(header.status)) return;
-      this.queue.extend(end, queued);
-      header.rows.total = total;
-      header.concurrency = concurrency;
-      publisher.changed();
-    });
-    setHandler(rowParked, (id, park) => {
-      const row = window.find(id);
-      if (!row || this.halt) return;
-      if (!suspension.parked || suspension.parked === row.parked) suspension.parked = park;
-      row.parked = park;
-    });
-    setHandler(rowResumed, (id) => {
-      const row = window.find(id);
-      const wasTheCause = row?.parked !== undefined && row.parked === suspension.parked;
-      if (row) row.parked = undefined;
-      if (!wasTheCause || this.halt) return;
-      const other = window.rows.find(({ parked }) => parked)?.parked;
-      if (other) suspension.parked = other;
-      else this.unpark('probe');
-    });
-    setHandler(rowEnded, (...report) => window.reported(...report));
-    setHandler(rowHolds, (...report) => this.allowances.reported(...report));
-    setHandler(rowNeeds, (...request) => this.allowances.requested(...request));
   }
 
   private snapshot(): BatchHeader {

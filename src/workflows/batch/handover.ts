@@ -44,7 +44,7 @@ export function takeOver({ window, leases, allowances, suspension }: CarriedPart
   allowances.hasRefused = carried.hasRefused;
   for (const { key, ageMs, unsent, isParked, isRecalled, lease, request } of carried.rows.map(unpackRow)) {
     const row = window.adopt(key, Date.now() - ageMs);
-    // Each row's own message would not fit, so the batch's stands for all.
+    // A message for each row would not fit in the next execution's input, so the batch's stands for all.
     if (isParked) row.parked = parked ?? undefined;
     window.signals.restore(row, unsent);
     leases.set(key, lease);

@@ -1,6 +1,13 @@
-import { CancellationScope, type ChildWorkflowHandle, proxyActivities, startChild, uuid4 } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  type ChildWorkflowHandle,
+  proxyActivities,
+  proxyLocalActivities,
+  startChild,
+  uuid4,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { BATCH_WORKFLOW, type RowActivities } from '../../core/job/batch.js';
-import { local } from '../activities.js';
 
 const { endOrphanedRows } = proxyActivities<RowActivities>({
   startToCloseTimeout: '1h',
@@ -8,14 +15,22 @@ const { endOrphanedRows } = proxyActivities<RowActivities>({
   retry: { maximumInterval: '10s' },
 });
 
+/** A local activity, since a worker that calls no model must be able to end a job. */
+const { endWatchdog } = proxyLocalActivities<RowActivities>({
+  startToCloseTimeout: '1m',
+  retry: { maximumInterval: '1m' },
+});
+
 export interface WatchdogInput {
   watches: string;
+  /** Continue-as-new keeps this id, and a batch that is started again has another. */
+  firstRunId: string;
 }
 
 /** The watchdog's workflow. Temporal cancels it when the execution that started it closes, in whatever way. */
-export async function watch({ watches }: WatchdogInput): Promise<void> {
+export async function watch({ watches, firstRunId }: WatchdogInput): Promise<void> {
   await CancellationScope.current().cancelRequested.catch(() => {});
-  await CancellationScope.nonCancellable(() => endOrphanedRows(watches));
+  await CancellationScope.nonCancellable(() => endOrphanedRows(watches, firstRunId));
 }
 
 /**
@@ -45,19 +60,19 @@ export class Watchdog {
       // It has the batch's type, since workers of users' own export our workflows by name and would lack a new one.
       this.child = await startChild<typeof watch>(BATCH_WORKFLOW, {
         workflowId: `${this.batchId}/watchdog-${uuid4()}`,
-        args: [{ watches: this.batchId }],
+        args: [{ watches: this.batchId, firstRunId: workflowInfo().firstExecutionRunId }],
         parentClosePolicy: 'REQUEST_CANCEL',
         staticSummary: "Ends the batch's rows if the batch is terminated",
       });
-      if (this.previousId) await local.dropPages([this.previousId]);
+      if (this.previousId) await endWatchdog(this.previousId);
       this.previousId = undefined;
     });
   }
 
-  /** It is terminated as a page is, which needs no worker to take it up. */
+  /** It is terminated, which needs no worker to take it up. */
   stop(): Promise<void> {
     return CancellationScope.nonCancellable(async () => {
-      if (this.id) await local.dropPages([this.id]);
+      if (this.id) await endWatchdog(this.id);
       await this.child?.result().catch(() => {});
       this.child = undefined;
       this.previousId = undefined;

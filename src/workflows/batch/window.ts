@@ -1,14 +1,15 @@
-import {
-  ApplicationFailure,
-  CancellationScope,
-  ChildWorkflowFailure,
-  type SignalDefinition,
-  startChild,
-} from '@temporalio/workflow';
+import { CancellationScope, type SignalDefinition, startChild } from '@temporalio/workflow';
 import { uiSummary } from '../../core/display/temporal-ui.js';
 import { type BatchHeader, MOST_LIVE_ROWS, type RowIdentity, type RowKey } from '../../core/job/batch.js';
 import type { CarriedBatch } from '../../core/job/carried-batch.js';
-import { HEADER_MEMO, type RowOutcome, type RowTerms, RUN_WORKFLOW, type RunInput } from '../../core/job/contract.js';
+import {
+  HEADER_MEMO,
+  outcomeInFailure,
+  type RowOutcome,
+  type RowTerms,
+  RUN_WORKFLOW,
+  type RunInput,
+} from '../../core/job/contract.js';
 import { rowRunId } from '../../core/job/ids.js';
 import { rowPriority } from '../../core/job/priority.js';
 import { newRunHeader } from '../../core/job/record.js';
@@ -154,9 +155,4 @@ export class RowWindow {
     this.sweeper.forget(row.key);
     this.onEnd(row, outcome);
   }
-}
-
-function outcomeInFailure(error: unknown): RowOutcome | undefined {
-  const cause = error instanceof ChildWorkflowFailure ? error.cause : undefined;
-  return cause instanceof ApplicationFailure ? (cause.details?.[0] as RowOutcome | undefined) : undefined;
 }

@@ -1,4 +1,4 @@
-import { condition, defineSignal, log, setHandler } from '@temporalio/workflow';
+import { condition, defineSignal, log } from '@temporalio/workflow';
 import { isVersionOf, reviewOf, type StandingDecision } from '../../core/review/decision.js';
 import {
   type DecisionRequest,
@@ -7,6 +7,7 @@ import {
   passesFor,
   REVIEW_SIGNAL,
 } from '../../core/review/request.js';
+import type { Inbox } from '../inbox.js';
 import type { RunState } from './state.js';
 
 const review = defineSignal<[unknown]>(REVIEW_SIGNAL);
@@ -16,8 +17,11 @@ export class Approval {
   private decision?: StandingDecision;
 
   /** The handler is set from the start, because Temporal would keep an early signal and apply it to a later text. */
-  constructor(private readonly run: RunState) {
-    setHandler(review, (argument) => {
+  constructor(
+    private readonly run: RunState,
+    inbox: Inbox,
+  ) {
+    inbox.on(review, (argument) => {
       const { data: request } = decisionRequestSchema.safeParse(argument);
       const { header, progress } = run;
       // Only the text counts, since a client may not know the decisions of an execution that has expired.

@@ -1,4 +1,4 @@
-import { CancellationScope, condition, setHandler } from '@temporalio/workflow';
+import { CancellationScope, condition } from '@temporalio/workflow';
 import { capOf, fits } from '../../core/budget/ledger.js';
 import { estimatedTokens, reserveFor } from '../../core/budget/sizing.js';
 import { type Amount, larger, minus, NOTHING, plus } from '../../core/budget/usage.js';
@@ -8,6 +8,7 @@ import type { RowTerms } from '../../core/job/contract.js';
 import { isFinished } from '../../core/job/record.js';
 import { MAX_WAVE_BYTES } from '../../core/limits.js';
 import { settingOf } from '../../core/settings/settings.js';
+import type { Inbox } from '../inbox.js';
 import { allowance, capsLowered, rowHolds, rowNeeds } from '../signals.js';
 import { Halt } from './endings.js';
 import type { Journal } from './journal.js';
@@ -28,15 +29,16 @@ export class CallBudget {
   constructor(
     private readonly run: RunState,
     private readonly journal: Journal,
+    inbox: Inbox,
   ) {
-    setHandler(allowance, (granted, version) => {
+    inbox.on(allowance, (granted, version?: number) => {
       if (version !== undefined && version !== run.row?.version) return;
       if (granted && run.row) run.row.allowance = granted;
       const denied = this.lease === 'ahead' ? 'declined' : 'refused';
       this.lease = granted ? 'held' : denied;
       this.changes++;
     });
-    setHandler(capsLowered, (...lowered) => this.giveBackAllowance(...lowered));
+    inbox.on(capsLowered, (...lowered) => this.giveBackAllowance(...lowered));
   }
 
   /** The most that a call can use, and more if an earlier call has shown that the provider goes past that. */

@@ -6,13 +6,12 @@ import {
   makeContinueAsNewFunc,
   patched,
   rootCause,
-  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
 import { NOT_REVIEWED } from '../../core/advice/outcome-warnings.js';
 import { messageOf } from '../../core/errors.js';
 import type { Park } from '../../core/job/calls.js';
-import { HEADER_MEMO, type RowOutcome, type RunInput } from '../../core/job/contract.js';
+import { HEADER_MEMO, type RowOutcome, RUN_FAILED, type RunInput } from '../../core/job/contract.js';
 import {
   type Checkpoint,
   type Evaluation,
@@ -31,6 +30,7 @@ import type { Context, Strategy } from '../../strategies/strategy.js';
 import { closeCollector } from '../batch-tier/collector-link.js';
 import type { Conventions } from '../conventions.js';
 import { FORMAT_1 } from '../format-1/index.js';
+import { Inbox } from '../inbox.js';
 import { reportEnd, rowEnded } from '../signals.js';
 import { Approval } from './approval.js';
 import { Asker } from './asker.js';
@@ -83,6 +83,7 @@ export function createRunWorkflow({ strategies = [] }: { strategies?: readonly S
 /** Owns what every strategy shares: the loop of passes, its end, and continue-as-new. */
 class Run {
   private readonly state: RunState;
+  private readonly inbox: Inbox;
   private readonly journal: Journal;
   private readonly parking: Parking;
   private readonly budget: CallBudget;
@@ -96,29 +97,31 @@ class Run {
 
   constructor(input: RunInput, registry: Registry, legacy: Conventions | undefined) {
     this.state = initialState(input, registry, legacy);
+    this.inbox = new Inbox(legacy !== undefined);
     this.journal = new Journal(this.state, input.carried?.events);
     this.parking = new Parking(this.state, this.journal);
-    this.budget = new CallBudget(this.state, this.journal);
+    this.budget = new CallBudget(this.state, this.journal, this.inbox);
     this.answers = new SavedAnswers(this.state.progress);
     this.tools = new ToolRunner(this.state, this.parking);
     const fallbacks = new Fallbacks(this.state, this.journal);
     const caller = new Caller(this.state, this.journal, this.parking, this.budget, fallbacks);
     this.asker = new Asker(this.state, caller, this.parking, this.answers, fallbacks);
-    if (input.spec.approval) this.approval = new Approval(this.state);
+    if (input.spec.approval) this.approval = new Approval(this.state, this.inbox);
   }
 
   async execute(): Promise<RunOutcome> {
-    const { state, journal } = this;
+    const { state, journal, inbox } = this;
     const halt = (reason: StopReason): void => {
       state.halt ??= reason;
       this.work.cancel();
     };
     state.header.status = state.suspension.status;
     if (journal.hasEvents) void journal.checkpoint();
-    acceptSteering(state, journal, this.parking, halt);
-    setHandler(reportEnd, () => {
+    acceptSteering(inbox, state, journal, this.parking, halt);
+    inbox.on(reportEnd, () => {
       if (state.row) state.row.reportsEnd = true;
     });
+    inbox.open();
     state.clock.watch(
       () => state.spec.maxTime,
       () => halt('budget'),
@@ -199,7 +202,7 @@ class Run {
     if (wasCancelled && state.row?.version !== undefined) state.row.reportsEnd = true;
     const outcome = await this.finish(halted ? { stopReason: halted } : { error: message, unmended });
     if (wasCancelled) throw error;
-    throw ApplicationFailure.nonRetryable(message, 'RunFailed', outcome);
+    throw ApplicationFailure.nonRetryable(message, RUN_FAILED, outcome);
   }
 
   /** Ends the run, once a person has decided if it needs that. A run that they send back or extend goes on as new. */

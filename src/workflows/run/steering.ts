@@ -1,5 +1,6 @@
 import type { StopReason } from '../../core/job/record.js';
 import { describeChange, describeExtension, extendedSpec, lowersCaps, resumedSpec } from '../../core/job/steering.js';
+import type { Inbox } from '../inbox.js';
 import { onSteering } from '../signals.js';
 import type { Journal } from './journal.js';
 import type { Parking } from './parking.js';
@@ -7,6 +8,7 @@ import type { RunState } from './state.js';
 
 /** Each signal takes effect at once, and goes into the record. */
 export function acceptSteering(
+  inbox: Inbox,
   run: RunState,
   journal: Journal,
   parking: Parking,
@@ -21,7 +23,7 @@ export function acceptSteering(
     journal.event(...event);
     void journal.checkpoint();
   };
-  onSteering(isOver, {
+  onSteering(inbox, isOver, {
     pause(_, batchCount) {
       if (isAwaiting()) return;
       run.suspension.paused = true;
