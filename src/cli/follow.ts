@@ -7,6 +7,7 @@ import type { BatchResult } from '../core/job/export.js';
 import { isFinished, isWithheld, type RunResult } from '../core/job/record.js';
 import { describeDecision } from '../core/review/decision.js';
 import type { CommonFlags } from './flags.js';
+import { concludeMissing } from './missing-rows.js';
 import { showProgress } from './progress.js';
 import { writeRun } from './run-output.js';
 import { EXIT, print, printJson, say } from './terminal.js';
@@ -124,6 +125,7 @@ export function concludeRun(result: RunResult): number {
   if (!error && text === null) say('There is no result.');
   if (stopReason === 'budget') say(budgetAdvice(id, 'allows no further call'));
   if (review && review.decision !== 'sent-back') say(`It was ${describeDecision(review)}`);
+  if (concludeMissing(result) !== EXIT.result) return EXIT.failed;
   return result.succeeded ? EXIT.result : EXIT.failed;
 }
 
@@ -135,6 +137,7 @@ export function concludeBatch(result: BatchResult): number {
   if (open !== null) return open;
   for (const { code, message } of result.warnings) if (code === 'cut-short') say(message);
   if (error) say(`Failed: ${error}`);
+  if (concludeMissing(result) !== EXIT.result) return EXIT.failed;
   if (stopReason === 'budget') say(budgetAdvice(id, 'is not likely to finish another row'));
   else if (rows.failed > 0)
     say(

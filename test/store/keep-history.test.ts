@@ -47,7 +47,7 @@ async function fleet(queue, model) {
   });
   const worker = await startWorker({ env: envOf('worker'), config: {}, taskQueue: queue, drainMs: 0 });
   onTestFinished(() => worker.stop());
-  return (name) => lab.client(envOf(name));
+  return Object.assign((name) => lab.client(envOf(name)), { envOf });
 }
 
 test('only the flagged rows stay in Temporal, and the others can still be read, sent back and extended', async () => {
@@ -140,11 +140,35 @@ slowTest(
     await result;
     await untilKept('far', 3, []);
     expect([...(await batch.record()).runs].map(({ calls }) => calls.length)).toEqual([2, 2, 2]);
-    await expect(start('stranger')).rejects.toThrow('Neither Temporal nor this machine has the results of 2 rows');
+    await expect(start('stranger')).rejects.toThrow('Neither Temporal nor this machine has the results of 3 rows');
     await (await start('owner')).result();
     expect(model.calls).toHaveLength(6);
   },
 );
+
+slowTest('a machine that lacks deleted rows says so, and does not pay for them again', async () => {
+  const model = await lab.model((call) => (call.prompt.includes('Item 3.') ? latch().opened : undefined));
+  const machine = await fleet('joined', model);
+  const start = (name, options) =>
+    machine(name).startBatch({ strategy: 'single', input: rowsOf(3) }, { id: 'joined', ...options });
+  const owner = await start('owner', { keepHistory: 'none' });
+  await until(async () => model.calls.length === 3 && (await owner.header()).active.join() === '3');
+  const result = owner.result();
+  await untilKept('joined', 3, [3]);
+  const second = await start('second');
+  await owner.stop();
+  const codes = ({ warnings }) => warnings.map(({ code }) => code);
+  expect(codes(await result)).not.toContain('rows-missing');
+  await untilKept('joined', 3, []);
+  expect(codes(await second.result())).toContain('rows-missing');
+  await expect(second.resume()).rejects.toThrow('Neither Temporal nor this machine has the results of 3 rows');
+  await expect(second.extend({ maxCalls: 50 })).rejects.toThrow('the results of 3 rows');
+  expect(model.calls).toHaveLength(3);
+  for (const args of [['export'], ['show', '--out', 'joined.jsonl']]) {
+    const { status, stderr } = await lab.cli([...args, 'joined'], machine.envOf('third'));
+    expect([status, stderr]).toEqual([1, expect.stringContaining('warning: Neither Temporal nor this machine')]);
+  }
+});
 
 slowTest("a terminated row stays, since a fleet's client has not copied its last answers", async () => {
   const model = await lab.model((call) => (call.index === 2 ? latch().opened : undefined));

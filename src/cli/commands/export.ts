@@ -9,7 +9,8 @@ import type { Chunks } from '../../files/atomic.js';
 import { TRAINING_FORMATS, type TrainingFormat } from '../../report/training.js';
 import { concludeApplied } from '../applied.js';
 import { type Flags, readingFlags } from '../flags.js';
-import { EXIT, print, say } from '../terminal.js';
+import { concludeMissing } from '../missing-rows.js';
+import { print, say } from '../terminal.js';
 import { trainingLines } from '../training-lines.js';
 import { withClient } from '../with-client.js';
 
@@ -52,7 +53,7 @@ export function exportJob(program: Command): void {
           flags.format === 'audit' ? auditJson(job) : trainingLines(job, flags.format, flags.correctOnly),
           flags,
         );
-        return EXIT.result;
+        return concludeMissing(await job.current());
       }),
     );
 }

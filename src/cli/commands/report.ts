@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type Flags, readingFlags } from '../flags.js';
-import { EXIT, print, printJson } from '../terminal.js';
+import { concludeMissing } from '../missing-rows.js';
+import { print, printJson } from '../terminal.js';
 import { withClient } from '../with-client.js';
 
 export function report(program: Command): void {
@@ -23,7 +24,7 @@ export function report(program: Command): void {
         assertWritable(path, 'file', [flags.config, flags.ratings, job.kind === 'batch' ? job.inputPath() : undefined]);
         await writeStreamed(path, [await client.report(id, { ratings: flags.ratings, encoding: flags.encoding })]);
         await (flags.json ? printJson({ id, path }) : print(`${path}\n`));
-        return EXIT.result;
+        return concludeMissing(await job.current());
       }),
     );
 }

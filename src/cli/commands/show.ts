@@ -10,6 +10,7 @@ import { hasResult, isFinished, type RunResult, succeeded, wasCutShort } from '.
 import { describeDecision } from '../../core/review/decision.js';
 import { excerpt, printable } from '../../core/text/quoting.js';
 import { type Flags, number, readingFlags } from '../flags.js';
+import { concludeMissing } from '../missing-rows.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
 import { withClient } from '../with-client.js';
 
@@ -34,7 +35,8 @@ export function show(program: Command): void {
         else if (job.kind === 'batch') await showBatch(job, flags);
         else if (flags.pass === undefined) return showRun(job, flags);
         else await showPass(job, flags.pass, flags);
-        return EXIT.result;
+        const delivers = job.kind === 'batch' && (flags.accepted || flags.out !== undefined);
+        return delivers ? concludeMissing(await job.current()) : EXIT.result;
       }),
     );
 }
@@ -46,7 +48,7 @@ async function showRun(run: RunHandle, flags: ShowFlags): Promise<number> {
     say(`${run.id} is not accepted, so there is nothing to show.`);
     return EXIT.failed;
   }
-  let status: number = EXIT.result;
+  let status = out === undefined ? EXIT.result : concludeMissing(result);
   if (out !== undefined && result.text !== null) {
     const [{ assertWritable }, { writeRun }] = await Promise.all([
       import('../../files/output/destination.js'),

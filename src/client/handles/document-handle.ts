@@ -4,6 +4,7 @@ import { rowRunId } from '../../core/job/ids.js';
 import { isFinished, type RunHeader, type RunResult, resultOf, withSuccess } from '../../core/job/record.js';
 import { joinDocument } from '../../store/joined-document.js';
 import { Manifest } from '../../store/manifest.js';
+import { missingRowWarnings } from '../../store/missing-rows.js';
 import { RowStates } from '../../store/row-states.js';
 import { runRecord, sectionRecords, storedResult } from '../../store/run-record.js';
 import { withLiveness } from '../hosting/own-queue.js';
@@ -111,7 +112,7 @@ export class DocumentHandle extends RunHandle {
       status,
       stopReason,
       usage: batch.usage.calls < sections.usage.calls ? sections.usage : batch.usage,
-      warnings: [...batch.warnings, ...others],
+      warnings: [...batch.warnings, ...others, ...missingRowWarnings(this.session.store, batch)],
       ...(batch.parked && { parked: batch.parked }),
       ...(error && { error }),
     });

@@ -12,6 +12,7 @@ import { rowRunId } from '../../core/job/ids.js';
 import { FORMAT, type RunHeader } from '../../core/job/record.js';
 import { runKeysOf } from '../../core/job/sections.js';
 import { Manifest } from '../../store/manifest.js';
+import { missingRowWarnings } from '../../store/missing-rows.js';
 import { endOfRow, RowStates } from '../../store/row-states.js';
 import { callsOf, runRecord } from '../../store/run-record.js';
 import type { RunStore } from '../../store/store.js';
@@ -48,7 +49,7 @@ export function batchResult(store: RunStore, header: BatchHeader, marks?: Marks)
     rows,
     ...(marks && { score: marks.score }),
     usage,
-    warnings: rows.cutShort ? [...warnings, cutShort] : warnings,
+    warnings: [...warnings, ...(rows.cutShort ? [cutShort] : []), ...missingRowWarnings(store, header)],
     ...(parked && { parked }),
     ...(error && { error }),
   };

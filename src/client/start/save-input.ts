@@ -1,6 +1,4 @@
 import { resolve } from 'node:path';
-import { formatCount } from '../../core/display/labels.js';
-import { SetupError } from '../../core/errors.js';
 import type { BatchHeader, BatchSpec } from '../../core/job/batch.js';
 import { rowRunId } from '../../core/job/ids.js';
 import { assertKeepHistory, type KeepHistory } from '../../core/job/keep-history.js';
@@ -9,6 +7,7 @@ import { asKnown, type KnownRow, matchRows, type RowMatch } from '../../core/job
 import { outputKind } from '../../files/output/rows.js';
 import type { Row, SheetPlace } from '../../files/table/table.js';
 import { Manifest } from '../../store/manifest.js';
+import { assertHasResults } from '../../store/missing-rows.js';
 import { RowStates } from '../../store/row-states.js';
 import { SectionPlans } from '../../store/section-plans.js';
 import type { RunStore } from '../../store/store.js';
@@ -39,7 +38,7 @@ export async function saveInput(
       states,
       known.map(({ key }) => key),
     );
-    if (!hosting.storesEveryRow) assertHasResults(states, manifest);
+    if (!hosting.storesEveryRow && isFinished(existing.status)) assertHasResults(store, existing);
     for (const row of known) if (states.hasBegun(row.key)) begun.set(row.key, row);
     rows = matchRows(known, asKnown(known, inputRows, formerRows)).map((row, index) => {
       const before = begun.get(row.key);
@@ -81,16 +80,6 @@ export async function saveInput(
   table.rows = [];
   table.workbook = undefined;
   return rows;
-}
-
-/** Rows that a cluster has deleted would look as if they had never run, and be paid for again. */
-function assertHasResults(states: RowStates, manifest: Manifest): void {
-  const { id, status, rows } = states.batch;
-  const missing = rows.succeeded - manifest.queued().rows.filter(({ key }) => states.ended(key)).length;
-  if (missing <= 0 || !isFinished(status)) return;
-  throw new SetupError(
-    `Neither Temporal nor this machine has the results of ${formatCount(missing, 'row')} of ${id}. Go on with it on the machine that ran it, or choose another --id to run it all again.`,
-  );
 }
 
 /** Whether a row's file differs only because an accepted text was written over it. */

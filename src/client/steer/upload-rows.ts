@@ -9,11 +9,12 @@ import {
   type RowOrder,
 } from '../../core/job/batch.js';
 import { rowRunId } from '../../core/job/ids.js';
-import { type RunHeader, wasCutShort } from '../../core/job/record.js';
+import { isFinished, type RunHeader, wasCutShort } from '../../core/job/record.js';
 import { rowOf } from '../../core/job/sections.js';
 import { payloadBytes } from '../../core/limits.js';
 import { latestDecision } from '../../core/review/decision.js';
 import { CELL_SETTINGS, Manifest } from '../../store/manifest.js';
+import { assertHasResults } from '../../store/missing-rows.js';
 import { endOfRow, RowStates, rowSucceeded } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import type { LazyConnection } from '../hosting/connection.js';
@@ -42,7 +43,10 @@ export async function uploadRows(
 ): Promise<Upload> {
   const { client } = await connection.open();
   const states = new RowStates(store, batch);
-  await hosting.syncRows(states, new Manifest(store, batch.id).keys());
+  const manifest = new Manifest(store, batch.id);
+  await hosting.syncRows(states, manifest.keys());
+  const queuedBefore = manifest.queuedByKey();
+  let mayLackRows = !hosting.storesEveryRow;
 
   const steered = 'rowSettings' in batch.fingerprint ? new SteeredRows(store, batch, continuation) : undefined;
 
@@ -101,6 +105,11 @@ export async function uploadRows(
     }
     rows.total++;
     if (!order) continue;
+    // A missing row would run afresh, and a batch that is started again takes its counts from this store.
+    if (mayLackRows && (isFinished(batch.status) || (!ended && queuedBefore.has(identity.key)))) {
+      assertHasResults(store, batch);
+      mayLackRows = false;
+    }
     const bytes = payloadBytes(order);
     if (pageBytes + bytes > PAGE.bytes || page.length === PAGE.rows) await flush();
     page.push(order);

@@ -14,3 +14,6 @@ export const ANSWER_UNDECIDED: Warning = {
   message:
     'It cannot be told whether a result gives the known answer, so it counts as wrong. Ask for a last line such as "Answer: 18".',
 };
+
+/** The code of the warning that a batch has ended rows of which this machine can get no record. */
+export const ROWS_MISSING = 'rows-missing';
