@@ -35,6 +35,7 @@ export function batchResult(store: RunStore, header: BatchHeader, marks?: Marks)
   // A row that was terminated never told its batch what it had used.
   const ofRows = runs.map((run) => run.usage).reduce(addUsage, NO_USAGE);
   const usage = ofRows.calls > header.usage.calls ? ofRows : header.usage;
+  const missing = missingRowWarnings(store, header);
   const cutShort = {
     code: 'cut-short',
     message: `${rows.cutShort} of the rows were cut short, and have at most their best draft so far.`,
@@ -45,11 +46,11 @@ export function batchResult(store: RunStore, header: BatchHeader, marks?: Marks)
     strategy,
     status,
     stopReason,
-    succeeded: batchSucceeded({ status, stopReason, rows }),
+    succeeded: batchSucceeded({ status, stopReason, rows }) && missing.length === 0,
     rows,
     ...(marks && { score: marks.score }),
     usage,
-    warnings: [...warnings, ...(rows.cutShort ? [cutShort] : []), ...missingRowWarnings(store, header)],
+    warnings: [...warnings, ...(rows.cutShort ? [cutShort] : []), ...missing],
     ...(parked && { parked }),
     ...(error && { error }),
   };

@@ -9,7 +9,7 @@ import type { RunSpec } from '../settings/settings.js';
 import { excerpt } from '../text/quoting.js';
 import type { CallRequest, CallResult, FieldRefusal, Park } from './calls.js';
 import type { Tags } from './tags.js';
-import type { Warning } from './warnings.js';
+import { ROWS_MISSING, type Warning } from './warnings.js';
 
 /** The version of all that is stored or exported. A reader refuses a later one. */
 export const FORMAT = 1;
@@ -259,7 +259,8 @@ export function resultOf({ header, text, output, evaluation }: Omit<Checkpoint, 
 
 /** The result, with a `succeeded` that agrees with the rest of it. */
 export function withSuccess(result: RunResult): RunResult {
-  return { ...result, succeeded: succeeded(result) && !isWithheld(result) };
+  const isWhole = !result.warnings.some(({ code }) => code === ROWS_MISSING);
+  return { ...result, succeeded: succeeded(result) && isWhole && !isWithheld(result) };
 }
 
 /** Whether a result must not be used: it was rejected, or it needed an approval that it never got. */
