@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/python.ts',
+    setupFiles: 'test/support/wording.ts',
     // Most tests wait on real servers and processes, so more files than cores run at once.
     maxWorkers: 4,
     // To load the Temporal SDK again for each file would take seconds.

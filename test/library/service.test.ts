@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { Autoreason as Built } from '../../dist/client/index.js';
 import { withoutFlags } from '../../src/core/wording.js';
 import { error } from '../providers/faults.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
@@ -105,8 +106,7 @@ test.each([
   [{ bySection: true }, 'invalid-input', []],
   [{ schema: z.date() }, 'invalid-input', ['schema']],
 ])('an error has a code and every bad path, and names no flag (%#)', async (bad, code, paths) => {
-  const thrown = await lab
-    .client()
+  const thrown = await new Built({ env: lab.env, config: {} })
     .start({ ...SINGLE, model: 'unpriced', ...bad })
     .catch((error) => error);
   expect([thrown.code, thrown.issues.map(({ path }) => path.join('.'))]).toEqual([code, paths]);
