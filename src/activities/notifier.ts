@@ -38,7 +38,8 @@ export class Notifier {
     if (this.targets.length === 0) return;
     const { home, env, log } = this.options;
     const { header } = checkpoint;
-    const identity = createHash('sha256').update(JSON.stringify([header.id, header.startedAt, header.sequence]));
+    const { id, startedAt, sequence, status, stopReason } = header;
+    const identity = createHash('sha256').update(JSON.stringify([id, startedAt, sequence, status, stopReason]));
     const succeeded = 'text' in checkpoint ? resultOf(checkpoint).succeeded : batchSucceeded(checkpoint.header);
     const notice = noticeOf(header, `msg_${identity.digest('hex').slice(0, 32)}`, succeeded);
     if (!notice) return;

@@ -48,7 +48,7 @@ export class Autoreason {
   run(request: RunRequest, options?: RunOptions): Promise<RunResult>;
   async run(request: RunRequest, options: RunOptions = {}): Promise<RunResult> {
     const run = await this.start(request, options);
-    return stoppingOnAbort(run, options.signal, () => run.result(options));
+    return stoppingOnAbort(run, options, () => run.result(options));
   }
 
   start<Value>(request: TypedRequest<Value>, options?: StartOptions): Promise<TypedRunHandle<Value>>;
@@ -60,7 +60,7 @@ export class Autoreason {
     const run = await (isTyped
       ? startTypedRun(this.session, request, options)
       : startRun(this.session, request, options));
-    return stoppingOnAbort(run, options.signal, async () => run);
+    return stoppingOnAbort(run, options, async () => run);
   }
 
   /** As `start`, but a run that has this id and this request is left as it is, even if it is paused or has failed. */
@@ -99,7 +99,7 @@ export class Autoreason {
   async startBatch(request: BatchRequest, options: BatchOptions = {}): Promise<BatchHandle> {
     const { startBatch } = await import('./start/start-batch.js');
     const batch = await startBatch(this.session, request, options);
-    return stoppingOnAbort(batch, options.signal, async () => batch);
+    return stoppingOnAbort(batch, options, async () => batch);
   }
 
   /** The calls, tokens and cost that a run may take. It calls no model. Given `options`, it refuses what `start` would. */
@@ -138,7 +138,7 @@ export class Autoreason {
   /** Runs several strategies on the same tasks, waits, and ranks them. */
   async compare(request: CompareRequest, options: BatchOptions & ComparisonOptions = {}): Promise<Comparison> {
     const batch = await this.startComparison(request, options);
-    await stoppingOnAbort(batch, options.signal, () => batch.result({ signal: options.signal }));
+    await stoppingOnAbort(batch, options, () => batch.result({ signal: options.signal }));
     return this.comparison(batch.id, options);
   }
 
@@ -213,17 +213,17 @@ export class Autoreason {
   }
 }
 
-/** A caller who aborts gets no handle, so the job must not go on spending. */
+/** A caller who aborts gets no handle, so unless it has named the job, nobody could stop its spending. */
 async function stoppingOnAbort<T>(
   job: RunHandle | BatchHandle,
-  signal: AbortSignal | undefined,
+  { signal, id }: StartOptions,
   work: () => Promise<T>,
 ): Promise<T> {
   try {
     signal?.throwIfAborted();
     return await work();
   } catch (error) {
-    if (signal?.aborted) await job.stop();
+    if (signal?.aborted && id === undefined) await job.stop();
     throw error;
   }
 }

@@ -33,7 +33,7 @@ const operatorSchema = z
     codec: z.string().describe('A module whose default export is a Temporal payload codec.'),
     notify: notifySchema,
     probeAfter: duration.describe(
-      `When a parked run first tries again by itself. Default: ${DEFAULT_PROBE} for \`autoreason worker\`, and otherwise never.`,
+      `When a parked run first tries again by itself. Default: ${DEFAULT_PROBE} for \`autoreason worker\`, and otherwise never. A job's own worker does so only while a caller waits through parks.`,
     ),
   })
   .partial();

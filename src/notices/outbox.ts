@@ -27,7 +27,9 @@ export interface WaitingNotice {
 }
 
 export async function postNotice(home: string, target: NoticeTarget, notice: Notice, env: Environment): Promise<void> {
-  const folder = join(home, 'notices', createHash('sha256').update(JSON.stringify(target)).digest('hex').slice(0, 16));
+  // A courier keeps the secret that it was started with, so a changed secret gets a folder and a courier of its own.
+  const identity = JSON.stringify([target, 'url' in target && target.secretEnv && env[target.secretEnv]]);
+  const folder = join(home, 'notices', createHash('sha256').update(identity).digest('hex').slice(0, 16));
   await createJsonFile(join(folder, 'target.json'), target);
   const waiting: WaitingNotice = { notice, tries: 0, dueAt: Date.now() + NOTICE_DELAY_MS };
   await createJsonFile(join(folder, `${notice.id}.json`), waiting);

@@ -32,6 +32,8 @@ export async function sendNotice(target: NoticeTarget, notice: Notice, env: Envi
         'webhook-timestamp': timestamp,
         ...(secret && { 'webhook-signature': signature(secret.trim(), `${notice.id}.${timestamp}.${body}`) }),
       },
+    }).catch(({ code, name }) => {
+      throw new Error(`The webhook could not be reached (${typeof code === 'string' ? code : name}).`);
     });
     if (statusCode >= 300) throw new Error(`The webhook answered ${statusCode}.`);
   } finally {

@@ -120,7 +120,7 @@ function modelsFor(request: RunRequest, played: Role[]): string[] {
   if (unfilled) {
     throw fieldError(
       ['model'],
-      `No model is named for the ${unfilled}. Give --model NAME or set AUTOREASON_MODEL; the name "local" gives a small free one.`,
+      `No model is named for the ${unfilled}. Give --model NAME or set AUTOREASON_MODEL; --model local uses a small free one.`,
       'missing-model',
     );
   }

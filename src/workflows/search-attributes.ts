@@ -8,7 +8,7 @@ export function hasSearchAttributes(): boolean {
   return workflowInfo().typedSearchAttributes.get(SEARCH_KEYS.status) !== undefined;
 }
 
-/** Brings the two attributes that can change up to date. */
+/** Brings the two attributes that can change up to date. Not for an execution that a worker of release 1.0 began. */
 export function updateSearchAttributes({ status, strategy }: JobHeader, models: Models): void {
   if (!hasSearchAttributes()) return;
   const current = workflowInfo().typedSearchAttributes;

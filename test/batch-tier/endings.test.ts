@@ -44,7 +44,7 @@ slowTest('stop also cancels the batch that a failed row waits for', async () => 
   expect([provider.batches.find(isHeld).status, provider.holdings()]).toEqual(['cancelled', []]);
 });
 
-test('an error among the results does not hide an answer that is missing from them', async () => {
+slowTest('an error among the results does not hide an answer that is missing from them', async () => {
   const oops = error(500, { type: 'api_error', message: 'Oops.' });
   const { provider, account, config, rows } = await openShop('anthropic', {
     batchWait: '4s',

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { error } from '../providers/faults.js';
 import { useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { IN_BATCHES, MODEL, openShop } from './support.js';
 
 const lab = useLab();
@@ -27,7 +28,7 @@ test('a batch that does not end in time is cancelled, keeps its answers, and the
   expect([codesOf(result), provider.holdings()]).toEqual([expect.arrayContaining(['finish-by']), []]);
 });
 
-test('a flex call that finds no capacity goes standard when time is short', async () => {
+slowTest('a flex call that finds no capacity goes standard when time is short', async () => {
   const busy = { fault: error(429, { message: 'Resource Unavailable' }) };
   const { account, config } = await openShop('chat', { script: ({ body }) => (body.service_tier ? busy : {}) });
   const request = { ...REVISED, model: MODEL, task: account.task, serviceTier: 'flex', finishBy: '15s' };

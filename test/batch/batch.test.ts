@@ -230,7 +230,7 @@ test('a parked batch can be stopped and then go on', async () => {
   expect((await batch.result()).rows.succeeded).toBe(3);
 });
 
-test('rows that wait for an allowance hold none of the budget', async () => {
+slowTest('rows that wait for an allowance hold none of the budget', async () => {
   const model = await lab.model();
   const batch = await lab.client(model.env).startBatch({ input: tasks(8), maxPasses: 1, maxTotalTokens: 26_000 });
   expect(await batch.result()).toMatchObject({ stopReason: 'done', usage: { calls: 56 } });

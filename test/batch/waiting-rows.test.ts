@@ -28,7 +28,7 @@ test('more than 500 rows at once are refused for live calls', async () => {
   await expect(starting).rejects.toThrow(/limit of 500 for live calls.*--service-tier batch/);
 });
 
-test('under a cap of what the rows need, all go at once, and each panel goes together', async () => {
+slowTest('under a cap of what the rows need, all go at once, and each panel goes together', async () => {
   const { provider, config, rows } = await openShop('chat');
   provider.onBatch = () => {};
   const sent = () => provider.batches.flatMap(({ requests }) => requests).length;

@@ -18,7 +18,7 @@ test('a reply that the worker cannot hand to Temporal is charged, and keeps to t
   expect([result.stopReason, result.usage.lost.calls, calls.length]).toEqual(['budget', 2, 2]);
 });
 
-test('with no cap, it is paid for ten times at most, and the run then names the cause', async () => {
+slowTest('with no cap, it is paid for ten times at most, and the run then names the cause', async () => {
   const { result, calls } = await lab.run({ strategy: 'single' });
   expect([result.error, result.usage.lost.calls, calls.length]).toEqual([
     expect.stringContaining('The key service is down.'),

@@ -44,27 +44,30 @@ slowTest('rows that cost from a fifth to twice the mean still spend most of the 
   expect(onWholeRows).toBeGreaterThan(0.8 * 3);
 });
 
-test('a row that the cap cuts short is counted apart, by the summary, show and list, and the command exits 1', async () => {
-  const model = await lab.model();
-  lab.write('one.json', JSON.stringify(rows(1)));
-  const { status, stderr } = await lab.cli(['batch', 'one.json', '--id', 'one', '--max-calls', '10'], model.env);
-  expect([status, stderr]).toEqual([
-    1,
-    expect.stringContaining('0 of 1 rows succeeded · 1 cut short · 0 failed · 0 not ended'),
-  ]);
-  expect((await lab.cli(['show', 'one'])).stdout).toContain('0 of 1 rows succeeded, 1 were cut short, and 0 failed');
-  expect((await lab.cli(['list'])).stdout).toContain('1 of 1 rows (1 cut short)');
-  const counts = { total: 1, succeeded: 0, failed: 0, cutShort: 1 };
-  expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual(counts);
+slowTest(
+  'a row that the cap cuts short is counted apart, by the summary, show and list, and the command exits 1',
+  async () => {
+    const model = await lab.model();
+    lab.write('one.json', JSON.stringify(rows(1)));
+    const { status, stderr } = await lab.cli(['batch', 'one.json', '--id', 'one', '--max-calls', '10'], model.env);
+    expect([status, stderr]).toEqual([
+      1,
+      expect.stringContaining('0 of 1 rows succeeded · 1 cut short · 0 failed · 0 not ended'),
+    ]);
+    expect((await lab.cli(['show', 'one'])).stdout).toContain('0 of 1 rows succeeded, 1 were cut short, and 0 failed');
+    expect((await lab.cli(['list'])).stdout).toContain('1 of 1 rows (1 cut short)');
+    const counts = { total: 1, succeeded: 0, failed: 0, cutShort: 1 };
+    expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual(counts);
 
-  expect((await lab.cli(['extend', 'one', '--max-calls', '25'], model.env)).status).toBe(0);
-  expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual({
-    total: 1,
-    succeeded: 1,
-    failed: 0,
-  });
-  expect(model.calls).toHaveLength(25);
-});
+    expect((await lab.cli(['extend', 'one', '--max-calls', '25'], model.env)).status).toBe(0);
+    expect((await lab.cli(['list', '--json'])).json().find(({ id }) => id === 'one').rows).toEqual({
+      total: 1,
+      succeeded: 1,
+      failed: 0,
+    });
+    expect(model.calls).toHaveLength(25);
+  },
+);
 
 test.each([...slowCases(['a new cap', {}]), ['a lower cap', { maxCalls: 5000 }]])(
   'an open batch takes %s, and spends it on whole rows',

@@ -92,7 +92,9 @@ test('arms that only return the given draft are said to show nothing of their mo
   const model = await lab.model();
   const arms = { a: { model: 'cheap' }, b: {} };
   const input = [{ task: TASK, draft: 'The office closes.' }];
-  const { warnings } = await lab.client(model.env).compare({ input, arms, strategy: 'single' });
+  const { warnings } = await lab
+    .client(model.env)
+    .compare({ input, arms, strategy: 'single', evaluatorModel: 'fresh' });
   expect(warnings).toMatchObject([{ code: 'arm-unused', message: expect.stringContaining('(a)') }]);
 });
 

@@ -10,7 +10,7 @@ const tasks = (count) => Array.from({ length: count }, (_, index) => ({ task: `$
 const tokensOf = ({ inputTokens, outputTokens }) => inputTokens + outputTokens;
 const compareOne = (settings, script, options) => lab.run({ strategy: 'compare', ...settings }, script, options);
 
-test('the command finds a planted better strategy, forecasts its calls, and repeats none', async () => {
+slowTest('the command finds a planted better strategy, forecasts its calls, and repeats none', async () => {
   // The judges like draft 2 best. Self-Refine stops there, and "improve" goes one further.
   const model = await lab.model();
   lab.write('tasks.csv', stringify(tasks(8), { header: true }));

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { latch, until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { echo, editing, ONE_PASS, readmes } from './support.js';
 
 const lab = useLab();
@@ -124,7 +125,7 @@ test('in a batch each file is one row, and a file that was edited meanwhile keep
   expect([row.text, row.warnings.at(-1).code, model.calls.length]).toEqual([tighten(DOCUMENT), 'input-changed', 4]);
 });
 
-test('a document of 1 MB is refined by section through a kill, and no answered call is made again', async () => {
+slowTest('a document of 1 MB is refined by section through a kill, and no answered call is made again', async () => {
   const files = [...readmes().values()].map(String).filter((text) => text.length < 30_000 && !text.includes('\r'));
   let document = '';
   for (const text of files) if (document.length < 2 ** 20) document += `${text}\n\n`;

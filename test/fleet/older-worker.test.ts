@@ -49,7 +49,7 @@ slowTest(
   240_000,
 );
 
-test("a job's own worker is not started on settings that it does not know", async () => {
+slowTest("a job's own worker is not started on settings that it does not know", async () => {
   const model = await lab.model(() => ({ status: 402, body: { error: { message: 'No credit.' } } }));
   expect((await lab.cli(['run', '--task', TASK, '--id', 'own'], model.env)).status).toBe(3);
   const store = new RunStore(lab.home);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { proxyFor } from '../../src/temporal/proxy.js';
 import { TASK, until, useLab } from '../support/lab.js';
-import { slowCases } from '../support/slow.js';
+import { slowCases, slowTest } from '../support/slow.js';
 
 const lab = useLab();
 const RUN = ['run', '--task', TASK, '--strategy', 'single'];
@@ -43,7 +43,7 @@ async function startProxy(port) {
   return { host, url: `http://ada:p%40ss%20word@${host}`, requests };
 }
 
-test('the embedded server is never proxied', async () => {
+slowTest('the embedded server is never proxied', async () => {
   const [model, { url, requests }] = await Promise.all([lab.model(() => 'Closed.'), startProxy()]);
   const proxies = { ...NO_PROXY, grpc_proxy: url, https_proxy: url, HTTPS_PROXY: url, http_proxy: url };
   expect(await lab.cli(RUN, { ...model.env, ...proxies })).toMatchObject({ status: 0, stdout: 'Closed.\n' });
@@ -74,7 +74,7 @@ test.each(['https_proxy', ...slowCases('grpc_proxy', 'HTTPS_PROXY')])(
   },
 );
 
-test('a proxy that refuses is named, and its password is not', async () => {
+slowTest('a proxy that refuses is named, and its password is not', async () => {
   const proxy = await startProxy();
   const { status, stderr } = await lab.cli(['list'], {
     ...NO_PROXY,

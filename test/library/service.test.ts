@@ -35,7 +35,7 @@ test("a client's jobs share its provider limits, and another process takes over 
   expect((await (await other.get('two')).header()).status).toBe('interrupted');
 });
 
-test('an abort ends the wait of result and leaves the job; that of run stops the job', async () => {
+test('an abort ends the wait of result and leaves the job; that of run stops a job that has no id', async () => {
   const held = latch();
   const model = await lab.model(() => held.opened);
   const client = lab.client(model.env);
@@ -45,13 +45,14 @@ test('an abort ends the wait of result and leaves the job; that of run stops the
   await expect(client.get('never')).rejects.toMatchObject({ code: 'not-found' });
 
   const aborting = new AbortController();
-  const running = client.run(SINGLE, { id: 'dropped', signal: aborting.signal });
+  const running = client.run({ ...SINGLE, tag: 'fate=dropped' }, { signal: aborting.signal });
   await until(() => model.calls.length === 1);
   aborting.abort(new Error('The caller has left.'));
   await expect(running).rejects.toThrow('The caller has left.');
-  expect(await (await client.get('dropped')).current()).toMatchObject({ stopReason: 'stopped', succeeded: false });
+  expect(await client.list({ tag: 'fate=dropped' })).toMatchObject([{ stopReason: 'stopped' }]);
 
-  const run = await client.start(SINGLE);
+  await expect(client.run(SINGLE, { id: 'named', signal: AbortSignal.timeout(1000) })).rejects.toThrow();
+  const run = await client.start(SINGLE, { id: 'named' });
   await expect(run.result({ signal: AbortSignal.timeout(300) })).rejects.toMatchObject({ name: 'TimeoutError' });
   const statuses = [];
   for await (const { header } of run) {
@@ -71,6 +72,15 @@ test('a caller waits through a park for the real end', async () => {
   await until(() => seen.has('parked'));
   await (await lab.client(model.env).get('patient')).resume({ model: 'good' });
   expect(await ending).toMatchObject({ status: 'completed', succeeded: true });
+});
+
+test('a job that is resumed from its last update keeps a worker', async () => {
+  const model = await lab.model(({ model: name }, usual) =>
+    name === 'good' ? usual : error(401, { message: 'Bad key.' }),
+  );
+  const run = await lab.client(model.env).start(SINGLE);
+  for await (const { header } of run) if (header.status === 'parked') await run.resume({ model: 'good' });
+  expect(await run.result()).toMatchObject({ succeeded: true });
 });
 
 test('a zod schema is shown to the model, checked, and gives the parsed value', async () => {

@@ -208,7 +208,7 @@ describe('tasks', () => {
     await expect(startTask({ maxCalls: 41 })).rejects.toThrow('ceiling');
   });
 
-  test('a task and its request key outlast the server', async () => {
+  slowTest('a task and its request key outlast the server', async () => {
     const { tasks } = client.experimental;
     const args = { model: 'held-restart', maxPasses: 1, requestKey: 'restart' };
     const { taskId } = await startTask(args);

@@ -31,7 +31,7 @@ describe('the code strategy, built outside the package from its public imports',
     await execa({ preferLocal: true })`tsc --project ${join(lab.folder, 'outside')}`;
   });
 
-  test('run makes the calls of the built-in one, with --test too', async () => {
+  slowTest('run makes the calls of the built-in one, with --test too', async () => {
     const task = lab.write('double.yaml', JSON.stringify({ task: 'Print the double of a number.', tests }));
     lab.write('check.sh', 'test "$(echo 3 | python3 solution.py)" = 6');
     const [mine, builtIn] = [await lab.model(script), await lab.model(script)];

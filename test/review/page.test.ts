@@ -63,7 +63,7 @@ async function reviewFound(page, kind) {
   return names;
 }
 
-test('with no job, the page says how one starts, and it shows one as soon as there is one', async (context) => {
+slowTest('with no job, the page says how one starts, and it shows one as soon as there is one', async (context) => {
   const page = await open(context, '#/');
   await sees(page, 'No jobs yet');
   const { handle } = await lab.run({ strategy: 'single' });
@@ -293,7 +293,7 @@ describe('a batch of files', () => {
 });
 
 describe('a job', () => {
-  test('is followed, paged through, given more budget, paused, guided, resumed and stopped', async (context) => {
+  slowTest('is followed, paged through, given more budget, paused, guided, resumed and stopped', async (context) => {
     // Each holds one row's call.
     const gates = [latch(), latch(), latch()];
     context.onTestFinished(() => gates.map((gate) => gate.open()));

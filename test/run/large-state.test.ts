@@ -6,7 +6,7 @@ const lab = useLab();
 const sample = ({ role, index }) =>
   role === 'author' ? `<document>\n${`Sample ${index}.`.padEnd(110_000, ' Filler.')}\n</document>` : undefined;
 
-test('a pass of 20 samples of 110 KB ends, with the samples in its calls', async () => {
+slowTest('a pass of 20 samples of 110 KB ends, with the samples in its calls', async () => {
   const { result, handle } = await lab.run({ strategy: 'best-of-n', samples: 20, chooseBy: 'rubric' }, sample);
   expect(result).toMatchObject({ status: 'completed', stopReason: 'done', text: expect.stringMatching(/^Sample 0\./) });
   expect(result.warnings.map(({ code }) => code)).toContain('detail-left-out');

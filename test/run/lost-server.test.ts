@@ -236,7 +236,7 @@ slowTest(
   },
 );
 
-test('stop ends a lost run of which the store has too little to go on', async () => {
+slowTest('stop ends a lost run of which the store has too little to go on', async () => {
   const model = await lab.model();
   await lab.cli(['run', '--task', TASK, '--id', 'unserved', '--task-queue', 'none', '--detach'], model.env);
   await stopServer(lab.home);

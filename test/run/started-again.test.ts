@@ -2,10 +2,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { stopServer } from '../../src/local/server/ensure.js';
 import { startWorker } from '../../src/worker/index.js';
 import { latch, TASK, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 
 const lab = useLab();
 
-test('a finished job that was started again counts as open before any worker has recorded it', async () => {
+slowTest('a finished job that was started again counts as open before any worker has recorded it', async () => {
   const model = await lab.model();
   const taskQueue = 'away';
   const start = () => startWorker({ env: { ...lab.env, ...model.env }, config: {}, taskQueue, drainMs: 0 });

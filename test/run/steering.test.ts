@@ -87,7 +87,7 @@ slowTest('an interrupted run can be stopped with no key, and no call is made', a
   expect(model.calls).toHaveLength(9);
 });
 
-test('a malformed signal is ignored, and cancellation in Temporal keeps the best draft', async () => {
+slowTest('a malformed signal is ignored, and cancellation in Temporal keeps the best draft', async () => {
   const { command, run } = await heldAt(8, 'cancelled');
   const workflow = (await run.session.cluster()).client.workflow.getHandle('cancelled');
   await workflow.signal('extend', 'more please');

@@ -68,11 +68,19 @@ export abstract class Job<Kind extends Header, Result> {
       return;
     }
     const { watchJob } = await import('../read/watch.js');
+    const release = options.throughParks ? workers.hold(id) : undefined;
     foreground.watchers++;
     try {
-      yield* watchJob(session, id, this.steeredAt, options) as AsyncGenerator<JobUpdate<Kind>>;
-      await worker?.stop();
+      const last = yield* watchJob(session, id, this.steeredAt, options) as AsyncGenerator<
+        JobUpdate<Kind>,
+        Kind | undefined
+      >;
+      release?.();
+      // Before the last update, on which a caller may start the job again.
+      await workers.retire(id, worker);
+      if (last) yield { header: last, calls: [] };
     } finally {
+      release?.();
       foreground.watchers--;
     }
   }

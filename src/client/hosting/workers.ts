@@ -29,6 +29,7 @@ export interface OwnWorker {
 export class Workers {
   private readonly byJob = new Map<string, OwnWorker>();
   private readonly retiring = new Map<string, Promise<unknown>>();
+  private readonly holds = new Set<{ job: string }>();
   private parts?: SharedParts;
 
   constructor(
@@ -71,6 +72,21 @@ export class Workers {
     await Promise.allSettled([this.parts.close(), untilFirstTries(this.setup.home)]);
   }
 
+  /** Keeps the job's worker through a park, until the function that this gives is called. */
+  hold(job: string): () => void {
+    const hold = { job };
+    this.holds.add(hold);
+    return () => void this.holds.delete(hold);
+  }
+
+  /** Stops a worker whose job stands still, unless someone holds it. It rejects if that worker broke. */
+  async retire(job: string, worker: OwnWorker | undefined): Promise<void> {
+    if (!worker || [...this.holds].some((hold) => hold.job === job)) return;
+    const stopped = worker.stop();
+    if (this.byJob.get(job) === worker) this.retiring.set(job, Promise.allSettled([stopped]));
+    await stopped;
+  }
+
   /** A job that is started again must wait for this, or it would count on a worker that is stopping. */
   async untilRetired(id: string): Promise<void> {
     await this.retiring.get(jobIdOf(id));
@@ -81,7 +97,7 @@ export class Workers {
     try {
       const header = this.store.header(job);
       if (!header || !isFinished(header.status) || this.store.mayBeRelaunched(header) || this.retiring.has(job)) return;
-      this.retiring.set(job, Promise.allSettled([this.byJob.get(job)?.stop()]));
+      this.retire(job, this.byJob.get(job)).catch(() => {});
     } catch {
       // Whoever reads the job hears of its damaged record.
     }

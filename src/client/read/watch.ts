@@ -34,7 +34,7 @@ const TASK_QUEUE_TYPE_WORKFLOW = 1;
 const TRANSIENT_CODES = [14, 4, 8, 1, 13];
 
 /**
- * Follows a job until it has finished, parked or lost its worker. Headers up to `after` were written before the
+ * Follows a job until it has finished, parked or lost its worker, and gives its header then. Headers up to `after` were written before the
  * latest steering, so a parked status in them does not end the watch.
  */
 export async function* watchJob(
@@ -48,7 +48,7 @@ export async function* watchJob(
   id: string,
   after: number,
   { signal, throughParks }: WatchOptions,
-): AsyncGenerator<JobUpdate> {
+): AsyncGenerator<JobUpdate, Header | undefined> {
   const { client } = await connection.open();
   const worker = workers.of(jobIdOf(id));
   const stopped = new AbortController();
@@ -76,8 +76,7 @@ export async function* watchJob(
         if ((isFinished(header.status) && !execution.isOpen) || standsStill) {
           if (header.status === 'interrupted') await worker?.done;
           await fillStore(store, client, execution);
-          yield { header, calls: [] };
-          return;
+          return header;
         }
         if ((isParked || !needsPerson(header.status)) && !isFinished(header.status)) {
           const calls = (await pendingCalls.of(execution.description).catch(ignored)) ?? [];
@@ -97,6 +96,7 @@ export async function* watchJob(
       const tick = sleep(POLL_MS, 'tick');
       if ((await Promise.race([tick, wake ?? tick])) !== 'tick') wake = undefined;
     }
+    return undefined;
   } finally {
     stopped.abort();
   }

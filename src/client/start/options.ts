@@ -19,7 +19,7 @@ export interface StartOptions extends Attachment {
   ownWorker?: boolean;
   /** Rows, or sections, under way at once. Default: 8, and at most 500. In the batch tier: all, up to 10,000. */
   concurrency?: number;
-  /** If it aborts before the call returns, the job is stopped, with its work kept, and the call rejects. */
+  /** If it aborts before the call returns, the call rejects, and a job that has no `id` is stopped. */
   signal?: AbortSignal;
   /** @internal */
   worker?: WorkerSettings;

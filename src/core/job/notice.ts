@@ -26,7 +26,8 @@ export interface Notice {
     strategy: string;
     status: Status;
     stopReason: StopReason | null;
-    succeeded: boolean;
+    /** Null where sections have yet to be joined and checked as a whole, which only a client does. */
+    succeeded: boolean | null;
     usage: Usage;
     tags: Tags;
     rows?: RowCounts;
@@ -40,10 +41,11 @@ export interface NoticeActivities {
 }
 
 /** For a job that has just come to its header's status. Undefined if nobody is told of that status. */
-export function noticeOf(header: Header, id: string, succeeded: boolean): Notice | undefined {
+export function noticeOf(header: Header, id: string, hasSucceeded: boolean): Notice | undefined {
   const status = NOTICED.find((noticed) => noticed === header.status);
   if (!status) return undefined;
   const { kind, strategy, stopReason, usage, tags = {}, parked } = header;
+  const succeeded = hasSucceeded && header.kind === 'batch' && header.bySection ? null : hasSucceeded;
   return {
     id,
     type: `job.${status}`,

@@ -17,9 +17,9 @@ const POLL_MS = 1000;
 
 const DYNAMIC_CONFIG = {
   'system.enableActivityEagerExecution': true,
-  // The default keeps 128,000 workflows in memory, so a long batch would grow without end.
-  'history.hostLevelCacheMaxSize': 1000,
-  'history.cacheMaxSize': 1000,
+  // The default keeps 128,000 workflows in memory, so a long batch would grow without end. 500 rows may be live.
+  'history.hostLevelCacheMaxSize': 600,
+  'history.cacheMaxSize': 600,
   // The default holds up each deletion for up to a minute. We delete only what its batch knows to have ended.
   'history.transferProcessorEnsureCloseBeforeDelete': false,
   // The development server reads its search attributes from the database at every use. Ours are added once.
@@ -41,8 +41,13 @@ const server = spawn(
     ...[...databaseFlags(paths), '--log-level', 'error'],
     ...Object.entries(DYNAMIC_CONFIG).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${value}`]),
   ],
-  // The server inherits the lock, so no second one can start even if this process is killed.
-  { stdio: ['ignore', 'inherit', 'inherit', owner.descriptor], windowsHide: true },
+  {
+    // The server inherits the lock, so no second one can start even if this process is killed.
+    stdio: ['ignore', 'inherit', 'inherit', owner.descriptor],
+    // By default Go lets its heap grow to twice its live size.
+    env: { ...process.env, GOGC: '75' },
+    windowsHide: true,
+  },
 );
 server.on('exit', () => process.exit(0));
 process.on('SIGTERM', () => server.kill());

@@ -110,6 +110,7 @@ class Batch implements SignalledBatch {
     }
     this.publisher = new Publisher(
       () => ({ header: this.snapshot(), saved: { spec: this.spec, guidance: this.guidance } }),
+      isLegacy,
       status,
       input.events,
     );

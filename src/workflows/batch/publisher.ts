@@ -19,6 +19,8 @@ export class Publisher {
 
   constructor(
     private readonly snapshot: () => Required<Omit<BatchCheckpoint, 'events'>>,
+    /** Set if release 1.0 began this execution. */
+    private readonly isLegacy: boolean,
     /** The status that was published last. */
     private status: Status,
     private readonly events: RunEvent[] = [],
@@ -59,7 +61,7 @@ export class Publisher {
     await local.saveCheckpoint(checkpoint, undefined, undefined, undefined, header.status !== this.status);
     this.status = header.status;
     upsertMemo({ [HEADER_MEMO]: header });
-    updateSearchAttributes(header, saved.spec);
+    if (!this.isLegacy) updateSearchAttributes(header, saved.spec);
     const { total, succeeded, failed, cutShort } = header.rows;
     setCurrentDetails(
       uiDetails(header, [

@@ -107,7 +107,7 @@ export class Journal {
         checkpoint.events.length > 0
       )
         upsertMemo({ [HEADER_MEMO]: checkpoint.header });
-      updateSearchAttributes(checkpoint.header, spec);
+      if (!this.run.legacy) updateSearchAttributes(checkpoint.header, spec);
       setCurrentDetails(uiDetails(checkpoint.header, uiPasses(checkpoint.header)));
       this.pendingSaves--;
       return checkpoint;
