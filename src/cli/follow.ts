@@ -141,7 +141,7 @@ export function concludeBatch(result: BatchResult): number {
   if (stopReason === 'budget') say(budgetAdvice(id, 'is not likely to finish another row'));
   else if (rows.failed > 0)
     say(
-      `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row whose result fails a check needs "extend".`,
+      `Try the failed rows again with "autoreason resume ${id}", or one by its runId. A row that ended with no result, or with one that fails a check, needs more passes: autoreason extend ${id} --passes N`,
     );
   return result.succeeded ? EXIT.result : EXIT.failed;
 }

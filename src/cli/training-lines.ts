@@ -25,8 +25,7 @@ export async function* trainingLines(
   const total = { runs: 0, lines: 0, simulated: 0, wrong: 0 };
   const barren = new Map<string, number>();
   for (const whole of runs) {
-    const unfit =
-      whyUnfit(whole) ?? (correctOnly && !whole.correct ? 'the result does not match a known answer.' : undefined);
+    const unfit = whyUnfit(whole) ?? (correctOnly ? whyNotCorrect(whole) : undefined);
     // A document is reviewed whole, so a decision on it binds its sections.
     for (const run of unfit || whole.review?.edited ? [whole] : (whole.sections ?? [whole])) {
       const whyNot = unfit ?? whyUnfit(run) ?? ((await isLooselyVerified(run)) ? LOOSELY_VERIFIED : undefined);
@@ -50,4 +49,10 @@ export async function* trainingLines(
     );
   if (total.simulated > 0)
     say(`Simulated: a script, and no model, wrote ${formatCount(total.simulated, 'line')}. Do not train on this.`);
+}
+
+function whyNotCorrect({ correct, text }: RunRecord & { correct?: boolean }): string | undefined {
+  if (correct) return undefined;
+  if (text === null) return 'there is no result.';
+  return correct === false ? 'the result does not match a known answer.' : 'the row has no known answer.';
 }

@@ -148,3 +148,26 @@ test('a question that also asks for an explanation is not a proof', () => {
 test('a printed objection outranks an assertion', () => {
   expect(statusOf('Yes', [hop('mismatch', 'assert f(2) == True')])).toBe('refused');
 });
+
+test.each([
+  [
+    'It covers 150 km at 60 km/h. How long does it take, in hours?',
+    '2.5',
+    ['2.5', '2.5 hours', '150 minutes'],
+    '2.5 minutes',
+  ],
+  ['A pen costs $3. How many cents do two cost?', '600', ['600 cents', '$6'], '$600'],
+  ['Ann, in second place, took 2 hours. How long did Bob take?', '150', ['150 minutes'], '15 minutes'],
+  ['How much flour?', '2.25', ['2¼ cups', '2 ¼'], '2½'],
+  ['When does it end?', '16:00:00', ['4 PM', '16:00'], '4 AM'],
+])('for %j, a check that prints %j verifies %j and refuses %j', (task, printed, right, wrong) => {
+  const answers = [...right, wrong];
+  expect(answers.map((answer) => statusOf(answer, [hop(printed)], task))).toEqual([
+    ...right.map(() => 'verified'),
+    'refused',
+  ]);
+  expect(answers.map((answer) => matchAnswer(answer, printed, task) === 'same')).toEqual([
+    ...right.map(() => true),
+    false,
+  ]);
+});

@@ -5,6 +5,7 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { SILENT_PASS } from '../../src/core/checks/verification.js';
+import { readReply } from '../../src/core/replies/forms.js';
 import { readStep } from '../../src/core/replies/step.js';
 import { citationsOf } from '../../src/strategies/reason/citations.js';
 import { supportOf } from '../../src/tools/answers/support.js';
@@ -173,4 +174,11 @@ test('a snapshot follows the ignore rules of the whole repository, for tracked f
 test('a test command is shown the files that it names in full, but no .env', () => {
   const folder = folderWith({ '.env': '', 'check.js': '' });
   expect(needsOf(`node --env-file=${folder}/.env ${folder}/check.js`).readOnly).toEqual([`${folder}/check.js`]);
+});
+
+test('a function is the program, and not the longer example of its use', () => {
+  const program = 'def is_even(n):\n    return n % 2 == 0';
+  const example = 'for n in [0, 1, 2, 3, -4]:\n    print(f"{n} is even: {is_even(n)}")';
+  const reply = `\`\`\`python\n${program}\n\`\`\`\nTest it like this:\n\`\`\`python\n${example}\n\`\`\``;
+  expect(readReply(reply, { name: 'program', language: 'python' })).toEqual({ value: program });
 });

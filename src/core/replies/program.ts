@@ -8,6 +8,7 @@ import { isRefusal } from './refusal.js';
 import { shownIn } from './shown.js';
 import { lastTry } from './tries.js';
 
+const DEFINED = /(?<=\b(?:def|function|fn|func|class) )\w+|(?<=\b(?:const|let) )\w+(?= = (?:async|function|\())/g;
 const REMEDY = 'give the whole program in one fenced block';
 
 /** The bare program: a block in its language, or else the whole reply. */
@@ -34,10 +35,20 @@ export function readProgram(rawReply: string, { language }: { language: string }
   return fault ? { fault } : { value: program };
 }
 
-/** The longest block, since shorter ones are examples, or the last that writes it again. */
-function finalProgram(blocks: Block[]): Block | undefined {
+/** The longest block that is no example of another's use, or the last that writes it again. */
+function finalProgram(all: Block[]): Block | undefined {
+  const blocks = withoutExamples(all);
   const [longest] = blocks.toSorted((a, b) => b.text.length - a.text.length);
   const rewrites = ({ text }: Block): boolean =>
     longest !== undefined && text.length * 2 > longest.text.length && shareFrom(text, longest.text, 1) > 0.6;
   return blocks.slice(-20).findLast(rewrites) ?? longest;
+}
+
+/** An example defines nothing, and calls what another block defines. */
+function withoutExamples(blocks: Block[]): Block[] {
+  const names = blocks.map(({ text }) => text.match(DEFINED) ?? []);
+  const defined = new Set(names.flat());
+  const isExample = ({ text }: Block, index: number): boolean =>
+    names[index]?.length === 0 && (text.match(/\b\w+(?=\()/g) ?? []).some((name) => defined.has(name));
+  return blocks.filter((block, index) => !isExample(block, index));
 }

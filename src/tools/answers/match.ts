@@ -46,12 +46,20 @@ export function compareStatements(given: Statement, known: Statement): Verdict {
   if (given.detail && known.detail && compareStatements(given.detail, known.detail) === 'different') return 'different';
   const others = readingsOf(known, given);
   const verdict = anyOf(
-    readingsOf(given, known).flatMap((value) => others.map((other) => compareValues(value, other))),
+    readingsOf(given, known).flatMap((value) =>
+      others.map((other) => compareValues(value, inAskedUnit(other, value, given))),
+    ),
   );
   if (verdict === 'same' && areAtOdds(given.text ?? '', known.text ?? '')) return 'different';
   if (verdict !== 'same' && given.isEvasive && !known.isEvasive) return 'different';
   // Two sentences can say the same in other words.
   return verdict === 'different' && !(isDefinite(given) && isDefinite(known)) ? 'unknown' : verdict;
+}
+
+function inAskedUnit(known: Value, given: Value, { askedUnit }: Statement): Value {
+  const isBare = known.kind === 'number' && !known.unit;
+  const isOfItsKind = given.kind === 'number' && askedUnit && given.unit?.measure === askedUnit.measure;
+  return isBare && isOfItsKind ? { ...known, unit: askedUnit } : known;
 }
 
 /** The main part stands for the whole only beside a statement that has no parts. */

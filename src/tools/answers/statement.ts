@@ -5,6 +5,7 @@ import { compareValues } from './compare.js';
 import { withDigits } from './number-words.js';
 import { partsIn } from './parts.js';
 import { plain, valuesOfPhrase, wordsOf } from './phrase.js';
+import { type Unit, unitAskedIn } from './units.js';
 import { anyOf, type Value } from './value.js';
 
 export interface Statement {
@@ -22,6 +23,8 @@ export interface Statement {
   detail?: Statement;
   /** Of several parts, the only one that is neither a figure of the task nor a True. */
   main?: Value;
+  /** The unit that its task asks for, in which a bare number that it is compared with is taken to be. */
+  askedUnit?: Unit;
 }
 
 /** A longer text is not read as one statement. */
@@ -52,14 +55,13 @@ interface Mention {
 /** A sentence may repeat the figures of its `task`, so those count only if it has no other. */
 export function statementOf(written: string, task = ''): Statement {
   if (written.length > LONGEST_STATEMENT) return { values: [], isClear: false };
-  return { ...read(written, task), text: written };
+  return { ...read(written, task), text: written, askedUnit: unitAskedIn(task) };
 }
 
 function read(written: string, task: string): Statement {
-  const text = withIsoTimes(written).replace(
-    /(?<=10)⁻?[⁰¹²³⁴-⁹]+/g,
-    (power) => `^${power.normalize('NFKC').replace('−', '-')}`,
-  );
+  const text = withIsoTimes(written)
+    .replace(/(?<=\d) ?[¼-¾⅐-⅞]/g, (part) => ` ${part.trim().normalize('NFKC').replace('⁄', '/')}`)
+    .replace(/(?<=10)⁻?[⁰¹²³⁴-⁹]+/g, (power) => `^${power.normalize('NFKC').replace('−', '-')}`);
   const phrase = plain(text.replace(MATH, (_, ...groups) => ` ${groups.slice(0, 4).find(Boolean)} `));
   // "(c) 42" is a choice, and no product.
   const whole = /^\([a-z]\) \d/i.test(phrase) ? [] : valuesOfPhrase(withDigits(phrase));

@@ -67,3 +67,14 @@ export function unitIn(words: string): Unit | undefined {
   // A rate is only ever its own unit: 60 miles an hour is not 60 miles.
   return unit.measure === 'length' && /^ (?:per|an?) /.test(rest) ? undefined : unit;
 }
+
+/** The unit in which a task's last question asks for its answer, as in "how many hours" or "in cm". */
+export function unitAskedIn(task: string): Unit | undefined {
+  const question = /[^.?!]*\?[^?]*$/.exec(task.slice(-1000))?.[0] ?? '';
+  // Plurals and symbols only, since "in second place" names no unit.
+  const asks = question.matchAll(
+    /\b(?:in|how many) (?=((?:square |cubic )?(?:\p{L}{2,}s|feet|[ckm]m|kg|ml)\b(?! (?:and|per)\b)))/giu,
+  );
+  const units = [...asks].flatMap(([, words = '']) => unitIn(words) ?? []);
+  return units.length === 1 ? units[0] : undefined;
+}
