@@ -18,7 +18,15 @@ export class CallRecorder {
     this.flush(id);
     const { number, pass, step, model } = request;
     const at = new Date().toISOString();
-    this.store.saveSent(id, { number, pass, step, model, reserve: reserveFor(SIZING, request), at });
+    this.store.saveSent(id, {
+      number,
+      pass,
+      step,
+      model,
+      reserve: reserveFor(SIZING, request),
+      at,
+      ...(request.serviceTier === 'batch' && { isBatched: true }),
+    });
   }
 
   unbilled(id: string, { number }: Pick<CallRequest, 'number'>): void {

@@ -132,7 +132,9 @@ export class Autoreason {
         { ...plan, kind: 'batch', spec: plan.sampleSpec },
         { ...options, id: plan.id },
       );
-    return forecastBatch(setup, plan, options?.concurrency);
+    const forecast = await forecastBatch(setup, plan, options?.concurrency);
+    if (options) (await import('./start/waiting-rows.js')).warnIfCapHoldsRowsBack(setup, plan, forecast);
+    return forecast;
   }
 
   /** Runs several strategies on the same tasks, waits, and ranks them. */

@@ -52,9 +52,9 @@ function sentCharges(run: StoredRun, answered: Map<number, CallLabel>, isOrphane
   const { folder, header, updatedAt } = run;
   const unanswered = [...readLog(folder).sent().values()].filter(({ number }) => !answered.has(number));
   // An open run's header says how many calls it has lost but not which, so the earliest are taken.
-  const lost = isOrphaned || (header && isFinished(header.status)) ? unanswered.length : header?.usage.lost?.calls;
-  return unanswered.map(({ model, reserve, at }, index) => ({
-    state: index < (lost ?? 0) ? 'lost' : 'pending',
+  const lost = header && isFinished(header.status) ? unanswered.length : header?.usage.lost?.calls;
+  return unanswered.map(({ model, reserve, at, isBatched }, index) => ({
+    state: index < (lost ?? 0) || (isOrphaned && !isBatched) ? 'lost' : 'pending',
     calls: 1,
     // The reserve of a call with no price has a cost of 0.
     cost: reserve.cost || null,

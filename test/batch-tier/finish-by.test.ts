@@ -53,6 +53,18 @@ test('a forecast gives the cost and the time of each tier, and counts a panel as
   expect([timeByTier.standard.most, timeByTier.batch.most]).toEqual([2 * 9 * 30_000, 9 * 24 * 3_600_000]);
 });
 
+test('a forecast warns of a cap that would hold rows back, and names one that would not', async () => {
+  const { config, rows } = await openShop('chat');
+  const logged = [];
+  const client = lab.client({}, { config, log: (line) => logged.push(line) });
+  const request = { ...IN_BATCHES, input: rows(10) };
+  const { most } = await client.forecastBatch(request);
+  await client.forecastBatch({ ...request, maxCost: most.cost * 0.45 }, {});
+  expect(logged).toEqual([expect.stringContaining('only about 4 of the 10 rows')]);
+  await client.forecastBatch({ ...request, maxCost: Number(/\$([\d.]+) starts/.exec(logged[0])[1]) }, {});
+  expect(logged).toHaveLength(1);
+});
+
 test("a pilot prices its own calls in each tier, by the provider's bill", async () => {
   const { account, config, rows } = await openShop('chat');
   const batch = await lab

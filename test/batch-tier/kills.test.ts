@@ -64,6 +64,9 @@ test('with no worker running, stop cancels the batch, and records what it had an
   await until(() => command.output.stderr.includes('Sent 2 calls'));
   command.child.kill('SIGKILL');
   await command.done;
+  const waiting = await lab.client().get('shut');
+  expect((await waiting.current()).usage.lost).toBeUndefined();
+  expect((await lab.client().spend({ by: 'job' })).groups.find(({ key }) => key === 'shut').pending.calls).toBe(2);
   expect((await startIn(shop, 'shut', ['stop', 'shut']).done).status).toBe(0);
   const { usage, stopReason } = JSON.parse((await lab.cli(['show', 'shut', '--json'])).stdout);
   expect([stopReason, usage.calls, account.billed.length]).toEqual(['stopped', 1, 1]);

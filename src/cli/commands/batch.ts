@@ -145,7 +145,7 @@ export async function dryRun(
       .map(({ row, task, draft }) => `row ${row}: ${excerpt(task, 90)}${draft ? ' (with a draft)' : ''}\n`);
     const ids = rows.flatMap(({ id }) => id ?? []);
     const more = ids.length > IDS_NAMED ? `, and ${ids.length - IDS_NAMED} more` : '';
-    if (ids.length > 0) say(`Taken: ${ids.slice(0, IDS_NAMED).join(', ')}${more}`);
+    if (ids.length > 0) say(`Rows: ${ids.slice(0, IDS_NAMED).join(', ')}${more}`);
     await print(`Valid rows: ${rows.length}.\n${first.join('')}${describeForecast(forecast)}`);
   }
   return EXIT.result;

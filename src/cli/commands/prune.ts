@@ -29,7 +29,7 @@ export function prune(program: Command): void {
         const pruned = await client.prune({ ids, olderThanMs, dryRun, keepHistory });
         await (flags.json ? printJson(pruned) : print(pruned.map((id) => `${id}\n`).join('')));
         const what = `${keepHistory ? "rows' histories of " : ''}${formatCount(pruned.length, 'job')}`;
-        say(`${dryRun ? 'Would delete' : 'Deleted'} ${what}.`);
+        say(`${dryRun ? 'Would delete' : 'Deleted'} ${what}${keepHistory ? ', where any were left' : ''}.`);
         if (dryRun || !client.session.hosting.storesEveryRow) return EXIT.result;
         await client.close();
         if (!(await client.server.compact()))

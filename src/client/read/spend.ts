@@ -39,9 +39,11 @@ export class Spend {
     this.tallies.set(id, tally);
     const { usage = NO_USAGE } = header ?? {};
     const logged = tally.read();
-    // With no worker, no answer will come to a call that is still out.
+    // With no worker, no answer will come to a live call that is still out.
     const out = isOrphaned
-      ? [...this.session.store.sentCalls(id).values()].filter(({ number }) => !tally.has(number))
+      ? [...this.session.store.sentCalls(id).values()].filter(
+          ({ number, isBatched }) => !isBatched && !tally.has(number),
+        )
       : [];
     const lost = larger(
       usage.lost,

@@ -10,6 +10,8 @@ export interface SentCall extends Pick<CallRequest, 'number' | 'pass' | 'step' |
   reserve: Amount;
   /** When it was sent, in ISO 8601. */
   at?: string;
+  /** It waits at its provider, so its answer outlasts its worker. */
+  isBatched?: true;
 }
 
 /** Takes back the call's `SentCall`: the request was refused, or never left. */
