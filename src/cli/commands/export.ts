@@ -11,7 +11,6 @@ import { concludeApplied } from '../applied.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { concludeMissing } from '../missing-rows.js';
 import { print, say } from '../terminal.js';
-import { trainingLines } from '../training-lines.js';
 import { withClient } from '../with-client.js';
 
 const MISSING_CALLS_NAMED = 10;
@@ -39,7 +38,7 @@ export function exportJob(program: Command): void {
           throw new InputError(
             `--correct-only is for training data. Add --format ${Object.keys(TRAINING_FORMATS).join(', or ')}.`,
           );
-        const job = await client.get(id);
+        const [job, { trainingLines }] = await Promise.all([client.get(id), import('../training-lines.js')]);
         if (flags.format === 'patch') {
           const patch = await job.patch();
           await putOut(
