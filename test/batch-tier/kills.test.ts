@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { until, useLab } from '../support/lab.js';
+import { slowTest } from '../support/slow.js';
 import { APIS, MODEL, openShop } from './support.js';
 
 const lab = useLab();
@@ -52,9 +53,13 @@ async function killAtEachStep(api) {
   expect(usage.cost).toBeCloseTo(account.bill, 9);
 }
 
-test('killed at each step of either protocol, a job pays for no call twice, and leaves nothing', async () => {
-  await Promise.all(APIS.map(killAtEachStep));
-}, 300_000);
+slowTest(
+  'killed at each step of either protocol, a job pays for no call twice, and leaves nothing',
+  async () => {
+    await Promise.all(APIS.map(killAtEachStep));
+  },
+  300_000,
+);
 
 test('with no worker running, stop cancels the batch, and records what it had answered', async () => {
   const shop = await openShop('chat', { batchWait: '3s' });

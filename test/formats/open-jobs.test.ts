@@ -5,6 +5,7 @@ import { packageFile } from '../../src/files/package-files.js';
 import { BUILT_IN_REGISTRY } from '../../src/strategies/registry.js';
 import { resolveSpec } from '../../src/strategies/spec.js';
 import { useLab } from '../support/lab.js';
+import { RUNS_SLOW_TESTS, slowTest } from '../support/slow.js';
 import { readPacked, restoreHome } from './open-jobs/home.mjs';
 import { openStage } from './open-jobs/stage.mjs';
 import { ADDED, recordedCalls, replay, rewordedBundle } from './rewording.js';
@@ -42,12 +43,13 @@ beforeAll(async () => {
   const [oldHome, newHome] = [newFolder(), newFolder()];
   restoreHome(readPacked(fixture('home.json.br')), oldHome);
   upgraded = await finished(oldHome);
+  if (!RUNS_SLOW_TESTS) return;
   const stage = await openStage(packageFile(''), newHome, lab.env);
   await stage.interrupt().finally(stage.close);
   current = await finished(newHome, runWithoutPrompts);
 }, 480_000);
 
-test('the first release recorded every strategy that it had, and there is a scenario for each of today', () => {
+slowTest('the first release recorded every strategy that it had, and there is a scenario for each of today', () => {
   const names = BUILT_IN_REGISTRY.strategies.map(({ name }) => name);
   expect(new Set(current.histories.map((one) => inputOf(one).spec.strategy))).toEqual(new Set(names));
   expect(new Set(released.map((one) => inputOf(one).spec.strategy)).size).toBe(12);
@@ -91,7 +93,7 @@ describe('with every prompt, instruction, message and label reworded', () => {
     await expectSameCalls(code, [...released, ...upgraded.histories]);
   });
 
-  test("today's histories do too, even with other names for steps and other figures for reserves", async () => {
+  slowTest("today's histories do too, even with other names for steps and other figures for reserves", async () => {
     const code = await rewordedBundle(newFolder(), (text, file) => isFrozen(file) || text.startsWith('sample '));
     const resized = code.replaceAll('framingTokens: 256', 'framingTokens: 999');
     expect(resized).not.toBe(code);

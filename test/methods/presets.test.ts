@@ -4,6 +4,7 @@ import { readTaskFile } from '../../src/config/task-file.js';
 import { inventedQuotes } from '../../src/core/advice/diagnostics.js';
 import { packageFile } from '../../src/files/package-files.js';
 import { useLab } from '../support/lab.js';
+import { slowCases } from '../support/slow.js';
 import { codes } from './support.js';
 
 /** For each preset's own task, a draft that its checks refuse and one that they accept. */
@@ -47,12 +48,21 @@ it.each(NAMES)('%s has examples that follow its own rubric', (name) => {
 });
 
 describe('the command', () => {
-  it.each(Object.entries(DRAFTS))('runs %s as it is, and its checks refuse a bad draft', async (name, [bad, good]) => {
-    const { env } = await writing([bad, name.startsWith('code') ? `\`\`\`\n${good}\n\`\`\`` : good]);
-    const { status, stderr, json } = await lab.cli(['run', pathOf(name), '--json'], env);
-    expect(status, stderr).toBe(0);
-    expect(json()).toMatchObject({ strategy: 'self-refine', stopReason: 'threshold', text: good, usage: { calls: 4 } });
-  });
+  const [first, ...others] = Object.entries(DRAFTS);
+  it.each([first, ...slowCases(...others)])(
+    'runs %s as it is, and its checks refuse a bad draft',
+    async (name, [bad, good]) => {
+      const { env } = await writing([bad, name.startsWith('code') ? `\`\`\`\n${good}\n\`\`\`` : good]);
+      const { status, stderr, json } = await lab.cli(['run', pathOf(name), '--json'], env);
+      expect(status, stderr).toBe(0);
+      expect(json()).toMatchObject({
+        strategy: 'self-refine',
+        stopReason: 'threshold',
+        text: good,
+        usage: { calls: 4 },
+      });
+    },
+  );
 
   it("runs sentiment-reversal as it is, and lends it to a user's task", async () => {
     const { env, calls } = await writing(['Superb.', 'Awful.', 'Awful: https://example.com/menu']);

@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 
 /** `npm run test:all` sets it. `npm test` leaves out the costliest tests, to keep CI short. */
-const RUNS_SLOW_TESTS = process.env.SLOW_TESTS === '1';
+export const RUNS_SLOW_TESTS = process.env.SLOW_TESTS === '1';
 
 export const slowTest = test.runIf(RUNS_SLOW_TESTS);
 
