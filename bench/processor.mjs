@@ -20,3 +20,10 @@ export function processorMs(pid) {
 export function statusField(pid, field) {
   return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(`${pid}/status`))?.[1] ?? 0);
 }
+
+/** The resident megabytes of a command, of the server and of the server's supervisor. */
+export function residentMegabytes(commandPid, serverPid) {
+  return [commandPid, serverPid, statusField(serverPid, 'PPid')].map((pid) =>
+    Math.round(statusField(pid, 'VmRSS') / 1024),
+  );
+}

@@ -1,21 +1,15 @@
 // Memory of the command, the server and its supervisor, with 10,000 tournaments waiting in the batch tier. Linux only.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startBatchProvider } from '../test/support/batch-provider.mjs';
+import { residentMegabytes } from './processor.mjs';
 import { inScratch, report, TASK, withModelProcess } from './rig.mjs';
 
 const ROWS = Number(process.env.BENCH_ROWS ?? 10_000);
 /** Memory is sampled from the start until every row has waited this long. */
 const WAIT_MS = 15_000;
 
-const status = (pid, field) => {
-  try {
-    return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
-  } catch {
-    return 0;
-  }
-};
 const sum = (parts) => parts.reduce((total, part) => total + part, 0);
 const shown = (parts) => `${sum(parts)} MB (${parts.join(' + ')})`;
 
@@ -33,8 +27,7 @@ async function measure(modelUrl, rows) {
       while (performance.now() < allAt + WAIT_MS) {
         if (batch.child.exitCode !== null) throw new Error(`The batch exited with ${batch.child.exitCode}`);
         await sleep(200);
-        const { pid } = client.server.status();
-        last = [batch.child.pid, pid, status(pid, 'PPid')].map((one) => Math.round(status(one, 'VmRSS') / 1024));
+        last = residentMegabytes(batch.child.pid, client.server.status().pid);
         if (sum(last) > sum(peak)) peak = last;
         if (waiting() >= rows) allAt = Math.min(allAt, performance.now());
       }

@@ -1,7 +1,7 @@
 // A batch of 12 KB drafts at 100 at once, and the resident memory of the command, the server and its supervisor. Linux only.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { statusField } from './processor.mjs';
+import { residentMegabytes } from './processor.mjs';
 import { inScratch } from './rig.mjs';
 
 /** `onPeak` hears of each new peak. */
@@ -15,10 +15,7 @@ export function watchedBatch(baseUrl, rows, flags, onPeak) {
     const batch = command('batch', 'rows.jsonl', '--concurrency', 100, '--out', 'out.jsonl', ...flags);
     let peak = { megabytes: 0 };
     const sampler = setInterval(() => {
-      const { pid } = client.server.status();
-      const parts = [batch.child.pid, pid, statusField(pid, 'PPid')].map((one) =>
-        Math.round(statusField(one, 'VmRSS') / 1024),
-      );
+      const parts = residentMegabytes(batch.child.pid, client.server.status().pid);
       const megabytes = parts.reduce((total, part) => total + part);
       if (megabytes <= peak.megabytes) return;
       peak = { megabytes, parts: parts.join(' + ') };

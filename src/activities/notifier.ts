@@ -9,7 +9,7 @@ import { NOTICE_DELAY_MS, NOTICE_WORKFLOW, type Notice, noticeOf } from '../core
 import { resultOf } from '../core/job/record.js';
 import type { Environment } from '../files/folders.js';
 import { postNotice, wakeCouriers } from '../notices/outbox.js';
-import { missingSecret } from '../notices/secret.js';
+import { missingSecrets } from '../notices/secret.js';
 import type { AnyCheckpoint } from '../store/store.js';
 import { beating } from './heartbeat.js';
 
@@ -28,8 +28,7 @@ export class Notifier {
     private readonly options: NotifierOptions,
   ) {
     this.targets = notify.map((target) => ({ ...target, folder }));
-    for (const missing of this.targets.flatMap((target) => missingSecret(target, options.env) ?? []))
-      options.log?.(`warning: ${missing}`);
+    for (const missing of missingSecrets(notify, options.env)) options.log?.(`warning: ${missing}`);
     if (options.home) void wakeCouriers(options.home, options.env);
   }
 

@@ -61,42 +61,21 @@ export function loadConfig(
   const given = source ?? defaultConfigPath(env) ?? {};
   const isFile = typeof given === 'string';
   const raw = isFile ? parseSettings(readTextFile(given, undefined, textOptions), given) : given;
-  const {
-    providers,
-    prices,
-    outputLimits,
-    tiers,
-    commands,
-    verifiers,
-    plugins,
-    codec,
-    notify,
-    probeAfter,
-    ...settings
-  } = validate(
+  const checked = validate(
     // `loadRegistry` checks the keys that may be a plug-in's settings.
     Object(raw.plugins).length > 0 ? (configSchema.loose() as unknown as typeof configSchema) : configSchema,
     raw,
     isFile ? given : 'The config',
   );
+  const part = (isOperators: boolean): object =>
+    Object.fromEntries(
+      Object.entries(checked).filter(([key]) => Object.hasOwn(operatorSchema.shape, key) === isOperators),
+    );
+  const settings: Settings = part(false);
   const path = isFile ? resolve(given) : undefined;
   const folder = path ? dirname(path) : process.cwd();
   if (isFile && settings.prompts) settings.prompts = readPrompts(settings.prompts, folder, textOptions);
   if (isFile && settings.arms) settings.arms = readArmPrompts(settings.arms, folder, textOptions);
   if (env.AUTOREASON_MODEL?.trim()) settings.model = env.AUTOREASON_MODEL.trim();
-  return {
-    path,
-    folder,
-    settings,
-    providers,
-    prices,
-    outputLimits,
-    tiers,
-    commands,
-    verifiers,
-    plugins,
-    codec,
-    notify,
-    probeAfter,
-  };
+  return { path, folder, settings, ...part(true) };
 }

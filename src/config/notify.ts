@@ -20,7 +20,9 @@ export const notifySchema = z
   .array(z.union([webhook, command], 'Give { url, secretEnv } with an http or https address, or { command }.'))
   .describe('Who is told when a job ends, fails, parks or awaits review.');
 
-export type NoticeTarget = z.infer<typeof notifySchema>[number] & {
+export type NotifyEntry = z.infer<typeof notifySchema>[number];
+
+export type NoticeTarget = NotifyEntry & {
   /** The config's folder, where a command runs. */
   folder: string;
 };

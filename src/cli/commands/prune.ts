@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { formatCount } from '../../core/display/labels.js';
 import { InputError } from '../../core/errors.js';
 import { KEEP_HISTORY, type KeepHistory } from '../../core/job/keep-history.js';
-import { parseDuration } from '../../core/text/duration.js';
+import { parseAge } from '../../core/text/duration.js';
 import { type Flags, readingFlags } from '../flags.js';
 import { EXIT, print, printJson, say } from '../terminal.js';
 import { withClient } from '../with-client.js';
@@ -20,9 +20,8 @@ export function prune(program: Command): void {
     .option('--dry-run', 'only list them')
     .action((ids: string[], flags: Flags<{ olderThan?: string; keepHistory?: KeepHistory }>) =>
       withClient(flags, async (client) => {
-        const olderThanMs = flags.olderThan === undefined ? undefined : parseDuration(flags.olderThan);
-        // A bare number would mean seconds, and delete nearly everything.
-        if (olderThanMs === null || /^[\d.\s]+$/.test(flags.olderThan ?? '')) {
+        const olderThanMs = flags.olderThan === undefined ? undefined : parseAge(flags.olderThan);
+        if (olderThanMs === null) {
           throw new InputError(`--older-than ${flags.olderThan} is no duration. Give it a unit, as in 30d or 12h.`);
         }
         const { dryRun, keepHistory } = flags;

@@ -3,7 +3,7 @@ import { lookUpPrices } from '../../config/prices.js';
 import { missingKeyMessage, type Providers, resolveProviders } from '../../config/providers.js';
 import { messageOf } from '../../core/errors.js';
 import { namedModels } from '../../core/settings/models.js';
-import { missingSecret } from '../../notices/secret.js';
+import { missingSecrets } from '../../notices/secret.js';
 import { Endpoints } from '../../providers/endpoints.js';
 import { addressOf } from '../../providers/explain.js';
 import { type Probe, probeModel } from '../../providers/probe.js';
@@ -46,9 +46,7 @@ export async function examine(
       : (['ok', `set up as ${addressOf(provider)}`] as const);
     findings.push({ subject: `provider ${provider.name}`, status, message });
   }
-  for (const message of (config.notify ?? []).flatMap(
-    (target) => missingSecret({ ...target, folder: config.folder }, setup.env) ?? [],
-  ))
+  for (const message of missingSecrets(config.notify ?? [], setup.env))
     findings.push({ subject: 'notify', status: 'warn', message });
   const models = [...new Set([...namedModels(config.settings), ...further])];
   if (models.length === 0) {

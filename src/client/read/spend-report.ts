@@ -3,7 +3,7 @@ import { SPEND_GROUPINGS, type SpendGrouping, type SpendReport, SpendTally } fro
 import { InputError, messageOf } from '../../core/errors.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
-import { parseDuration } from '../../core/text/duration.js';
+import { parseAge } from '../../core/text/duration.js';
 import { chargesOf } from '../../store/charges.js';
 import { storedRuns } from '../../store/stored-runs.js';
 import { lacksWorker } from '../hosting/own-queue.js';
@@ -47,8 +47,7 @@ function startOf(since: string | Date): number {
     if (Number.isNaN(since.getTime())) throw new InputError('"since" is an invalid Date. Give a valid one.');
     return since.getTime();
   }
-  // A bare number would mean seconds, and show nearly nothing.
-  const ms = /^[\d.\s]+$/.test(since) ? null : parseDuration(since);
+  const ms = parseAge(since);
   if (ms === null)
     throw new InputError(`${JSON.stringify(since)} is no duration. Give a number and a unit, as in 7d or 12h.`);
   return Date.now() - ms;

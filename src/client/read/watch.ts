@@ -34,8 +34,8 @@ const TASK_QUEUE_TYPE_WORKFLOW = 1;
 const TRANSIENT_CODES = [14, 4, 8, 1, 13];
 
 /**
- * Follows a job until it has finished, parked or lost its worker, and gives its header then. Headers up to `after` were written before the
- * latest steering, so a parked status in them does not end the watch.
+ * Follows a job until it has finished, parked or lost its worker, and gives its header then. Headers up to `after` were
+ * written before the latest steering, so a parked status in them does not end the watch.
  */
 export async function* watchJob(
   {

@@ -18,3 +18,8 @@ export function formatDuration(ms: number): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m${seconds % 60}s`;
   return `${Math.floor(seconds / 3600)}h${Math.floor((seconds % 3600) / 60)}m`;
 }
+
+/** As `parseDuration`, for how far back to look. There a bare number, which would mean seconds, is surely a slip. */
+export function parseAge(text: string): number | null {
+  return /^[\d.\s]+$/.test(text) ? null : parseDuration(text);
+}
