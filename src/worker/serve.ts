@@ -7,7 +7,6 @@ import { resolveProviders } from '../config/providers.js';
 import { homeFolder } from '../files/folders.js';
 import { builtFile } from '../files/package-files.js';
 import type { Cluster } from '../temporal/cluster.js';
-import { connectWorker } from './connection.js';
 import { watchDisk } from './disk-watch.js';
 import { bundleWithPlugins } from './plugin-bundle.js';
 import { SharedParts } from './shared-parts.js';
@@ -67,7 +66,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   );
 
   const workflows = await workflowsOf(options);
-  const connection = await connectWorker(cluster.connectionOptions);
+  const connection = await parts.connect(cluster);
   const common = {
     ...TUNING,
     ...(options.servesOneRun && FEW_POLLERS),
@@ -103,7 +102,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   const endDiskWatch = options.home && options.log ? watchDisk(options.home, options.log) : undefined;
   const done = Promise.allSettled(runs).then(async () => {
     endDiskWatch?.();
-    await close().finally(() => Promise.all([connection.close(), options.parts ? null : parts.close()]));
+    await close().finally(() => (options.parts ? null : parts.close()));
     await Promise.all(runs);
   });
   // `stop` and `done` rethrow the error.

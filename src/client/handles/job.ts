@@ -44,7 +44,7 @@ export abstract class Job<Kind extends Header, Result> {
   /** Waits until the job has finished, parked or been interrupted. `status` says which. */
   async result(waiting?: Waiting<Kind>): Promise<Result> {
     const { onUpdate, ...options } = resultOptions(waiting);
-    for await (const update of this.watch(options)) onUpdate?.(update);
+    for await (const update of this.watch({ ...options, onlyEnd: !onUpdate })) onUpdate?.(update);
     return this.session.connection.closed.aborted ? this.stored() : this.current();
   }
 

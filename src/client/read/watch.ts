@@ -25,9 +25,13 @@ export interface WatchOptions {
   signal?: AbortSignal;
   /** Keep waiting while the job is parked or awaits review, until someone has seen to it and it has ended. */
   throughParks?: boolean;
+  /** @internal Nobody hears the updates, so the calls under way and their cost are not read. */
+  onlyEnd?: boolean;
 }
 
 const POLL_MS = 250;
+/** For all of a client's watchers together. */
+const MOST_POLLS_A_SECOND = 40;
 const LOOK_FOR_WORKERS_AFTER_MS = 5000;
 const TASK_QUEUE_TYPE_WORKFLOW = 1;
 /** Unavailable, deadline exceeded, resource exhausted, cancelled and internal: the server is restarting or is busy. */
@@ -44,10 +48,11 @@ export async function* watchJob(
     connection,
     workers,
     hosting,
-  }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers' | 'hosting'>,
+    foreground,
+  }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers' | 'hosting' | 'foreground'>,
   id: string,
   after: number,
-  { signal, throughParks }: WatchOptions,
+  { signal, throughParks, onlyEnd }: WatchOptions,
 ): AsyncGenerator<JobUpdate, Header | undefined> {
   const { client } = await connection.open();
   const worker = workers.of(jobIdOf(id));
@@ -78,7 +83,7 @@ export async function* watchJob(
           await fillStore(store, client, execution);
           return header;
         }
-        if ((isParked || !needsPerson(header.status)) && !isFinished(header.status)) {
+        if (!onlyEnd && (isParked || !needsPerson(header.status)) && !isFinished(header.status)) {
           const calls = (await pendingCalls.of(execution.description).catch(ignored)) ?? [];
           yield { header: (await spend.of(header).catch(ignored)) ?? header, calls };
         }
@@ -93,7 +98,7 @@ export async function* watchJob(
           await warnOfNoWorker(setup, client, header.taskQueue);
         }
       }
-      const tick = sleep(POLL_MS, 'tick');
+      const tick = sleep(Math.max(POLL_MS, (1000 * foreground.watchers) / MOST_POLLS_A_SECOND), 'tick');
       if ((await Promise.race([tick, wake ?? tick])) !== 'tick') wake = undefined;
     }
     return undefined;
