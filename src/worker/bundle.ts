@@ -17,6 +17,8 @@ export async function bundleWorkflows(
     webpackConfigHook: (config) => ({
       ...config,
       context: packageFile(''),
+      // Stack traces need only the positions. The sources' text would be kept in memory by each thread.
+      devtool: 'inline-nosources-source-map',
       plugins: [
         ...(config.plugins ?? []),
         (compiler) =>

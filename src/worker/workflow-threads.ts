@@ -8,6 +8,9 @@ import { builtFile } from '../files/package-files.js';
 type CreateWorkflowCreator = (typeof Worker)['createWorkflowCreator'];
 type GetBundle = (typeof Worker)['getOrCreateBundle'];
 
+/** A quarter of V8's default, which the thread fills with garbage and never gives back. */
+const YOUNG_HEAP_MB = 12;
+
 /** The threads that run workflow code. Workers with the same code share one, which saves each about 80 MB and a second. */
 export class WorkflowThreads {
   private readonly byCode = new Map<string, SharedThread>();
@@ -69,7 +72,10 @@ class SharedThread {
     ...[workflowBundle, options, logger]: Parameters<CreateWorkflowCreator>
   ): NonNullable<SharedThread['running']> {
     const { isDebugged } = this;
-    const thread = new Thread(builtFile('worker/workflow-thread.cjs'), { workerData: { isDebugged } });
+    const thread = new Thread(builtFile('worker/workflow-thread.cjs'), {
+      workerData: { isDebugged },
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    });
     thread.once('exit', () => {
       this.running = undefined;
     });
