@@ -99,7 +99,7 @@ async function call(
       throw retryIn(attempt.waitMs, 'RateLimited', attempt.message);
     case 'outage':
       if (endpoint.provider.name === LOCAL_PROVIDER && !context.cancellationSignal.aborted)
-        await endpoints.stopLocalModel();
+        await endpoints.stopLocalModels();
       throw outageFailure(attempt, context, guard, patienceFor(request, attempt, endpoint.provider.parkAfterMs));
   }
 }

@@ -19,7 +19,7 @@ export class SharedEndpoints {
     return {
       endpoints: shared.endpoints,
       async leave() {
-        if (--shared.users === 0) await shared.endpoints.stopLocalModel();
+        if (--shared.users === 0) await shared.endpoints.stopLocalModels();
       },
     };
   }

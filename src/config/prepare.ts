@@ -1,5 +1,5 @@
 import { scopeWarnings } from '../core/advice/scope-warnings.js';
-import { InputError } from '../core/errors.js';
+import { fieldError } from '../core/errors.js';
 import { MOST_TAG_BYTES, type Tags, tagsOf } from '../core/job/tags.js';
 import type { Warning } from '../core/job/warnings.js';
 import { payloadBytes } from '../core/limits.js';
@@ -8,6 +8,7 @@ import { type RunRequest, type RunSpec, settingOf, withoutUndefined } from '../c
 import { SETTINGS } from '../core/settings/table.js';
 import { validate } from '../core/settings/validate.js';
 import type { Environment } from '../files/folders.js';
+import { repositoryOf } from '../local/model/repository.js';
 import { chooseStrategy } from '../strategies/choose.js';
 import { assertDraftReturnable } from '../strategies/drafts.js';
 import { needsOf } from '../strategies/needs.js';
@@ -20,7 +21,7 @@ import type { Config } from './config.js';
 import { outputLimitOf } from './output-limits.js';
 import { presetOf, withDefaults } from './presets.js';
 import { lookUpPrices } from './prices.js';
-import { resolveProviders } from './providers.js';
+import { LOCAL_PROVIDER, locateModel, resolveProviders } from './providers.js';
 import { tierWarnings } from './service-tiers.js';
 
 export interface Prepared {
@@ -45,7 +46,7 @@ export async function prepareRequest(given: RunRequest, { config, registry, env 
   const { tag, ...request } = withDefaults(checked, config.settings);
   const tags = tag === undefined ? undefined : tagsOf(tag);
   if (payloadBytes(tags ?? {}) > MOST_TAG_BYTES)
-    throw new InputError(`The tags are past the limit of ${MOST_TAG_BYTES} bytes. Give fewer, or shorter ones.`);
+    throw fieldError(['tag'], `The tags are past the limit of ${MOST_TAG_BYTES} bytes. Give fewer, or shorter ones.`);
   const { name, advice } = chooseStrategy(request, config.tiers);
   const warnings = advice ? [advice] : [];
   const providers = resolveProviders(config.providers ?? {}, env);
@@ -55,7 +56,10 @@ export async function prepareRequest(given: RunRequest, { config, registry, env 
   strategy.assertRunnable?.(spec);
   const tier = settingOf(spec, 'serviceTier');
   if (checked.finishBy !== undefined && tier === 'standard')
-    throw new InputError('--finish-by needs --service-tier flex or batch. To end a job after a time, use --max-time.');
+    throw fieldError(
+      ['finishBy'],
+      '--finish-by needs --service-tier flex or batch. To end a job after a time, use --max-time.',
+    );
   if (!spec.bySection) assertDraftReturnable(spec, strategy, (model) => outputLimitOf(model, config.outputLimits));
   if (spec.checks.jsonSchema) (await import('../core/checks/json-schema.js')).assertValidSchema(spec.checks.jsonSchema);
   warnings.push(...capWarnings(modelsInPlay(spec, strategy), spec, providers));
@@ -81,7 +85,9 @@ export async function prepareRequest(given: RunRequest, { config, registry, env 
       message: `${name} does not read ${unread.join(', ')}. Name the strategy that does with --strategy.`,
     });
   }
-  if (namedModels(spec).includes('local')) {
+  for (const { provider, model } of namedModels(spec).map((reference) => locateModel(reference, providers)))
+    if (provider.name === LOCAL_PROVIDER) repositoryOf(model);
+  if (namedModels(spec).includes(LOCAL_PROVIDER)) {
     warnings.push({
       code: 'small-model',
       message:

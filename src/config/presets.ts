@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { guardsDocument } from '../core/checks/damage.js';
-import { InputError } from '../core/errors.js';
+import { fieldError } from '../core/errors.js';
 import { mergeSettings, type Settings } from '../core/settings/settings.js';
 import { packageFile } from '../files/package-files.js';
 import { readTaskFile, type TaskFile } from './task-file.js';
@@ -20,7 +20,8 @@ function load(name: string): TaskFile {
   const names = readdirSync(packageFile('presets'))
     .filter((file) => file.endsWith('.md'))
     .map((file) => file.slice(0, -3));
-  if (!names.includes(name)) throw new InputError(`There is no preset "${name}". Choose from ${names.join(', ')}.`);
+  if (!names.includes(name))
+    throw fieldError(['preset'], `There is no preset "${name}". Choose from ${names.join(', ')}.`);
   const { request, commands } = readTaskFile(packageFile(`presets/${name}.md`));
   return { request: { ...request, task: request.showOriginal ? request.task : undefined }, commands };
 }

@@ -31,7 +31,7 @@ export class Endpoints {
   private readonly anthropicClients = new Map<string, AnthropicClient>();
   private readonly endpoints = new Map<string, Endpoint>();
   private readonly batchAgents = new Map<string, Dispatcher>();
-  private local?: Promise<LocalModel>;
+  private readonly localModels = new Map<string, Promise<LocalModel>>();
 
   constructor(
     readonly providers: Providers,
@@ -44,7 +44,7 @@ export class Endpoints {
     const { provider, model: name } = locateModel(reference, this.providers);
     // The local model's address is known only once it has started, and changes when it starts again.
     const { baseUrl, model } =
-      provider.name === LOCAL_PROVIDER ? await this.localModel() : { baseUrl: provider.baseUrl, model: name };
+      provider.name === LOCAL_PROVIDER ? await this.localModel(name) : { baseUrl: provider.baseUrl, model: name };
     return cached(this.endpoints, `${baseUrl} ${reference}`, () => {
       const limiter = cached(this.limiters, provider.name, () => new RateLimiter(provider));
       const limited = withLimits(this.modelAt(baseUrl, provider, reference, model), provider, limiter);
@@ -83,24 +83,22 @@ export class Endpoints {
     return new BatchModel(provider, batches, () => new MessageRequestBuilder(target), this.redact);
   }
 
-  /** The local model is started again by the next call that needs it. */
-  async stopLocalModel(): Promise<void> {
-    const local = this.local;
-    this.local = undefined;
-    await local?.then(
-      ({ stop }) => stop(),
-      () => {},
-    );
+  /** Each is started again by the next call that needs it. */
+  async stopLocalModels(): Promise<void> {
+    const started = [...this.localModels.values()];
+    this.localModels.clear();
+    await Promise.allSettled(started.map(async (local) => (await local).stop()));
   }
 
-  private localModel(): Promise<LocalModel> {
-    this.local ??= import('../local/model/start.js')
-      .then(({ startLocalModel }) => startLocalModel(this.options))
-      .catch((error) => {
-        this.local = undefined;
-        throw error;
-      });
-    return this.local;
+  private localModel(name: string): Promise<LocalModel> {
+    return cached(this.localModels, name, () =>
+      import('../local/model/start.js')
+        .then(({ startLocalModel }) => startLocalModel(name, this.options))
+        .catch((error) => {
+          this.localModels.delete(name);
+          throw error;
+        }),
+    );
   }
 }
 

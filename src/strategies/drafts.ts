@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.js';
+import { fieldError } from '../core/errors.js';
 import { byteLength, estimateTokens, kilobytes, MAX_TEXT_BYTES } from '../core/limits.js';
 import { modelsOf } from '../core/settings/models.js';
 import type { RunSpec } from '../core/settings/settings.js';
@@ -11,24 +11,33 @@ export function assertDraftUsable(spec: RunSpec, strategy: Strategy): void {
   const { draft, bySection, showOriginal, checks } = spec;
   if (draft === undefined && (bySection || showOriginal)) {
     const setting = bySection ? '--by-section needs' : '--preset edit and --show-original need';
-    throw new InputError(`${setting} a document to start from. Give --draft FILE, or in a batch --draft-column NAME.`);
+    throw fieldError(
+      ['draft'],
+      `${setting} a document to start from. Give --draft FILE, or in a batch --draft-column NAME.`,
+    );
   }
   const bytes = byteLength(draft ?? '');
   if (!bySection && bytes > MAX_TEXT_BYTES)
-    throw new InputError(
+    throw fieldError(
+      ['draft'],
       `The draft is ${kilobytes(bytes)}, past the limit of ${kilobytes(MAX_TEXT_BYTES)}. ${BY_SECTION}`,
     );
   if (!bySection) return;
   if ((strategy.output ?? 'text') !== 'text')
-    throw new InputError(
+    throw fieldError(
+      ['bySection'],
       `The result of ${strategy.name} is no document, so it has no sections. Leave --by-section out.`,
     );
   if (spec.approval)
-    throw new InputError('A run with --by-section cannot wait for --approval. Review it once it has ended.');
+    throw fieldError(['approval'], 'A run with --by-section cannot wait for --approval. Review it once it has ended.');
   if (spec.evaluate)
-    throw new InputError('--evaluate judges a whole text, and --by-section shows a model none. Leave one out.');
+    throw fieldError(
+      ['evaluate'],
+      '--evaluate judges a whole text, and --by-section shows a model none. Leave one out.',
+    );
   const whole = (['jsonSchema', 'wordList'] as const).find((check) => checks[check]);
-  if (whole) throw new InputError(`No section can be held to the check ${whole}. Leave it or --by-section out.`);
+  if (whole)
+    throw fieldError(['checks', whole], `No section can be held to the check ${whole}. Leave it or --by-section out.`);
 }
 
 /** Refuses a draft that a model which has to return it cannot write in one reply. */
@@ -47,7 +56,8 @@ export function assertDraftReturnable(
   const [subject, remedy] = section
     ? [`Section ${section.number}`, 'Lower --section-size, or break up its longest block.']
     : ['The draft', `${BY_SECTION} For a much shorter result, set --max-words.`];
-  throw new InputError(
+  throw fieldError(
+    ['draft'],
     `${subject} is about ${tokens} tokens, and ${model} writes at most ${limitOf(model)} in one reply. ${remedy}`,
   );
 }

@@ -1,6 +1,6 @@
 // A spec's `prompts` holds all the wording that reaches a model. A name with a dot is a phrase: a part of a prompt,
 // such as the instruction that ends it.
-import { InputError } from '../core/errors.js';
+import { fieldError } from '../core/errors.js';
 import { INSTRUCTIONS } from '../core/replies/instructions.js';
 import { templateColumns } from '../core/text/template.js';
 import { SHARED_PROMPTS } from './shared/prompting.js';
@@ -31,7 +31,7 @@ export function withReplacements(
     if (original !== undefined) prompts[name] = completed(name, replacement, templateColumns(original));
     else if (!known.some((other) => Object.hasOwn(other.prompts ?? {}, name))) {
       const names = Object.keys(defaults).filter((one) => !isPhrase(one));
-      throw new InputError(`${strategy} has no prompt "${name}". Its prompts are ${names.join(', ')}.`);
+      throw fieldError(['prompts', name], `${strategy} has no prompt "${name}". Its prompts are ${names.join(', ')}.`);
     }
   }
   return prompts;
@@ -42,7 +42,8 @@ function completed(name: string, replacement: string, placeholders: string[]): s
   const used = templateColumns(replacement);
   const unknown = used.find((placeholder) => !placeholders.includes(placeholder));
   if (unknown) {
-    throw new InputError(
+    throw fieldError(
+      ['prompts', name],
       `The ${name} prompt holds {{${unknown}}}, which nothing fills. It can use ${placeholders.join(', ')}.`,
     );
   }

@@ -28,7 +28,8 @@ export interface SpecOptions {
 /** Checks a request and freezes its defaults, prompts and prices. */
 export function resolveSpec(given: RunRequest, { strategies, priceOf }: SpecOptions = {}): RunSpec {
   const ofClient = (['bySection', 'preset'] as const).find((name) => given?.[name]);
-  if (ofClient) throw new InputError(`Only a client can apply "${ofClient}". Start this run with Autoreason.start.`);
+  if (ofClient)
+    throw fieldError([ofClient], `Only a client can apply "${ofClient}". Start this run with Autoreason.start.`);
   return specOf(given, registryOf(strategies), priceOf);
 }
 

@@ -66,7 +66,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   );
 
   const workflows = await workflowsOf(options);
-  const connection = await parts.connect(cluster);
+  const { connection, leave } = await parts.connection.join(cluster.connectionOptions);
   const common = {
     ...TUNING,
     ...(options.servesOneRun && FEW_POLLERS),
@@ -93,7 +93,12 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   ];
   // A user's own code, and whoever asks for the SDK's log, keep the SDK's aids to debugging.
   const isDebugged = Boolean(options.workflowsPath || pluginPaths(config).length > 0 || env.AUTOREASON_LOG);
-  const workers = await Promise.all(queues.map((queue) => parts.threads.createWorker(queue, isDebugged)));
+  const workers = await Promise.all(queues.map((queue) => parts.threads.createWorker(queue, isDebugged))).catch(
+    async (error) => {
+      await leave().catch(() => {});
+      throw error;
+    },
+  );
   const drain = (): void => {
     draining.abort();
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
@@ -102,7 +107,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
   const endDiskWatch = options.home && options.log ? watchDisk(options.home, options.log) : undefined;
   const done = Promise.allSettled(runs).then(async () => {
     endDiskWatch?.();
-    await close().finally(() => (options.parts ? null : parts.close()));
+    await close().finally(() => Promise.all([leave(), options.parts ? null : parts.close()]));
     await Promise.all(runs);
   });
   // `stop` and `done` rethrow the error.

@@ -125,3 +125,13 @@ test('on GSM8K, every right answer is verified in each spelling, and no wrong on
   expect(right.filter(([, , status]) => status !== 'verified')).toEqual([]);
   expect(wrong.filter(([, , status]) => status !== 'refused')).toEqual([]);
 });
+
+test.each([
+  ['391', 'SUCCESS'],
+  ['392', 'INCONCLUSIVE'],
+  ['Yes', 'SUCCESS'],
+  ['No', 'INCONCLUSIVE'],
+])('"true" from a verifier of your own is a pass of its block: the answer %s is %s', (answer, status) => {
+  const hops = [{ block: '391', evidence: 'true', status: 'SUCCESS' }];
+  expect(supportOf(answer, hops, 'Is there a multiple of 17 above 380?', 'multiple').status).toBe(status);
+});

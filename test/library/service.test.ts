@@ -62,6 +62,21 @@ test('an abort ends the wait of result and leaves the job; that of run stops a j
   expect([...new Set(statuses)]).toEqual(['running', 'completed']);
 });
 
+test('an abort leaves a batch that the call only joined', async () => {
+  const held = latch();
+  const model = await lab.model(() => held.opened);
+  const client = lab.client(model.env);
+  const request = { input: [{ task: TASK }], strategies: ['single', 'improve'], maxPasses: 1, evaluators: 1 };
+  const batch = await client.startComparison(request);
+  const aborting = new AbortController();
+  const joining = client.compare(request, { signal: aborting.signal });
+  await until(() => client.session.foreground.watchers === 1);
+  aborting.abort();
+  await expect(joining).rejects.toMatchObject({ name: 'AbortError' });
+  held.open();
+  expect(await batch.result()).toMatchObject({ stopReason: 'done', rows: { succeeded: 1 } });
+});
+
 test('a caller waits through a park for the real end', async () => {
   const model = await lab.model(({ model: name }, usual) =>
     name === 'good' ? usual : error(401, { message: 'Bad key.' }),
@@ -113,7 +128,13 @@ test.each([
   [{ model: undefined }, 'missing-model', ['model']],
   [{ maxCost: 1 }, 'unknown-price', ['maxCost']],
   [{}, 'missing-key', []],
-  [{ bySection: true }, 'invalid-input', []],
+  [{ bySection: true }, 'invalid-input', ['draft']],
+  [{ bySection: true, draft: 'A text.', approval: true }, 'invalid-input', ['approval']],
+  [{ preset: 'sonnet' }, 'invalid-input', ['preset']],
+  [{ finishBy: '1h' }, 'invalid-input', ['finishBy']],
+  [{ prompts: { poet: 'Rhyme.' } }, 'invalid-input', ['prompts.poet']],
+  [{ checks: { jsonSchema: { type: 'poem' } } }, 'invalid-input', ['checks.jsonSchema']],
+  [{ model: 'local:llama3' }, 'invalid-input', ['model']],
   [{ schema: z.date() }, 'invalid-input', ['schema']],
 ])('an error has a code and every bad path, and names no flag (%#)', async (bad, code, paths) => {
   const thrown = await new Built({ env: lab.env, config: {} })
@@ -129,12 +150,19 @@ test("a flag becomes its setting's name, and a user's own text stays", () => {
   );
 });
 
-test('a program that has its result ends without close', async () => {
+test('a program that has its results ends without close, and its promises have not grown with each job', async () => {
   const model = await lab.model();
   const entry = new URL('../../dist/client/index.js', import.meta.url).href;
   const script = lab.write(
     'unclosed.mjs',
-    `import { Autoreason } from '${entry}';\nconsole.log((await new Autoreason().run(${JSON.stringify(SINGLE)})).succeeded);`,
+    `import { Autoreason } from '${entry}';
+    const client = new Autoreason();
+    // Before Node 24, each AsyncLocalStorage in use puts a symbol on every promise.
+    const run = async () => [
+      (await client.run(${JSON.stringify(SINGLE)})).succeeded,
+      Object.getOwnPropertySymbols(Promise.resolve()).length,
+    ];
+    console.log(JSON.stringify([await run(), await run()]));`,
   );
   const { stdout } = await execa(process.execPath, [script], {
     cwd: lab.folder,
@@ -142,5 +170,6 @@ test('a program that has its result ends without close', async () => {
     extendEnv: false,
     timeout: 60_000,
   });
-  expect(stdout).toBe('true');
+  const [first, second] = JSON.parse(stdout);
+  expect([first[0], second]).toEqual([true, first]);
 });

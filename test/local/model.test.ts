@@ -133,7 +133,7 @@ test.runIf(process.env.AUTOREASON_TEST_LOCAL_MODEL)(
       required: ['order'],
     };
     const ask = async () => {
-      const { baseUrl, model, stop } = await startLocalModel({ env: { ...process.env, HOME: home } });
+      const { baseUrl, model, stop } = await startLocalModel('', { env: { ...process.env, HOME: home } });
       onTestFinished(stop);
       const response = await fetch(`${baseUrl}/chat/completions`, {
         method: 'POST',

@@ -47,6 +47,7 @@ test("list and Temporal's own CLI find a parked job, and a row by its id", async
   expect(await listed({ tag: 'team=docs', since: '1h' })).toEqual(['shop', 'stuck']);
   expect(await listed({ status: ['completed', 'failed'], tag: { stage: 'live' } })).toEqual(['shop']);
   expect(await listed({ since: '1ms' })).toEqual([]);
+  await expect(listed({ since: '7' })).rejects.toThrow(/since.*a number and a unit/);
   expect((await lab.cli(['list', '--status', 'parked', '--tag', 'team=docs', '--json'])).json()).toMatchObject([
     { id: 'stuck', tags: { team: 'docs', stage: 'trial' } },
   ]);

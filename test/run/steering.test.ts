@@ -111,8 +111,10 @@ test.each(['1', '3600'])(
     );
     const client = lab.client(model.env, { config: { providers: { other: { baseUrl: model.baseUrl } } } });
     const request = { task: TASK, strategy: 'single', model: 'spent' };
-    const [moved, stopped] = [await client.start(request), await client.start(request)];
-    await until(() => model.calls.length >= 2);
+    const moved = await client.start(request);
+    await until(() => model.calls.length >= 1);
+    // The client's jobs share the wait that the provider asked for.
+    const stopped = await client.start(request);
     await moved.resume({ model: 'other:fresh' });
     await stopped.stop();
     expect([(await moved.result()).stopReason, model.calls.filter((call) => call.model === 'fresh').length]).toEqual([

@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { fieldError } from '../../core/errors.js';
 import type { Arm } from '../../core/settings/arms.js';
 import type { Settings } from '../../core/settings/settings.js';
 import { namesIn } from '../../core/text/row-template.js';
@@ -17,12 +17,16 @@ export function asBatch(request: CompareRequest, configured: Settings): BatchReq
   const { input, answer, tests, ...shown } = request;
   const secret = namesIn(fillableIn(shown)).find((name) => /^(answer|tests)_?\??$/.test(name));
   if (secret) {
-    throw new InputError(
+    throw fieldError(
+      ['template'],
       `The template would show {{${secret}}} to the models. Take it out, or rename the column if it scores nothing.`,
     );
   }
   if (request.arms && request.strategies)
-    throw new InputError('Both arms and strategies are given. Leave the strategies out, and name one in each arm.');
+    throw fieldError(
+      ['strategies'],
+      'Both arms and strategies are given. Leave the strategies out, and name one in each arm.',
+    );
   const arms = request.strategies ? undefined : (request.arms ?? configured.arms);
   return {
     ...request,
@@ -35,7 +39,8 @@ function completed(arms: Record<string, Arm>, strategy: string | undefined): Rec
   const entries = Object.entries(arms).map(([name, arm]) => {
     const [column] = namesIn(fillableIn({ ...arm }));
     if (column)
-      throw new InputError(
+      throw fieldError(
+        ['arms', name],
         `The arm "${name}" holds {{${column}}}, but no column fills an arm. Put it in the template.`,
       );
     return [name, strategy === undefined ? arm : { strategy, ...arm }];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Command } from '../../config/commands.js';
-import { InputError } from '../../core/errors.js';
+import { fieldError } from '../../core/errors.js';
 import { DEFAULT_CONCURRENCY, MOST_LIVE_ROWS, MOST_WAITING_ROWS } from '../../core/job/batch.js';
 import type { ServiceTier } from '../../core/settings/table.js';
 import { validate } from '../../core/settings/validate.js';
@@ -35,7 +35,8 @@ export function assertCounts(options: StartOptions, subject: string): void {
 export function concurrencyFor(tier: ServiceTier, { concurrency }: StartOptions): number {
   if (tier === 'batch') return concurrency ?? MOST_WAITING_ROWS;
   if (concurrency === undefined || concurrency <= MOST_LIVE_ROWS) return concurrency ?? DEFAULT_CONCURRENCY;
-  throw new InputError(
+  throw fieldError(
+    ['concurrency'],
     `The concurrency of ${concurrency} is past the limit of ${MOST_LIVE_ROWS} for live calls. Lower it, or add --service-tier batch.`,
   );
 }

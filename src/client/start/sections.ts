@@ -1,5 +1,5 @@
 import { sectionChecks } from '../../core/checks/shares.js';
-import { InputError } from '../../core/errors.js';
+import { fieldError } from '../../core/errors.js';
 import { byteLength, kilobytes, MAX_TEXT_BYTES } from '../../core/limits.js';
 import { splitSections } from '../../core/markdown/sections.js';
 import { type RunSpec, settingOf } from '../../core/settings/settings.js';
@@ -11,7 +11,8 @@ export function sectionsOf(spec: RunSpec): SectionSettings[] {
   const checks = sectionChecks(spec.checks, sections);
   return sections.map(({ text, line, ...place }, index) => {
     if (byteLength(text) > MAX_TEXT_BYTES) {
-      throw new InputError(
+      throw fieldError(
+        ['draft'],
         `The block at line ${line} of the draft is ${kilobytes(byteLength(text))}, past the limit of ${kilobytes(MAX_TEXT_BYTES)} for a section. Break it up with empty lines.`,
       );
     }

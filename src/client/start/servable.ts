@@ -1,7 +1,7 @@
 import { resolveCommands } from '../../config/commands.js';
 import { pluginPaths } from '../../config/plugins.js';
 import { locateModel, missingKeyMessage, resolveProviders } from '../../config/providers.js';
-import { InputError, SetupError } from '../../core/errors.js';
+import { fieldError, InputError, SetupError } from '../../core/errors.js';
 import type { RunSpec } from '../../core/settings/settings.js';
 import { needsOf } from '../../strategies/needs.js';
 import { modelsInPlay } from '../../strategies/spec.js';
@@ -22,7 +22,8 @@ export async function assertServable(
   const strategy = (await setup.registry()).named(spec.strategy);
   const needs = needsOf(strategy, spec);
   if (needs.project && !options.worker?.project) {
-    throw new InputError(
+    throw fieldError(
+      ['strategy'],
       `The ${strategy.name} strategy needs a project. Use "autoreason debug --path DIR --test COMMAND".`,
     );
   }
@@ -30,16 +31,22 @@ export async function assertServable(
   const assertChecksKnown = (named: string[]): void => {
     const command = named.find((name) => !Object.hasOwn(commands, name));
     if (command)
-      throw new InputError(
+      throw fieldError(
+        ['checks', 'commands'],
         `No command is named "${command}". Declare it under "commands", in the task file or the config.`,
       );
     const check = spec.checks.functions?.find((name) => !Object.hasOwn(setup.options.checks ?? {}, name));
-    if (check) throw new InputError(`No check function is named "${check}". Give it in the client's "checks" option.`);
+    if (check)
+      throw fieldError(
+        ['checks', 'functions'],
+        `No check function is named "${check}". Give it in the client's "checks" option.`,
+      );
   };
   if (!isOwnQueue) {
     const [unsent] = Object.keys(options.worker?.commands ?? {});
     if (unsent)
-      throw new InputError(
+      throw fieldError(
+        ['checks', 'commands'],
         `The command "${unsent}" cannot be sent to a shared worker. Declare it in that worker's config, and only name it here.`,
       );
     // The client checks a whole document, whoever refines its sections.

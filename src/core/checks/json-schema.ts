@@ -1,7 +1,7 @@
 import { Ajv, type CodeOptions, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { InputError, messageOf } from '../errors.js';
+import { fieldError, messageOf } from '../errors.js';
 import { firstMatch, type PatternRunner } from './patterns.js';
 import type { CheckFailure } from './schema.js';
 
@@ -57,7 +57,10 @@ function compile(schema: Schema, run: PatternRunner): ValidateFunction {
     latest = { source, run, validate: ajv.compile(body) };
     return latest.validate;
   } catch (error) {
-    throw new InputError(`The jsonSchema check is not a valid JSON Schema (${messageOf(error)}). Correct it.`);
+    throw fieldError(
+      ['checks', 'jsonSchema'],
+      `The jsonSchema check is not a valid JSON Schema (${messageOf(error)}). Correct it.`,
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js';
+import { fieldError } from '../errors.js';
 
 export const KEEP_HISTORY = ['all', 'flagged', 'none'] as const;
 
@@ -7,5 +7,5 @@ export type KeepHistory = (typeof KEEP_HISTORY)[number];
 
 export function assertKeepHistory(given: unknown): void {
   if (given === undefined || KEEP_HISTORY.includes(given as KeepHistory)) return;
-  throw new InputError(`--keep-history cannot be ${JSON.stringify(given)}. Give all, flagged or none.`);
+  throw fieldError(['keepHistory'], `--keep-history cannot be ${JSON.stringify(given)}. Give all, flagged or none.`);
 }

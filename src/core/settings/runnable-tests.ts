@@ -1,6 +1,6 @@
 // Refuses tests that could not run, or that every program would pass, before a call is paid for.
 import type { z } from 'zod';
-import { InputError } from '../errors.js';
+import { fieldError } from '../errors.js';
 import { CASE_RUNNERS, type testsSchema } from './tests.js';
 
 /** A function at the top level, in Python or JavaScript, that is named as tests are. */
@@ -18,12 +18,13 @@ export function assertTestsRunnable(tests: z.infer<typeof testsSchema>, language
   for (const name of ['visible', 'hidden'] as const) {
     const suite = tests[name] ?? [];
     if (suite.length > 0 && !CASE_RUNNERS.has(language)) {
-      throw new InputError(
+      throw fieldError(
+        ['language'],
         `Cases and test code can be run in python or javascript only. Test ${language} with --test COMMAND.`,
       );
     }
     const fault = typeof suite === 'string' && faultOf(suite.replace(COMMENT_LINE, '').trim());
-    if (fault) throw new InputError(`tests.${name} ${fault}`);
+    if (fault) throw fieldError(['tests', name], `tests.${name} ${fault}`);
   }
 }
 

@@ -1,46 +1,54 @@
+import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { messageOf, SetupError } from '../../core/errors.js';
 import { cacheFolder, type Environment } from '../../files/folders.js';
 import { withLock } from '../../files/lock.js';
-import { LOCAL_MODEL } from './facts.js';
 import { type Ollama, startOllama } from './ollama.js';
-import { fetchWeights, WEIGHTS } from './weights.js';
-
-export const MODEL_NAME = 'smollm2-135m-instruct';
+import { fetchWeights, lookUpWeights, type Weights } from './weights.js';
 
 const QUANTIZATION = 'q8_0';
+
+/** Prompt and reply together. Ollama cuts a longer prompt and reports no error. */
+const CONTEXT_TOKENS = 8192;
 
 // Ollama would take every core, and then one busy program beside it makes it several times slower than this.
 const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2)));
 
-/** The cache folder's name. It holds every choice that an import fixes, so that changing one leads to a new import. */
-const BUILD = [MODEL_NAME, WEIGHTS.revision.slice(0, 8), QUANTIZATION, `t${THREADS}`].join('-');
-
-// The repository's chat template in Ollama's notation. The model was tuned with this system line when none is given.
-const TEMPLATE = `{{- if not .System }}<|im_start|>system
-You are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>
-{{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
+const CHATML_TEMPLATE = `{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
 {{ end }}<|im_start|>assistant
 `;
 
+/** The name under which Ollama serves the repository's model. */
+export function servedName(repository: string): string {
+  return basename(repository).toLowerCase();
+}
+
 /** The folder of an Ollama that holds the model. It is made on first use, and appears whole or not at all. */
-export async function installModel(program: string, env: Environment, log: (line: string) => void): Promise<string> {
-  const folder = join(cacheFolder(env), 'models', BUILD);
+export async function installModel(
+  program: string,
+  repository: string,
+  env: Environment,
+  log: (line: string) => void,
+): Promise<string> {
+  // The name holds the choices that an import fixes, so that changing one leads to a new import.
+  const folder = join(cacheFolder(env), 'models', `${repository.replace('/', '--')}-${QUANTIZATION}-t${THREADS}`);
   if (existsSync(folder)) return folder;
   await withLock(`${folder}.lock`, async () => {
     if (existsSync(folder)) return;
     const [downloads, staging] = [`${folder}.downloads`, `${folder}.staging`];
-    await fetchWeights(WEIGHTS, downloads, { env, log });
+    const weights = await lookUpWeights(repository, downloads, { env, log });
+    await fetchWeights(weights, downloads, { env, log });
     log('Converting the model for Ollama.');
     await rm(staging, { recursive: true, force: true, maxRetries: 5 });
     await mkdir(staging);
     const ollama = await startOllama(program, staging, env);
     try {
-      await importWeights(ollama, downloads);
+      await importWeights(ollama, weights, downloads);
     } catch (error) {
       throw new SetupError(
         `${program} could not import the model (${messageOf(error)}). Check the free space in ${cacheFolder(env)}, or set AUTOREASON_OLLAMA_BIN to another Ollama.`,
@@ -54,29 +62,35 @@ export async function installModel(program: string, env: Environment, log: (line
   }).catch((error) => {
     if (error instanceof SetupError) throw error;
     throw new SetupError(
-      `Cannot keep the model (${messageOf(error)}). Set AUTOREASON_CACHE to a folder with 1 GB free.`,
+      `Cannot keep the model (${messageOf(error)}). Set AUTOREASON_CACHE to a folder with room for three times its download.`,
     );
   });
   return folder;
 }
 
-async function importWeights(ollama: Ollama, downloads: string): Promise<void> {
+async function importWeights(ollama: Ollama, weights: Weights, downloads: string): Promise<void> {
   const files: Record<string, string> = {};
-  for (const [name, sum] of Object.entries(WEIGHTS.files)) {
-    files[name] = `sha256:${sum}`;
+  for (const [name, sum] of Object.entries(weights.files)) {
+    files[name] = `sha256:${sum ?? (await sha256Of(join(downloads, name)))}`;
     await ollama.post(`/api/blobs/${files[name]}`, createReadStream(join(downloads, name)));
   }
   await ollama.post(
     '/api/create',
     JSON.stringify({
-      model: MODEL_NAME,
+      model: servedName(weights.repository),
       files,
       quantize: QUANTIZATION,
-      template: TEMPLATE,
-      parameters: { num_ctx: LOCAL_MODEL.contextTokens, num_thread: THREADS, stop: ['<|im_end|>', '<|im_start|>'] },
+      template: CHATML_TEMPLATE,
+      parameters: { num_ctx: CONTEXT_TOKENS, num_thread: THREADS, stop: ['<|im_end|>', '<|im_start|>'] },
       stream: false,
     }),
   );
+}
+
+async function sha256Of(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(file), hash);
+  return hash.digest('hex');
 }
 
 /** Ollama keeps the upload and the unquantized model, which together are four times the size of the result. */

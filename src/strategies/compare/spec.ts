@@ -1,4 +1,4 @@
-import { InputError } from '../../core/errors.js';
+import { fieldError } from '../../core/errors.js';
 import { withArm } from '../../core/settings/arms.js';
 import type { RunRequest, RunSpec } from '../../core/settings/settings.js';
 import { SETTINGS } from '../../core/settings/table.js';
@@ -20,7 +20,8 @@ export interface Side {
 export function sidesOf({ arms, strategies = [] }: RunRequest, named: (name: string) => Strategy): Side[] {
   const names = arms ? Object.keys(arms) : strategies;
   if (names.length === 0) {
-    throw new InputError(
+    throw fieldError(
+      ['strategies'],
       'No strategies are named. Give two or more, such as --strategies autoreason,single, or give --arms FILE.',
     );
   }
@@ -28,7 +29,8 @@ export function sidesOf({ arms, strategies = [] }: RunRequest, named: (name: str
   return names.map((name, index) => {
     const { strategy } = strategyOf(arms?.[name] ?? { strategy: name });
     if (strategy === AUTO || names.indexOf(name) < index || !writesText(named(strategy))) {
-      throw new InputError(
+      throw fieldError(
+        [arms ? 'arms' : 'strategies'],
         `"${strategy}" cannot be compared here. Name particular strategies that write a text, each once.`,
       );
     }
@@ -40,13 +42,17 @@ export function sidesOf({ arms, strategies = [] }: RunRequest, named: (name: str
 export function sideSettings(sides: readonly Side[], { request, spec, known, resolve }: Freezing): Partial<RunSpec> {
   const stray = Object.keys(request.perStrategy ?? {}).find((name) => !request.strategies?.includes(name));
   if (stray && !request.arms)
-    throw new InputError(`perStrategy names "${stray}", which is not compared. Add it, or take it out.`);
+    throw fieldError(
+      ['perStrategy', stray],
+      `perStrategy names "${stray}", which is not compared. Add it, or take it out.`,
+    );
   const frozen: Partial<RunSpec> = request.arms
     ? { ...frozenArms(request, spec, resolve), strategies: undefined, perStrategy: undefined }
     : { perStrategy: frozenStrategies(sides, request, spec, known) };
   const maxTokens = Math.max(...sides.map(({ name }) => frozen.arms?.[name]?.maxTokens ?? spec.maxTokens));
   if (spec.sameTokens !== undefined && spec.sameTokens < 2 * maxTokens) {
-    throw new InputError(
+    throw fieldError(
+      ['sameTokens'],
       `--same-tokens ${spec.sameTokens} leaves no room for a prompt and a reply of up to ${maxTokens} tokens. Give at least ${2 * maxTokens}, or lower --max-tokens.`,
     );
   }
@@ -56,7 +62,10 @@ export function sideSettings(sides: readonly Side[], { request, spec, known, res
     1,
   );
   if (steps > MAX_STEPS) {
-    throw new InputError(`A task could take ${steps} steps, past the limit of ${MAX_STEPS}. Lower --max-passes.`);
+    throw fieldError(
+      ['maxPasses'],
+      `A task could take ${steps} steps, past the limit of ${MAX_STEPS}. Lower --max-passes.`,
+    );
   }
   return { ...frozen, maxPasses: steps };
 }

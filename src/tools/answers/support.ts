@@ -33,8 +33,13 @@ export function supportOf(answer: string, hops: readonly Check[], task: string, 
       .filter(({ isEmpty }) => !isEmpty);
     const latest = passed.at(-1);
     if (!latest) return refusal('the latest check printed nothing and asserted nothing.');
-    if (!language && !passed.some(({ printed }) => printed)) return supportOfOwnVerifier(answer, checks, task, latest);
-    return supportOfResults(answer, claimOf(answer, task), passed);
+    const claim = claimOf(answer, task);
+    // From a verifier of the user's own, "true" is only its pass, unless the answer is a yes or a no.
+    const isYesOrNo = claim.statements.some(({ values }) => values[0]?.kind === 'truth');
+    const hasResult = passed.some(({ printed }) => printed && (isYesOrNo || !isTrue(printed.statement)));
+    return language || hasResult
+      ? supportOfResults(answer, claim, passed)
+      : supportOfOwnVerifier(answer, checks, task, latest);
   });
 }
 
