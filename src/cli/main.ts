@@ -1,17 +1,15 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { defaultConfigPath } from '../config/config-path.js';
 import { InputError, messageOf, SetupError } from '../core/errors.js';
 import { speakOfFlags } from '../core/wording.js';
 import { packageFile } from '../files/package-files.js';
+import { limitHeapGrowth } from '../worker/heap.js';
 import { COMMANDS } from './commands/index.js';
 import { EXIT, say } from './terminal.js';
 
-// On a large machine V8 lets a heap grow to four times its live size, and a worker makes garbage of every prompt.
-setFlagsFromString('--heap-growing-percent=50');
-
+limitHeapGrowth();
 speakOfFlags();
 
 const program = new Command('autoreason')

@@ -1,6 +1,7 @@
 import { DefaultLogger, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
 import { isDiskLow } from '../files/disk.js';
 import { type Environment, homeFolder } from '../files/folders.js';
+import { limitHeapGrowth } from './heap.js';
 
 const LEVELS: readonly string[] = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
 
@@ -9,6 +10,7 @@ const LEVELS: readonly string[] = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR'];
  * worker. A program that has installed its own runtime keeps it.
  */
 export function installRuntime(env: Environment, metricsAddress?: string): void {
+  limitHeapGrowth();
   const wanted = env.AUTOREASON_LOG?.toUpperCase() ?? '';
   const level = (LEVELS.includes(wanted) ? wanted : 'ERROR') as LogLevel;
   try {
