@@ -25,3 +25,13 @@ process.argv.splice(
   ...(namesModel ? [] : ['--model', 'local']),
 );
 await import('../dist/cli/main.js');
+
+if (!namesTask && !process.exitCode) {
+  console.error(`
+What to try next:
+  npm run demo                          edit a small docs folder, and review the changes in a browser
+  npm start -- --strategy autoreason    run the tournament on the same notice
+  npm start -- --model gpt-4o-mini      use a hosted model, with OPENAI_API_KEY set
+  npm start -- --task "Your own task."  give a task of your own, which needs a larger model to come out well
+The README shows how to point it at your own folder or spreadsheet.`);
+}

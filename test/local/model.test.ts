@@ -4,7 +4,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { startOllama } from '../../src/local/model/ollama.js';
 import { startSerialProxy } from '../../src/local/model/serial-proxy.js';
 import { startLocalModel } from '../../src/local/model/start.js';
-import { fetchWeights } from '../../src/local/model/weights.js';
+import { copyTokenizer } from '../../src/local/model/tokenizer.js';
+import { fetchWeights, lookUpWeights } from '../../src/local/model/weights.js';
 import { folderWith, inProcess, isAlive, serve, sha256 } from './programs-support.js';
 
 describe('the weights', () => {
@@ -45,6 +46,57 @@ describe('the weights', () => {
     const { fetch, folder } = await hub((response, bytes) => response.end(Buffer.alloc(bytes.length)));
     await expect(fetch()).rejects.toThrow(/checksum is wrong.*HF_ENDPOINT/);
     expect(readdirSync(folder)).toEqual(['config.json']);
+  });
+});
+
+describe('a model that the user names', () => {
+  async function lookUp(names, template) {
+    const listing = {
+      sha: 'abc',
+      siblings: names.map((rfilename) => ({
+        rfilename,
+        lfs: /tensors/.test(rfilename) ? { sha256: 'f0' } : undefined,
+      })),
+      config: { tokenizer_config: { chat_template: template } },
+    };
+    const { url } = await serve((request, response) =>
+      request.url.startsWith('/api/models/maker/model?')
+        ? response.end(JSON.stringify(listing))
+        : response.writeHead(404).end(),
+    );
+    return (repository) => lookUpWeights(repository, folderWith(), { env: { HF_ENDPOINT: url } });
+  }
+
+  test('is fetched at one revision, and only the files that the import needs', async () => {
+    const names = ['config.json', 'model-1-of-2.safetensors', 'onnx/model.onnx', '../model.safetensors', 'README.md'];
+    const weightsOf = await lookUp(names, '<|im_start|>');
+    expect(await weightsOf('maker/model')).toStrictEqual({
+      repository: 'maker/model',
+      revision: 'abc',
+      files: { 'config.json': undefined, 'model-1-of-2.safetensors': 'f0' },
+    });
+    await expect(weightsOf('maker/other')).rejects.toThrow(/HTTP 404.*Check its name/);
+  });
+
+  test.each([
+    [['model.gguf'], '<|im_start|>'],
+    [['model.safetensors'], '[INST]'],
+    [['model.safetensors'], undefined],
+  ])('is refused before its download if it has %j and the template %j', async (names, template) => {
+    await expect((await lookUp(names, template))('maker/model')).rejects.toThrow(/ChatML.*ollama:NAME/);
+  });
+
+  test("keeps its tokenizer's own pattern, or else gets the one that Ollama knows by this hash", async () => {
+    const patternsOf = async (pretokenizers) => {
+      const folder = folderWith({ from: JSON.stringify({ pre_tokenizer: { pretokenizers } }) });
+      await copyTokenizer(join(folder, 'from'), join(folder, 'to'));
+      const steps = JSON.parse(readFileSync(join(folder, 'to'), 'utf8')).pre_tokenizer.pretokenizers;
+      return steps.flatMap(({ pattern }) => pattern?.Regex ?? []);
+    };
+    expect(await patternsOf([{ type: 'Split', pattern: { Regex: 'own' } }])).toEqual(['own']);
+    expect((await patternsOf([{ type: 'ByteLevel' }])).map(sha256)).toEqual([
+      '1ff7f41064896984db5d1bb6ff64fa4bc29007d08c1b439e505b7392777a319e',
+    ]);
   });
 });
 

@@ -8,6 +8,7 @@ import { messageOf, SetupError } from '../../core/errors.js';
 import { cacheFolder, type Environment } from '../../files/folders.js';
 import { withLock } from '../../files/lock.js';
 import { type Ollama, startOllama } from './ollama.js';
+import { copyTokenizer } from './tokenizer.js';
 import { fetchWeights, lookUpWeights, type Weights } from './weights.js';
 
 const QUANTIZATION = 'q8_0';
@@ -17,6 +18,10 @@ const CONTEXT_TOKENS = 8192;
 
 // Ollama would take every core, and then one busy program beside it makes it several times slower than this.
 const THREADS = Math.max(1, Math.min(4, Math.floor(availableParallelism() / 2)));
+
+/** Without it, a small model's reply is most often a copy of the prompt. */
+const SYSTEM =
+  'You are a careful writer. Do the task that the user gives. Reply with the finished text only, and never repeat the task or its tags.';
 
 const CHATML_TEMPLATE = `{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
@@ -71,8 +76,11 @@ export async function installModel(
 async function importWeights(ollama: Ollama, weights: Weights, downloads: string): Promise<void> {
   const files: Record<string, string> = {};
   for (const [name, sum] of Object.entries(weights.files)) {
-    files[name] = `sha256:${sum ?? (await sha256Of(join(downloads, name)))}`;
-    await ollama.post(`/api/blobs/${files[name]}`, createReadStream(join(downloads, name)));
+    const isTokenizer = name === 'tokenizer.json';
+    const path = join(downloads, isTokenizer ? 'imported-tokenizer.json' : name);
+    if (isTokenizer) await copyTokenizer(join(downloads, name), path);
+    files[name] = `sha256:${sum && !isTokenizer ? sum : await sha256Of(path)}`;
+    await ollama.post(`/api/blobs/${files[name]}`, createReadStream(path));
   }
   await ollama.post(
     '/api/create',
@@ -81,6 +89,7 @@ async function importWeights(ollama: Ollama, weights: Weights, downloads: string
       files,
       quantize: QUANTIZATION,
       template: CHATML_TEMPLATE,
+      system: SYSTEM,
       parameters: { num_ctx: CONTEXT_TOKENS, num_thread: THREADS, stop: ['<|im_end|>', '<|im_start|>'] },
       stream: false,
     }),
