@@ -1,60 +1,61 @@
-// Records what users store, under the scripted model, as fixtures of the current format. It never overwrites a format.
-import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+// Records what users store with a release: node scripts/record-fixtures.mjs BUILT_CHECKOUT FORMAT
+// Histories hold the host's name and the checkout's path, so give both neutral ones. It needs Python's sqlite3.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
-import { startScriptedModel } from 'autoreason/testing';
-import { here, inScratch, TASK } from '../bench/rig.mjs';
-import { FORMAT } from '../dist/core/job/record.js';
+import { Autoreason } from 'autoreason';
+import { startTestWorker } from 'autoreason/testing';
+import { exportsOf, filesOfHome, restoreHome, writePacked } from '../test/formats/open-jobs/home.mjs';
+import { openStage } from '../test/formats/open-jobs/stage.mjs';
 
-const target = here(`../test/fixtures/format-${FORMAT}`);
-if (existsSync(join(target, 'histories')))
-  throw new Error(`${target} has been recorded. A released format stays as it is.`);
+const inTests = (path) => fileURLToPath(new URL(`../test/${path}`, import.meta.url));
+const [root, format] = [resolve(process.argv[2]), Number(process.argv[3])];
+const target = inTests(`fixtures/format-${format}/open-jobs`);
+if (existsSync(target)) throw new Error(`${target} has been recorded. A released format stays as it is.`);
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OPENAI|TEMPORAL)_/.test(name)));
+const [before, after] = [1, 2].map(() => mkdtempSync(join(tmpdir(), 'autoreason-')));
 
-const once = new Set();
-const first = (name) => !once.has(name) && once.add(name);
-const model = await startScriptedModel({
-  peak: 1,
-  script({ role, model: name, prompt }) {
-    if (name === 'unpaid' && role === 'synthesizer') return { status: 402, body: { error: { message: 'No credit.' } } };
-    if (prompt.includes('Row 3.')) return new Promise(() => {});
-    if (role === 'judge' && first('unreadable')) return 'No verdict.';
-    if (role === 'synthesizer' && first('cut')) return { cut: 'midway' };
-  },
-});
+async function onStage(folder, work) {
+  const stage = await openStage(root, folder, env, format);
+  return work(stage).finally(stage.close);
+}
 
-await inScratch(model.baseUrl, async ({ client, env }) => {
-  const { workflow } = (await client.session.cluster()).client;
-  mkdirSync(join(target, 'histories'), { recursive: true });
-  const saveHistory = async (name, id = name) => {
-    const json = historyToJSON(await workflow.getHandle(id).fetchHistory()).replaceAll(`@${hostname()}`, '@host');
-    const { events } = JSON.parse(json, (key, value) => (key === 'stackTrace' ? undefined : value));
-    writeFileSync(
-      join(target, 'histories', `${name}.json`),
-      `${JSON.stringify({ workflowId: id, history: { events } })}\n`,
-    );
-  };
-
-  const finished = await client.start({ task: TASK, maxWords: 50, maxCalls: 99, maxTime: '1h' }, { id: 'finished' });
-  await finished.guide('Be polite.');
-  await finished.result();
-  await client.run({ task: TASK, model: 'unpaid' }, { id: 'parked' });
-  await client.run({ task: TASK, strategy: 'self-refine', evaluate: true, evaluators: 1 }, { id: 'self-refine' });
-  await client.run({ task: 'What is 6 times 7?', strategy: 'reason', verifier: 'javascript' }, { id: 'reason' });
-  const input = [1, 2, 3, 4, 5].map((row) => ({ id: `r${row}`, task: `Row ${row}.` }));
-  const batch = await client.startBatch(
-    { input, strategy: 'improve', maxPasses: 1, maxCalls: 10 },
-    { id: 'mid-batch', concurrency: 1 },
-  );
-  while (!(await batch.header()).active.includes(3)) await sleep(100);
-
-  for (const id of ['finished', 'parked', 'self-refine', 'reason', 'mid-batch']) await saveHistory(id);
-  await saveHistory('row', 'mid-batch/2');
-  writeFileSync(join(target, 'export.json'), `${JSON.stringify(await finished.record())}\n`);
-  cpSync(join(env.AUTOREASON_HOME, 'jobs'), join(target, 'home/jobs'), {
-    recursive: true,
-    filter: (path) => !/\.lock/.test(path),
+async function teamHistory() {
+  const worker = await startTestWorker({
+    workflowsPath: inTests('formats/open-jobs/team-workflow.mjs'),
+    script: ({ model }) => (model === 'unpaid' ? { status: 402 } : undefined),
   });
-});
-await model.close();
+  try {
+    const team = await worker.client.workflow.start('publish', { workflowId: 'team', taskQueue: worker.taskQueue });
+    await team.result();
+    return { workflowId: 'team', history: JSON.parse(historyToJSON(await team.fetchHistory())) };
+  } finally {
+    await worker.close();
+  }
+}
+
+try {
+  const histories = await onStage(before, (stage) => stage.interrupt().then(stage.histories));
+  const compact =
+    'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript("pragma journal_mode=delete; vacuum")';
+  execFileSync('python3', ['-c', compact, join(before, 'home/server/temporal.db')]);
+  const files = filesOfHome(before);
+
+  // What the release itself makes of these jobs is what every later one must make of them.
+  restoreHome(files, after);
+  const reader = new Autoreason({ env: { ...env, AUTOREASON_HOME: join(after, 'home') }, config: {} });
+  const exports = await exportsOf(reader).finally(() => reader.close());
+  const outcomes = await onStage(after, (stage) => stage.finish());
+  const team = await teamHistory();
+
+  mkdirSync(target, { recursive: true });
+  for (const [name, value] of Object.entries({ histories, home: files, exports, team }))
+    writePacked(join(target, `${name}.json.br`), value);
+  const lines = Object.entries(outcomes).map(([id, outcome]) => `  "${id}": ${JSON.stringify(outcome)}`);
+  writeFileSync(join(target, 'outcomes.json'), `{\n${lines.join(',\n')}\n}\n`);
+} finally {
+  for (const folder of [before, after]) rmSync(folder, { recursive: true, force: true });
+}

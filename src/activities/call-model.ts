@@ -14,7 +14,7 @@ import { formatDuration } from '../core/text/duration.js';
 import { type Attempt, attemptCall } from '../providers/attempt.js';
 import type { Endpoints } from '../providers/endpoints.js';
 import type { CallRecorder } from './call-recorder.js';
-import { beating, obstacleFailure } from './heartbeat.js';
+import { obstacleFailure, parkingOnSetupError } from './heartbeat.js';
 import { countCall } from './metrics.js';
 import { SendGuard } from './send-guard.js';
 import type { Traces } from './traces/traces.js';
@@ -40,7 +40,7 @@ export function callModel(
   services: CallServices,
 ): Promise<CallResult> {
   const guard = new SendGuard(Context.current(), request);
-  return beating(
+  return parkingOnSetupError(
     (context) => call(request, cache, services, context, guard).finally(() => guard.close()),
     () => guard.heartbeat,
   );

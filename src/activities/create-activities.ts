@@ -29,6 +29,7 @@ import { dropPages, readPage } from './pages.js';
 import { prepareRun } from './prepare-run.js';
 import { rowActivities } from './rows.js';
 import { SharedEndpoints } from './shared-endpoints.js';
+import { SpanExport } from './traces/span-export.js';
 import { Traces } from './traces/traces.js';
 
 export interface ActivityOptions {
@@ -64,6 +65,8 @@ export interface Serving {
   /** Holds where the config sets no `probeAfter`. */
   probeAfter?: string;
   endpoints?: SharedEndpoints;
+  /** Whoever gives it closes it. */
+  spans?: SpanExport;
   /** Once it aborts, no further call is sent. */
   draining?: AbortSignal;
   /** `close` will be called, so a job's end can be kept from the store until Temporal has confirmed it. */
@@ -96,7 +99,7 @@ export function openActivities(
   const { endpoints, leave } = (serving.endpoints ?? new SharedEndpoints()).join(providers, { env, log });
   const notifier = new Notifier(config, { env, home, log });
   const store = home === undefined ? undefined : new RunStore(home);
-  const traces = new Traces(env, providers, log);
+  const traces = new Traces(env, providers, serving.spans ?? new SpanExport(env, log));
   const recorder = store && new CallRecorder(store);
   const ends = store && serving.isClosedAtShutdown ? new EndWatcher(store) : undefined;
   const checkers = checkersOf(config, { ...options, env, commands: serving.commands }, endpoints.redact.reply);
@@ -175,7 +178,7 @@ export function openActivities(
   const taken = tools.find(([name]) => Object.hasOwn(activities, name as string));
   if (taken) throw new InputError(`A strategy defines the tool "${taken[0]}", but that name is taken. Rename it.`);
   const close = async (): Promise<void> => {
-    await Promise.all([ends?.close(), traces.close(), leave()]);
+    await Promise.all([ends?.close(), traces.untilWritten(), leave()]);
   };
   return { activities: { ...Object.fromEntries(tools), ...activities }, close };
 }

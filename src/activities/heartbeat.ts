@@ -17,7 +17,7 @@ export async function withHeartbeats<T>(work: (context: Context) => Promise<T>, 
 }
 
 /** As `withHeartbeats`, for a run's own activity. An error that the operator must fix parks the run. */
-export function beating<T>(work: (context: Context) => Promise<T>, details?: () => unknown): Promise<T> {
+export function parkingOnSetupError<T>(work: (context: Context) => Promise<T>, details?: () => unknown): Promise<T> {
   return withHeartbeats(work, details).catch((error) => {
     if (!(error instanceof SetupError || error instanceof InputError)) throw error;
     throw obstacleFailure({ action: 'park', cause: 'setup', message: error.message });
@@ -38,9 +38,9 @@ export function obstacleFailure(obstacle: Obstacle): ApplicationFailure {
 /** With Temporal's usual backoff, these attempts take about 7 s. */
 const TOOL_ATTEMPTS = 4;
 
-/** As `beating`, for a tool. An error that retries do not cure fails the run, which keeps its work. */
+/** As `parkingOnSetupError`, for a tool. An error that retries do not cure fails the run, which keeps its work. */
 export function runTool<T>(work: (context: Context) => Promise<T>): Promise<T> {
-  return beating(async (context) => {
+  return parkingOnSetupError(async (context) => {
     try {
       return await work(context);
     } catch (error) {

@@ -11,7 +11,7 @@ import type { Environment } from '../files/folders.js';
 import { postNotice, wakeCouriers } from '../notices/outbox.js';
 import { missingSecrets } from '../notices/secret.js';
 import type { AnyCheckpoint } from '../store/store.js';
-import { beating } from './heartbeat.js';
+import { parkingOnSetupError } from './heartbeat.js';
 
 interface NotifierOptions {
   env: Environment;
@@ -50,7 +50,7 @@ export class Notifier {
   }
 
   send(index: number, notice: Notice): Promise<void> {
-    return beating(async () => {
+    return parkingOnSetupError(async () => {
       const target = this.targets[index];
       if (!target) throw new Error(`This worker's "notify" has no entry ${index + 1}. Give every worker the same one.`);
       await (await import('../notices/send.js')).sendNotice(target, notice, this.options.env);

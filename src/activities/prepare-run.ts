@@ -1,5 +1,5 @@
 import { ApplicationFailure, activityInfo, getClient } from '@temporalio/activity';
-import { prepareRequest, type Surroundings } from '../config/prepare.js';
+import { type PrepareContext, prepareRequest } from '../config/prepare.js';
 import { InputError } from '../core/errors.js';
 import type { PreparedRun } from '../core/job/activities.js';
 import { checkedId, fingerprintOf } from '../core/job/ids.js';
@@ -10,9 +10,9 @@ import { withoutFlags } from '../core/wording.js';
 import { isSearchable } from '../temporal/search-attributes.js';
 
 /** Does for a team's workflow what a client does before it starts a run. */
-export async function prepareRun(given: RunRequest, id: string, surroundings: Surroundings): Promise<PreparedRun> {
+export async function prepareRun(given: RunRequest, id: string, context: PrepareContext): Promise<PreparedRun> {
   try {
-    const { request, spec, warnings, tags } = await prepareRequest(given ?? {}, surroundings);
+    const { request, spec, warnings, tags } = await prepareRequest(given ?? {}, context);
     if (spec.bySection)
       throw new InputError('Only a client can refine by section. Start this run with Autoreason.start.');
     const identity = {

@@ -7,7 +7,7 @@ import { inParallel } from '../temporal/in-parallel.js';
 import { isNotFound } from '../temporal/not-found.js';
 import { endRowsOfClosedBatch, firstRunIdOf, openExecution } from '../temporal/open-rows.js';
 import { terminateIfOpen } from '../temporal/terminate.js';
-import { beating } from './heartbeat.js';
+import { parkingOnSetupError } from './heartbeat.js';
 
 export const rowActivities: RowActivities = {
   async findClosedRows(batchId, keys, withOutcomes) {
@@ -22,7 +22,7 @@ export const rowActivities: RowActivities = {
   },
 
   endOrphanedRows: (batchId, firstRunId) =>
-    beating(async () => {
+    parkingOnSetupError(async () => {
       const open = await endRowsOfClosedBatch(getClient(), batchId);
       // A batch that has been started again has a watchdog of its own.
       if (!open || (firstRunIdOf(open) ?? firstRunId) !== firstRunId) return;

@@ -13,6 +13,7 @@ import { validate } from '../core/settings/validate.js';
 import { count, document, text } from '../core/settings/values.js';
 import { tooLarge } from '../files/bytes.js';
 import type { TextOptions } from '../files/encoding.js';
+import { assertWritable } from '../files/output/destination.js';
 import { decodeText } from '../files/text.js';
 import { DEFAULT_FOR_TESTS } from '../strategies/built-in.js';
 import { takesTests } from '../strategies/choose.js';
@@ -82,7 +83,7 @@ export function layered(file: TaskFile | undefined, flags: TaskFlags, registry?:
   };
 }
 
-/** The one task of a command: from a file, standard input or --task. */
+/** The one task of a command: from a file, standard input or --task. It refuses an --out that is one of its inputs. */
 export async function readRequest(path: string | undefined, flags: TaskFlags): Promise<Asked<RunRequest>> {
   const config = loadConfig(flags.config);
   const registry = await loadRegistry(config);
@@ -100,6 +101,8 @@ export async function readRequest(path: string | undefined, flags: TaskFlags): P
   const task = flags.task?.trim() ?? request.task ?? preset.task;
   if (!task) throw new InputError('The task is empty. Give it as a file, on standard input, or with --task TEXT.');
   const draftPath = flags.draft === undefined ? (file ?? piped)?.draftPath : resolve(flags.draft);
+  const referencePath = flags.reference ?? (file ?? piped)?.referencePath;
+  if (flags.out !== undefined) assertWritable(flags.out, 'file', [path, draftPath, referencePath, flags.config]);
   return { request: { ...request, task: validate(text, task, 'The task') }, options, draftPath };
 }
 

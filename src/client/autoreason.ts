@@ -98,9 +98,8 @@ export class Autoreason {
 
   async startBatch(request: BatchRequest, options: BatchOptions = {}): Promise<BatchHandle> {
     const { startBatch } = await import('./start/start-batch.js');
-    const calledAt = Date.now();
     const batch = await startBatch(this.session, request, options);
-    return stoppingOnAbort(batch, options, async () => batch, calledAt);
+    return stoppingOnAbort(batch, options, async () => batch);
   }
 
   /** The calls, tokens and cost that a run may take. It calls no model. Given `options`, it refuses what `start` would. */
@@ -140,9 +139,8 @@ export class Autoreason {
 
   /** Runs several strategies on the same tasks, waits, and ranks them. */
   async compare(request: CompareRequest, options: BatchOptions & ComparisonOptions = {}): Promise<Comparison> {
-    const calledAt = Date.now();
     const batch = await this.startComparison(request, options);
-    await stoppingOnAbort(batch, options, () => batch.result({ signal: options.signal }), calledAt);
+    await stoppingOnAbort(batch, options, () => batch.result({ signal: options.signal }));
     return this.comparison(batch.id, options);
   }
 
@@ -219,19 +217,18 @@ export class Autoreason {
 
 /**
  * A caller who aborts gets no handle, so unless it has named the job, nobody could stop its spending. A batch that
- * started before `calledAt` was only joined, by its input, and is someone else's to stop.
+ * was running already, and was found by its input, is someone else's to stop.
  */
 async function stoppingOnAbort<T>(
   job: RunHandle | BatchHandle,
   { signal, id }: StartOptions,
   work: () => Promise<T>,
-  calledAt = 0,
 ): Promise<T> {
   try {
     signal?.throwIfAborted();
     return await work();
   } catch (error) {
-    if (signal?.aborted && id === undefined && Date.parse((await job.header()).startedAt) >= calledAt) await job.stop();
+    if (signal?.aborted && id === undefined && !job.wasRunning) await job.stop();
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import type { Warning } from '../core/job/warnings.js';
 import type { Budget } from '../core/settings/budget.js';
 import { locateModel, type Providers } from './providers.js';
 
-interface Doubt {
+interface CapRisk {
   /** Tested against the provider's name and host, and the model's name. */
   pattern: RegExp;
   caps: (keyof Budget)[];
@@ -10,7 +10,7 @@ interface Doubt {
   reason: string;
 }
 
-const DOUBTS: Doubt[] = [
+const DOUBTS: CapRisk[] = [
   {
     pattern: /\bapi\.x\.ai\b|\bgrok/i,
     caps: ['maxCost', 'maxTotalTokens'],

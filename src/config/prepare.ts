@@ -3,12 +3,12 @@ import { fieldError } from '../core/errors.js';
 import { MOST_TAG_BYTES, type Tags, tagsOf } from '../core/job/tags.js';
 import type { Warning } from '../core/job/warnings.js';
 import { payloadBytes } from '../core/limits.js';
+import { repositoryOf } from '../core/settings/local-model.js';
 import { namedModels } from '../core/settings/models.js';
 import { type RunRequest, type RunSpec, settingOf, withoutUndefined } from '../core/settings/settings.js';
 import { SETTINGS } from '../core/settings/table.js';
 import { validate } from '../core/settings/validate.js';
 import type { Environment } from '../files/folders.js';
-import { repositoryOf } from '../local/model/repository.js';
 import { chooseStrategy } from '../strategies/choose.js';
 import { assertDraftReturnable } from '../strategies/drafts.js';
 import { needsOf } from '../strategies/needs.js';
@@ -34,14 +34,14 @@ export interface Prepared {
   commands: Record<string, Command>;
 }
 
-export interface Surroundings {
+export interface PrepareContext {
   config: Config;
   registry: Registry;
   env: Environment;
 }
 
 /** Checks a request, and resolves all that the workflow must not: defaults, `auto` and prices. It starts nothing. */
-export async function prepareRequest(given: RunRequest, { config, registry, env }: Surroundings): Promise<Prepared> {
+export async function prepareRequest(given: RunRequest, { config, registry, env }: PrepareContext): Promise<Prepared> {
   const checked = validate(registry.schemas.request, withoutUndefined(given), 'The request');
   const { tag, ...request } = withDefaults(checked, config.settings);
   const tags = tag === undefined ? undefined : tagsOf(tag);

@@ -34,6 +34,8 @@ export interface TaskFile {
   commands: Record<string, Command>;
   /** The absolute path of the file that `draft` names. */
   draftPath?: string;
+  /** The same for `reference`. */
+  referencePath?: string;
 }
 
 /** A block between rules counts as front matter only if it starts like YAML, since Markdown may open with a rule. */
@@ -83,18 +85,20 @@ function taskOf(settings: object, body: string, source: string, folder: string, 
     );
   }
   const draftPath = draft && resolve(folder, draft);
+  const referencePath = reference && resolve(folder, reference);
   return {
     request: {
       ...rest,
       task: body.trim() || task?.trim(),
       draft: draftPath && readDocumentFile(draftPath, options),
-      reference: reference && readDocumentFile(resolve(folder, reference), options),
+      reference: referencePath && readDocumentFile(referencePath, options),
       prompts: readPrompts(prompts, folder, options),
       ...(rest.arms && { arms: readArmPrompts(rest.arms, folder, options) }),
       ...slotted,
     },
     commands: resolveCommands(commands, folder),
     draftPath,
+    referencePath,
   };
 }
 

@@ -10,7 +10,7 @@ import { type Budget, budgetSchema } from '../core/settings/budget.js';
 import { mergeSettings, type RunRequest, type Settings } from '../core/settings/settings.js';
 import { parseDuration } from '../core/text/duration.js';
 
-export interface Terms {
+export interface ServerSettings {
   /** The operator's flags over the config's settings. The budget among them is a ceiling for each run. */
   defaults: Settings;
   taskQueue: string;
@@ -27,7 +27,7 @@ export class Runs {
 
   constructor(
     private readonly client: Autoreason,
-    private readonly terms: Terms,
+    private readonly terms: ServerSettings,
   ) {}
 
   async start(asked: RunRequest, requestKey: string = randomUUID()): Promise<{ run: RunHandle; isNew: boolean }> {

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { TASK_KINDS } from '../core/advice/advisor.js';
 import { TIERS } from '../core/advice/model-tiers.js';
+import { STATUSES } from '../core/job/record.js';
 import { budgetSchema } from '../core/settings/budget.js';
 import { SETTINGS } from '../core/settings/table.js';
 import { count, name } from '../core/settings/values.js';
@@ -88,9 +89,7 @@ export const adviceOutput = choice.extend({
 export const statusOutput = z.object({
   id: z.string(),
   strategy: z.string(),
-  status: z
-    .enum(['running', 'paused', 'interrupted', 'parked', 'awaiting-review', 'completed', 'failed'])
-    .describe("A parked run waits for the server's operator to fix something."),
+  status: z.enum(STATUSES).describe("A parked run waits for the server's operator to fix something."),
   stopReason: z.string().nullable().describe('Why it ended, such as converged, verified, budget or stopped.'),
   passes: z.array(
     z.object({

@@ -4,7 +4,7 @@ import type { Autoreason } from '../client/autoreason.js';
 import { InputError, messageOf } from '../core/errors.js';
 import { modelsOf } from '../core/settings/models.js';
 import { mergeSettings } from '../core/settings/settings.js';
-import { Runs, type Terms } from './runs.js';
+import { Runs, type ServerSettings } from './runs.js';
 import { asProtocolError, serveTasks, TASK_CAPABILITY, taskOf } from './tasks.js';
 import { toolsOf } from './tools.js';
 
@@ -23,7 +23,7 @@ const INSTRUCTIONS =
  * Gives a way to make servers, one for each connection. They are the SDK's plain `Server`, because its `McpServer`
  * holds a plain call to a tool that supports tasks until the task ends.
  */
-export async function serverMaker(client: Autoreason, terms: Terms, version: string): Promise<() => Server> {
+export async function serverMaker(client: Autoreason, terms: ServerSettings, version: string): Promise<() => Server> {
   const { settings, tiers } = await client.session.setup.config();
   const defaults = mergeSettings(settings, terms.defaults);
   const runs = new Runs(client, { ...terms, defaults });

@@ -4,9 +4,10 @@ import { writeFile } from 'node:fs/promises';
 import { release } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { type Limits, MEGABYTE } from './job.js';
+import { MEGABYTE } from '../files/bytes.js';
+import { isWithin } from '../files/paths.js';
+import type { Limits } from './job.js';
 import { type Entry, entriesOf } from './packages.js';
-import { isInside } from './runtime.js';
 import type { Launch } from './supervise.js';
 
 export interface Bubblewrap {
@@ -111,8 +112,8 @@ function foldersAbove(path: string): string[] {
 function outermost(paths: readonly string[], scratchPath: string): string[] {
   const kept: string[] = [];
   for (const path of paths.map((each) => resolve(each)).sort()) {
-    const shown = [...SYSTEM, ...kept].some((folder) => isInside(path, folder));
-    if (!shown && !isInside(scratchPath, path)) kept.push(path);
+    const shown = [...SYSTEM, ...kept].some((folder) => isWithin(folder, path));
+    if (!shown && !isWithin(path, scratchPath)) kept.push(path);
   }
   return kept;
 }

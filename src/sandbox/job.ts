@@ -1,3 +1,4 @@
+import { MEGABYTE } from '../files/bytes.js';
 import type { Environment } from '../files/folders.js';
 
 export interface Limits {
@@ -12,8 +13,6 @@ export interface Limits {
   /** The size of standard output and standard error together. Default 1 MB. */
   outputBytes: number;
 }
-
-export const MEGABYTE = 2 ** 20;
 
 export const DEFAULT_LIMITS: Limits = {
   seconds: 10,

@@ -1,9 +1,10 @@
 import { closeSync, existsSync, lstatSync, openSync, readlinkSync, readSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { SetupError } from '../core/errors.js';
 import type { Environment } from '../files/folders.js';
+import { isWithin } from '../files/paths.js';
 import { which } from '../local/programs.js';
 
 /** A program, and the paths that must be mounted for it to run. */
@@ -37,11 +38,6 @@ export async function findRuntime(program: string, env: Environment): Promise<Ru
   return runtime;
 }
 
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
-
 async function inspect(path: string, env: Environment): Promise<Runtime> {
   const probeArgs = INTERPRETERS.find(({ name }) => name.test(basename(path)))?.probeArgs;
   if (probeArgs) {
@@ -64,7 +60,7 @@ async function inspect(path: string, env: Environment): Promise<Runtime> {
 function runtimeOf(executable: string, prefixes: string[]): Runtime {
   const parts = prefixes
     .flatMap((prefix) => [prefix, realpathSync(prefix)])
-    .filter((prefix) => !isInside(homedir(), prefix))
+    .filter((prefix) => !isWithin(prefix, homedir()))
     .flatMap((prefix) => PARTS_OF_A_PREFIX.map((part) => join(prefix, part)));
   return { executable, paths: [...parts.filter(existsSync), ...linksFrom(executable)], bins: [dirname(executable)] };
 }

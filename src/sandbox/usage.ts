@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statfsSync } from 'node:fs';
-import { type Limits, MEGABYTE } from './job.js';
+import { MEGABYTE } from '../files/bytes.js';
+import type { Limits } from './job.js';
 
 type Usage = Pick<Limits, 'memoryMb' | 'processes' | 'diskMb'>;
 

@@ -1,6 +1,6 @@
 // Reads from a run's folder what each of its calls cost, and when.
 import type { Charge } from '../core/budget/spend.js';
-import { minus, NOTHING } from '../core/budget/usage.js';
+import { minus, NOTHING, type Usage } from '../core/budget/usage.js';
 import { type Checkpoint, isFinished } from '../core/job/record.js';
 import { readCallLabels, readCheckpoint, storedSequences } from './job-values.js';
 import type { CallLabel } from './log/entries.js';
@@ -42,10 +42,15 @@ function answeredCharges({ folder, updatedAt }: StoredRun, labels: CallLabel[]):
 
 /** Calls that only the header still counts, as after damage to the log or the end of Temporal's retention. */
 function unstoredCharges({ header, updatedAt }: StoredRun, answered: Charge[]): Charge[] {
-  if (!header || header.usage.calls <= answered.length) return [];
-  const { calls, cost } = header.usage;
-  const rest = cost === null ? null : answered.reduce((left, one) => left - (one.cost ?? 0), cost);
-  return [{ state: 'answered', calls: calls - answered.length, cost: rest, at: updatedAt, isTimeEstimated: true }];
+  const cost = answered.reduce((sum, one) => sum + (one.cost ?? 0), 0);
+  return header ? chargeOfRest(header.usage, { calls: answered.length, cost }, updatedAt) : [];
+}
+
+/** One charge for what `whole` has beyond `counted`, or none. Its model is unknown. */
+export function chargeOfRest(whole: Usage, counted: Pick<Usage, 'calls' | 'cost'>, at: string): Charge[] {
+  if (whole.calls <= counted.calls) return [];
+  const cost = whole.cost === null ? null : whole.cost - (counted.cost ?? 0);
+  return [{ state: 'answered', calls: whole.calls - counted.calls, cost, at, isTimeEstimated: true }];
 }
 
 function sentCharges(run: StoredRun, answered: Map<number, CallLabel>, isOrphaned: boolean): Charge[] {

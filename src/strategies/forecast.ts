@@ -1,7 +1,7 @@
 import type { Estimate, Forecast } from '../core/budget/forecast.js';
 import { addUsage, costOf, NO_USAGE, type Usage } from '../core/budget/usage.js';
 import { InputError } from '../core/errors.js';
-import { estimateTokens } from '../core/limits.js';
+import { byteLength, estimateTokens } from '../core/limits.js';
 import type { Answer, Form, FormName } from '../core/replies/forms.js';
 import { instructionFor } from '../core/replies/instructions.js';
 import { modelOf } from '../core/settings/models.js';
@@ -59,7 +59,9 @@ function simulatedContext(spec: RunSpec, pass: number): Context & { waits(): num
   let underWay = 0;
   const documentBytes = spec.checks.maxWords
     ? spec.checks.maxWords * BYTES_PER_WORD
-    : (spec.draft?.length ?? DOCUMENT_BYTES);
+    : spec.draft === undefined
+      ? DOCUMENT_BYTES
+      : byteLength(spec.draft);
   const ask = async <Name extends FormName>(question: Question<Name>): Promise<Answer<Name>> => {
     assertIsQuestion(question);
     const form = question.form as Form;

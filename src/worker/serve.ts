@@ -46,7 +46,7 @@ export interface ServeOptions extends Omit<ActivityOptions, 'config'> {
 /** Serves a task queue, and on a shared one also a rate-limited activity queue for each provider with a request limit. */
 export async function serve(cluster: Cluster, options: ServeOptions): Promise<RunningWorker> {
   const { config, taskQueue, shared, env = process.env } = options;
-  const parts = options.parts ?? new SharedParts();
+  const parts = options.parts ?? new SharedParts(env, options.log);
   const draining = new AbortController();
   const providers = [...resolveProviders(config.providers ?? {}, env, options.limits).values()];
   const limited = shared ? providers.filter(({ requestsPerMinute }) => requestsPerMinute) : [];
@@ -60,6 +60,7 @@ export async function serve(cluster: Cluster, options: ServeOptions): Promise<Ru
       providerQueues: Object.fromEntries(limited.map(({ name }) => [name, queueOf(name)])),
       probeAfter: shared ? DEFAULT_PROBE : undefined,
       endpoints: parts.endpoints,
+      spans: parts.spans,
       draining: options.sendsNothing ? AbortSignal.abort() : draining.signal,
       isClosedAtShutdown: true,
     },

@@ -1,4 +1,6 @@
 import { SharedEndpoints } from '../activities/shared-endpoints.js';
+import { SpanExport } from '../activities/traces/span-export.js';
+import type { Environment } from '../files/folders.js';
 import { SharedConnection } from './connection.js';
 import { WorkflowThreads } from './workflow-threads.js';
 
@@ -7,9 +9,14 @@ export class SharedParts {
   readonly threads = new WorkflowThreads();
   readonly endpoints = new SharedEndpoints();
   readonly connection = new SharedConnection();
+  readonly spans: SpanExport;
+
+  constructor(env: Environment, log?: (line: string) => void) {
+    this.spans = new SpanExport(env, log);
+  }
 
   /** Call it once the workers have stopped. */
-  close(): Promise<void> {
-    return this.threads.close();
+  async close(): Promise<void> {
+    await Promise.all([this.threads.close(), this.spans.close()]);
   }
 }

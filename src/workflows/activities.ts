@@ -12,7 +12,7 @@ export const local = proxyLocalActivities<
   retry: { maximumInterval: '1m' },
 });
 
-/** The activity of a tool. It costs nothing, so it is tried again after any fault. */
+/** A tool's activity. It costs nothing, so it is retried until `runTool` parks or fails the run. */
 export function toolActivity<Run extends (...args: never) => Promise<unknown>>(name: string, summary: string): Run {
   const activities = proxyActivities({
     summary,

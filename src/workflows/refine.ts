@@ -13,7 +13,7 @@ import {
 import { uiSummary } from '../core/display/temporal-ui.js';
 import type { RunActivities } from '../core/job/activities.js';
 import type { Park } from '../core/job/calls.js';
-import { HEADER_MEMO, RUN_WORKFLOW } from '../core/job/contract.js';
+import { HEADER_MEMO, RUN_FAILED, RUN_WORKFLOW } from '../core/job/contract.js';
 import { slug } from '../core/job/ids.js';
 import type { RunResult } from '../core/job/record.js';
 import { type TypedRequest, type TypedResult, typedResult, withJsonSchema } from '../core/job/typed-result.js';
@@ -67,7 +67,7 @@ async function runChild(request: RunRequest, options: RefineOptions): Promise<Ru
     return await (await child).result();
   } catch (error) {
     const cause = error instanceof ChildWorkflowFailure ? error.cause : undefined;
-    if (cause instanceof ApplicationFailure && cause.type === 'RunFailed') return cause.details?.[0] as RunResult;
+    if (cause instanceof ApplicationFailure && cause.type === RUN_FAILED) return cause.details?.[0] as RunResult;
     throw error;
   } finally {
     setHandler(parked, undefined);

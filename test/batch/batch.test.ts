@@ -106,6 +106,8 @@ test('a killed batch goes on from the same command, into a folder', async () => 
   command.child.kill('SIGKILL');
   await command.done;
   expect((await lab.cli(args, model.env)).status).toBe(0);
+  const [{ id }] = await lab.client().list();
+  expect((await lab.cli(['export', id, '--out', 'in/a.txt'])).stderr).toContain('is in the input folder');
   expect(readdirSync(join(lab.folder, 'results')).map((name) => read(`results/${name}`))).toEqual(
     [...'abcdef'].map((name) => `Result for ${name}\n`),
   );

@@ -36,6 +36,11 @@ test.each([
     /The draft is 201 KB, past the limit of 200 KB.*--by-section/,
   ],
   ['an output that is an input', ['run', file('e.md', TASK), '--out', './e.md'], /would overwrite the input/],
+  ...['draft', 'reference'].map((key) => [
+    `an output that is the ${key} of the task file`,
+    ['run', file(`${key}-task.md`, `---\n${key}: ${file(`${key}.txt`, 'Mine.')}\n---\n${TASK}`), '--out', `${key}.txt`],
+    /would overwrite the input/,
+  ]),
   ['an id that is a path', ['run', ...task, '--id', '../up'], /cannot be an id/],
   ['a cost cap with no price', ['run', ...task, '--max-cost', '1'], /price of "m" is unknown/],
   [

@@ -43,7 +43,7 @@ describe('a folder', () => {
     const folder = new OutputFolder(home, at('out'), Date.now() - 60_000);
     expect(await folder.write('new', Buffer.from('ours'))).toBe('edited');
     expect(await new OutputFolder(home, at('out')).write('new', Buffer.from('later'))).toBe('edited');
-    await folder.surrender(['new']);
+    await folder.allowOverwrite(['new']);
     expect(await folder.write('new', Buffer.from('ours'))).toBe('written');
   });
 
@@ -58,10 +58,10 @@ describe('a folder', () => {
     expect([read('out/a/edited'), readdirSync(at('out'))]).toEqual(['mine', ['a', 'foreign', 'ours']]);
 
     const { ino } = statSync(at('out/ours'));
-    await folder().surrender(['deleted']);
+    await folder().allowOverwrite(['deleted']);
     expect(await putAll('2')).toEqual(['edited', 'written', 'unchanged', 'unchanged']);
     expect(statSync(at('out/ours')).ino).toBe(ino);
-    await folder().surrender(names);
+    await folder().allowOverwrite(names);
     writeFileSync(at('out/a/edited'), 'mine, and later');
     expect(await put('a/edited', '2')).toBe('edited');
   });
@@ -127,7 +127,7 @@ describe('a single file', () => {
       'withheld',
       'mine',
     ]);
-    await file().surrender();
+    await file().allowOverwrite();
     expect(await file().write(['2'])).toBe('written');
     rmSync(at('out.csv'));
     expect([await file().write(['2']), readdirSync(at('.'))]).toEqual(['written', ['home', 'out.csv']]);

@@ -20,7 +20,7 @@ const inputOf = ({ history }) =>
 
 /** Takes the jobs in a folder to their ends with today's code. */
 async function finished(folder, more) {
-  const stage = await openStage(packageFile(''), folder, lab.env);
+  const stage = await openStage(packageFile(''), folder, lab.env, 1);
   try {
     const outcomes = await stage.finish();
     await more?.(stage);
@@ -44,7 +44,7 @@ beforeAll(async () => {
   restoreHome(readPacked(fixture('home.json.br')), oldHome);
   upgraded = await finished(oldHome);
   if (!RUNS_SLOW_TESTS) return;
-  const stage = await openStage(packageFile(''), newHome, lab.env);
+  const stage = await openStage(packageFile(''), newHome, lab.env, 1);
   await stage.interrupt().finally(stage.close);
   current = await finished(newHome, runWithoutPrompts);
 }, 480_000);

@@ -62,7 +62,7 @@ test('an abort ends the wait of result and leaves the job; that of run stops a j
   expect([...new Set(statuses)]).toEqual(['running', 'completed']);
 });
 
-test('an abort leaves a batch that the call only joined', async () => {
+test('an abort leaves a batch that the call only joined, and stops one that it started again', async () => {
   const held = latch();
   const model = await lab.model(() => held.opened);
   const client = lab.client(model.env);
@@ -73,8 +73,17 @@ test('an abort leaves a batch that the call only joined', async () => {
   await until(() => client.session.foreground.watchers === 1);
   aborting.abort();
   await expect(joining).rejects.toMatchObject({ name: 'AbortError' });
+  expect((await batch.header()).status).toBe('running');
+
+  await batch.stop();
+  const calls = model.calls.length;
+  const again = new AbortController();
+  const restarting = client.compare(request, { signal: again.signal });
+  await until(() => model.calls.length > calls);
+  again.abort();
+  await expect(restarting).rejects.toMatchObject({ name: 'AbortError' });
+  expect((await batch.header()).stopReason).toBe('stopped');
   held.open();
-  expect(await batch.result()).toMatchObject({ stopReason: 'done', rows: { succeeded: 1 } });
 });
 
 test('a caller waits through a park for the real end', async () => {

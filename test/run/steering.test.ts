@@ -139,3 +139,29 @@ test('passes that are added during the evaluation are made', async () => {
   release();
   expect((await command.done).json()).toMatchObject({ passes: { length: 2 }, evaluation: { better: 'result' } });
 });
+
+test('a signal that names a model with no price parks a run that has a cap on cost', async () => {
+  const hold = latch();
+  const model = await lab.model(({ index }) => (index === 0 ? hold.opened : undefined));
+  const client = lab.client(model.env, { config: { prices: { priced: { input: 1, output: 1 } } } });
+  const run = await client.start({ task: TASK, strategy: 'improve', maxPasses: 1, model: 'priced', maxCost: 1 });
+  await until(() => model.calls.length === 1);
+  const { workflow } = (await client.session.cluster()).client;
+  await workflow.getHandle(run.id).signal('resume', { models: { model: 'unpriced' } });
+  hold.open();
+  expect((await run.result()).parked).toMatchObject({ cause: 'setup', message: expect.stringContaining('"unpriced"') });
+  await run.resume({ model: 'priced' });
+  expect((await run.result()).succeeded).toBe(true);
+  expect(model.calls.map((call) => call.model)).toEqual(['priced', 'priced']);
+});
+
+test('an abort ends a wait at once, however many callers are waiting', async () => {
+  const hold = latch();
+  const model = await lab.model(() => hold.opened);
+  const client = lab.client(model.env);
+  const run = await client.start({ task: TASK, strategy: 'single' });
+  // With so many, a watcher would sleep for longer than the test may take.
+  client.session.foreground.watchers = 100_000;
+  await expect(run.result({ signal: AbortSignal.timeout(500) })).rejects.toMatchObject({ name: 'TimeoutError' });
+  hold.open();
+});

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { resolveSpec } from '../../src/strategies/spec.js';
 import { startWorker } from '../../src/worker/index.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
 import { billingModel, costOf, expectBill, PRICES, sumOf } from './billing.js';
@@ -153,4 +154,43 @@ test('bad input gets its cause and remedy, and an empty home gives zero', async 
   await expect(client.spend({ since: new Date('never') })).rejects.toThrow(/invalid Date/);
   const { status, stderr } = await lab.cli(['spend', '--since', '7']);
   expect([status, stderr]).toEqual([2, expect.stringContaining('as in 7d or 12h')]);
+});
+
+test("a cluster's spend has the rows that Temporal has deleted, and each run of an id that was used again", async () => {
+  let job;
+  const { bill, ...model } = await billingModel(lab, { now: () => ({ job }) });
+  const since = new Date();
+  const env = { ...model.env, ...(await onCluster('first')), AUTOREASON_TASK_QUEUE: 'gaps' };
+  await workerWith({ ...env, AUTOREASON_HOME: join(lab.folder, 'worker') });
+  const client = lab.client(env, { config });
+  const { workflow } = (await client.session.cluster()).client;
+  const { task, ...settings } = IMPROVE;
+
+  job = 'trimmed';
+  const batch = await client.startBatch({ ...settings, input: [{ task }, { task: 'Two.' }] }, { id: job });
+  await batch.result();
+  const { namespace } = workflow.options;
+  await workflow.workflowService.deleteWorkflowExecution({ namespace, workflowExecution: { workflowId: 'trimmed/1' } });
+  await until(() =>
+    workflow
+      .getHandle('trimmed/1')
+      .describe()
+      .then(
+        () => false,
+        () => true,
+      ),
+  );
+
+  job = 'again';
+  const args = [{ spec: { ...resolveSpec(IMPROVE), prices: PRICES } }];
+  for (const _ of [1, 2, 3]) await workflow.execute('autoreasonRun', { workflowId: job, taskQueue: 'gaps', args });
+
+  const remote = lab.client(await onCluster('second'));
+  const spent = async () =>
+    (await remote.spend({ by: 'job', since })).groups.filter(({ key }) => /^(trimmed|again)$/.test(key));
+  await until(async () => (await spent()).reduce((sum, { calls }) => sum + calls, 0) >= bill.length);
+  expect(await spent()).toEqual([
+    { key: 'again', ...sumOf(bill.filter((line) => line.job === 'again')), estimatedTimes: 4 },
+    { key: 'trimmed', ...sumOf(bill.filter((line) => line.job === 'trimmed')), estimatedTimes: 2 },
+  ]);
 });

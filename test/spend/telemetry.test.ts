@@ -135,12 +135,12 @@ test("a worker's metrics and spans count live and batch-tier calls, with their t
 test.each([
   ['a collector that refuses', {}, /did not take them/],
   ['gRPC', { OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, /to http\/protobuf or http\/json/],
-])('%s gives one warning, and the run ends well', async (_, settings, warning) => {
+])('%s gives one warning, and the runs end well', async (_, settings, warning) => {
   const [receiver, model] = await Promise.all([startReceiver(403), lab.model()]);
   const lines = [];
   const env = { ...model.env, OTEL_EXPORTER_OTLP_ENDPOINT: receiver.url, ...settings };
   const client = lab.client(env, { config, log: (line) => lines.push(line) });
-  expect((await client.run(SINGLE)).status).toBe('completed');
+  for (const _ of [1, 2]) expect((await client.run(SINGLE)).status).toBe('completed');
   await client.close();
   expect(lines.filter((line) => line.includes('Traces'))).toEqual([expect.stringMatching(warning)]);
 });

@@ -1,4 +1,4 @@
-import { type BatchOrder, type BatchTraces, type Setback, WITHDRAWN } from '../../core/job/batch-tier.js';
+import { type BatchOrder, type ProviderObjects, type Setback, WITHDRAWN } from '../../core/job/batch-tier.js';
 import { type BatchResult, customIdOf } from '../../providers/batch/api.js';
 import { lostInBatch, unanswered } from '../../providers/batch/batch-model.js';
 import { BatchApiError, isMissing } from '../../providers/batch/http.js';
@@ -44,24 +44,24 @@ export async function deliverAnswers(
       end.result.at = new Date().toISOString();
       recorder?.answered(address.workflowId, { request, result: end.result });
     } else if (end.obstacle.action !== 'lost') recorder?.unbilled(address.workflowId, request);
+    await endCall(context.client, address, end);
     const result = 'result' in end ? end.result : undefined;
     const ended: EndedCall = { provider: model.provider, request, outcome: result ? 'answered' : 'obstacle', result };
     countCall(context, ended);
     traces?.callEnded(address, ended, scheduledAt);
-    await endCall(context.client, address, end);
   });
 }
 
 /** The answers are recorded, so a provider that will not delete them must not keep the job from ending. */
-export async function removeBatch(step: Step, traces: BatchTraces): Promise<void> {
+export async function removeBatch(step: Step, objects: ProviderObjects): Promise<void> {
   const { api, provider } = step.model;
   try {
-    await api.remove(traces);
+    await api.remove(objects);
   } catch (error) {
     if (setbackIn(error, step).setback === 'wait' && step.context.info.attempt < REMOVALS) throw error;
-    if (!traces.mark) return;
+    if (!objects.mark) return;
     step.log?.(
-      `warning: The prompts and answers of ${traces.id ?? traces.name} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
+      `warning: The prompts and answers of ${objects.id ?? objects.name} could not be removed: ${addressOf(provider)} ${(error as Error).message}. Delete them there.`,
     );
   }
 }

@@ -108,7 +108,8 @@ export async function readBatch(
     throw new InputError(`${flags.template} names one draft for every row. Remove it, and use --draft-column.`);
   const template = file ? task : flags.template;
   if (template?.trim() === '') throw new InputError('The template is empty. Give some text, or leave --template out.');
-  if (out !== undefined) assertRowOutput(out, [isPath ? flags.template : undefined, flags.reference, flags.config]);
+  const inputs = [isPath ? flags.template : undefined, flags.reference ?? file?.referencePath, flags.config];
+  if (out !== undefined) assertRowOutput(out, inputs);
   return {
     request: {
       ...settings,

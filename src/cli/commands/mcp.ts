@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Autoreason } from '../../client/autoreason.js';
 import { SHARED_QUEUE } from '../../core/job/contract.js';
-import type { Terms } from '../../mcp/runs.js';
+import type { ServerSettings } from '../../mcp/runs.js';
 import type { Endpoint } from '../../mcp/server.js';
 import type { RunningWorker } from '../../worker/index.js';
 import { budgetFlags, collect, type Flags, limitFlags, modelFlags, port } from '../flags.js';
@@ -51,7 +51,12 @@ export function mcp(program: Command): void {
   });
 }
 
-async function openEndpoint(client: Autoreason, terms: Terms, flags: McpFlags, version: string): Promise<Endpoint> {
+async function openEndpoint(
+  client: Autoreason,
+  terms: ServerSettings,
+  flags: McpFlags,
+  version: string,
+): Promise<Endpoint> {
   const newServer = await (await import('../../mcp/server.js')).serverMaker(client, terms, version);
   if (flags.stdio) return (await import('../../mcp/stdio.js')).serveStdio(newServer());
   const token = process.env.AUTOREASON_MCP_TOKEN?.trim();

@@ -11,14 +11,9 @@ export function reason(program: Command): void {
     .option('--task <text>', 'the task itself');
   settingFlags(command, ({ name }) => name === 'verifier');
   startingFlags(hopFlags(command)).action(async (file: string | undefined, flags: TaskFlags) => {
-    const [{ readRequest }, { followTrace }, { assertWritable }] = await Promise.all([
-      import('../request.js'),
-      import('../tracing.js'),
-      import('../../files/output/destination.js'),
-    ]);
+    const [{ readRequest }, { followTrace }] = await Promise.all([import('../request.js'), import('../tracing.js')]);
     const { request: given, options } = await readRequest(file, flags);
     const request = { ...given, strategy: 'reason' };
-    if (flags.out !== undefined) assertWritable(flags.out, 'file', [file, flags.config]);
     await withClient(flags, (client) =>
       followTrace(request, flags, {
         forecast: () => client.forecast(request, options),

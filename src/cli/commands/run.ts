@@ -19,18 +19,15 @@ export function run(program: Command): void {
     )
     .option('--test <command>', 'for code: a shell command that exits with 0 if solution.py, or the like, is right');
   startingFlags(methodFlags(command)).action(async (file: string | undefined, flags: TaskFlags) => {
-    const [{ readRequest }, { follow }, { describeForecast }, { assertWritable }, { assertRunDeliverable }, sources] =
-      await Promise.all([
-        import('../request.js'),
-        import('../follow.js'),
-        import('../forecasts.js'),
-        import('../../files/output/destination.js'),
-        import('../run-output.js'),
-        import('../../client/output/run-output.js'),
-      ]);
+    const [{ readRequest }, { follow }, { describeForecast }, { assertRunDeliverable }, sources] = await Promise.all([
+      import('../request.js'),
+      import('../follow.js'),
+      import('../forecasts.js'),
+      import('../run-output.js'),
+      import('../../client/output/run-output.js'),
+    ]);
     const { request, options, draftPath } = await readRequest(file, flags);
     const source = draftPath === undefined ? undefined : sources.sourceOfDraft(draftPath, flags.encoding);
-    if (flags.out !== undefined) assertWritable(flags.out, 'file', [file, flags.draft, flags.reference, flags.config]);
     await withClient(flags, async (client) => {
       const { store } = client.session;
       if (options.id === undefined || store.header(options.id)?.status !== 'completed')

@@ -22,6 +22,7 @@ export function server(program: Command): void {
   readingFlags(command.command('stop').description('stop it; nothing is lost')).action((flags: Flags) =>
     withClient(flags, async (client) => {
       const { stopped, inUse } = await client.server.stop();
+      if (flags.json) await printJson({ stopped, inUse });
       say(stopped ? 'The embedded server has stopped.' : 'The embedded server was not running.');
       if (inUse) say('A command or a detached job is still using it, and will start it again. Stop that first.');
       return EXIT.result;

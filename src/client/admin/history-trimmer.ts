@@ -16,7 +16,7 @@ import { withQueue } from '../review/open-queues.js';
 import type { Session } from '../session.js';
 import { deleteExecution, type ExecutionId } from './deletion.js';
 
-/** In a batch's folder: the end of the batch, and the choice, for which nothing is left to delete. */
+/** Holds the batch's sequence and `keepHistory` once trimming is complete, so that it is not repeated. */
 const TRIMMED = 'trimmed.json';
 /** A row is flagged if it is unlike the others, so none is judged until this many have ended, or the batch has. */
 const ROWS_TO_COMPARE = 50;

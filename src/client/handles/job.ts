@@ -28,6 +28,9 @@ export abstract class Job<Kind extends Header, Result> {
   /** The sequence of the last header from before this handle's latest steering. */
   protected steeredAt = -1;
 
+  /** @internal The call that made this handle found the job running, and only joined it. */
+  wasRunning = false;
+
   /** @internal */
   constructor(
     protected readonly session: Session,
@@ -48,7 +51,7 @@ export abstract class Job<Kind extends Header, Result> {
     return this.session.connection.closed.aborted ? this.stored() : this.current();
   }
 
-  /** @internal After another process has steered the job: a park in the headers up to this one is over. */
+  /** @internal Makes `watch` ignore a parked status up to this sequence, because another process has resumed the job. */
   ignoreUpTo(sequence: number): void {
     this.steeredAt = sequence;
   }

@@ -1,11 +1,10 @@
 import { messageOf, SetupError } from '../../core/errors.js';
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { SHARED_QUEUE } from '../../core/job/contract.js';
-import type { CallLabel } from '../../store/log/entries.js';
 import type { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import type { LazyConnection } from './connection.js';
-import type { Hosting } from './hosting.js';
+import type { ClusterCalls, Hosting } from './hosting.js';
 import { withLiveness } from './own-queue.js';
 
 /** On a cluster, Temporal holds the only full record, and this client's store is a cache of it. */
@@ -73,7 +72,7 @@ export class ClusterHosting implements Hosting {
     return header;
   }
 
-  async syncCalls(since: number): Promise<Map<string, CallLabel[]>> {
+  async syncCalls(since: number): Promise<ClusterCalls> {
     const [{ client }, { syncCalls }] = await Promise.all([this.connection.open(), import('./sync-calls.js')]);
     return syncCalls(client, this.store, since);
   }

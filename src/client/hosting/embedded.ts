@@ -1,11 +1,10 @@
 import type { BatchHeader, Header } from '../../core/job/batch.js';
 import { isDiskFull } from '../../files/disk.js';
 import { addressesOf, EMBEDDED_NAMESPACE, runningServer } from '../../local/server/record.js';
-import type { CallLabel } from '../../store/log/entries.js';
 import type { RowStates } from '../../store/row-states.js';
 import type { RunStore } from '../../store/store.js';
 import { type LazyConnection, workflowsPage } from './connection.js';
-import type { Hosting } from './hosting.js';
+import type { ClusterCalls, Hosting } from './hosting.js';
 import { ownQueue, withLiveness } from './own-queue.js';
 import type { Workers } from './workers.js';
 
@@ -57,8 +56,8 @@ export class EmbeddedHosting implements Hosting {
     return header;
   }
 
-  async syncCalls(): Promise<Map<string, CallLabel[]>> {
-    return new Map();
+  async syncCalls(): Promise<ClusterCalls> {
+    return { fetched: new Map(), listed: [] };
   }
 
   async uiAddress(): Promise<string | undefined> {

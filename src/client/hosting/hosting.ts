@@ -26,9 +26,17 @@ export interface Hosting {
    * Makes sure that the store has every run that may have made a call since this time, in milliseconds since 1970.
    * Gives, by run id, the answered calls that the store still lacks.
    */
-  syncCalls(since: number): Promise<Map<string, CallLabel[]>>;
+  syncCalls(since: number): Promise<ClusterCalls>;
   /** The Temporal UI's list of workflows, if its address is known. It starts no server. */
   uiAddress(): Promise<string | undefined>;
   /** Whether this client appends to the batch's output as rows end. Two writers of one file would interleave. */
   writesOutput(id: string): boolean;
+}
+
+/** What a cluster knows of calls, beyond the store. */
+export interface ClusterCalls {
+  /** By run id, the answered calls of runs that are open or were cut off, since their latest calls are in no checkpoint. */
+  fetched: Map<string, CallLabel[]>;
+  /** The header of each execution, also of one whose id has been used again. */
+  listed: Header[];
 }

@@ -119,7 +119,7 @@ export class Workers {
       for (const id of [job, collectorId(job)]) await endOrphanedActivities(cluster.client, this.store, id);
     }
     installRuntime(env);
-    this.parts ??= new shared.SharedParts();
+    this.parts ??= new shared.SharedParts(env, options.log);
     return serve(cluster, {
       ...options,
       ...settings,

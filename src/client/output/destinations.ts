@@ -33,7 +33,7 @@ export class Destinations {
     return output;
   }
 
-  /** The batch's own output. `overwrite` is spent here, so it reaches a detached process, and spares later edits. */
+  /** The batch's own output. `overwrite` is journalled once and then cleared, so a detached process honours it and later edits are kept. */
   async own(header: BatchHeader | null): Promise<BatchOutput | undefined> {
     const path = this.manifest.input()?.out;
     if (path === undefined) return undefined;

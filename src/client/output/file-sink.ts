@@ -27,8 +27,8 @@ export class FileSink implements Sink {
     );
   }
 
-  surrender(): Promise<void> {
-    return this.file.surrender();
+  allowOverwrite(): Promise<void> {
+    return this.file.allowOverwrite();
   }
 
   async assertSafe(): Promise<void> {}

@@ -37,11 +37,11 @@ export class FolderSink implements Sink {
     return this.folder.adopt(() => unrecordedFolder(rows(), isWhole));
   }
 
-  async surrender(): Promise<void> {
+  async allowOverwrite(): Promise<void> {
     const nameOf = fileNamer();
     const names = [REPORT_NAME];
     for await (const row of this.manifest.rows()) names.push(nameOf(row));
-    await this.folder.surrender(names);
+    await this.folder.allowOverwrite(names);
   }
 
   async assertSafe(): Promise<void> {
@@ -139,7 +139,7 @@ export class FolderSink implements Sink {
     const bytes = Buffer.from(`These results need a look before they are used.\n\n${looks.join('\n')}\n`);
     const outcome = await this.folder.write(REPORT_NAME, bytes);
     if (outcome !== 'deleted' || this.folder.wrote(REPORT_NAME, bytes)) return outcome;
-    await this.folder.surrender([REPORT_NAME]);
+    await this.folder.allowOverwrite([REPORT_NAME]);
     return this.folder.write(REPORT_NAME, bytes);
   }
 

@@ -53,7 +53,7 @@ export class RunOutput {
   private async write(id: string, { bytes, warning }: Encoded): Promise<boolean> {
     const { overwrite, log } = this.options;
     const outcome = await writingResults(this.path, `autoreason show ${id}`, async () => {
-      if (overwrite) await this.file.surrender();
+      if (overwrite) await this.file.allowOverwrite();
       return this.file.write([bytes]);
     });
     if (warning && (outcome === 'written' || outcome === 'unchanged')) log(`Warning: ${this.path}: ${warning}`);

@@ -7,7 +7,7 @@ export interface Sink {
   /** Records an output that an earlier release wrote. `isWhole` if that release is known to have finished it. */
   adopt(rows: Rows, isWhole: boolean): Promise<void>;
   /** Lets the next writes replace what a person has changed so far. */
-  surrender(): Promise<void>;
+  allowOverwrite(): Promise<void>;
   /** Throws InputError if the results would do harm there. */
   assertSafe(): Promise<void>;
   /** Throws InputError if no new result could be put there. */

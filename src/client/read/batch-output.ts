@@ -50,7 +50,7 @@ export class BatchOutput {
   async prepare(overwrite = false): Promise<void> {
     await writingResults(this.path, this.remedy, async () => {
       await this.sink.assertSafe();
-      if (overwrite) await this.sink.surrender();
+      if (overwrite) await this.sink.allowOverwrite();
     });
   }
 

@@ -5,6 +5,7 @@ import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
 import { parseAge } from '../../core/text/duration.js';
 import { chargesOf } from '../../store/charges.js';
+import { missingCharges } from '../../store/missing-charges.js';
 import { storedRuns } from '../../store/stored-runs.js';
 import { lacksWorker } from '../hosting/own-queue.js';
 import type { Session } from '../session.js';
@@ -23,7 +24,7 @@ export async function spendReport(
   if (!SPEND_GROUPINGS.includes(by))
     throw new InputError(`Spend cannot be grouped by ${JSON.stringify(by)}. Use one of ${SPEND_GROUPINGS.join(', ')}.`);
   const start = since === undefined ? 0 : Math.max(0, startOf(since));
-  const fetched = await hosting.syncCalls(start);
+  const { fetched, listed } = await hosting.syncCalls(start);
   const tally = new SpendTally(by);
   // By folder, because a record that was set aside has the id of a later run.
   const fetchedIn = new Map([...fetched].map(([id, calls]) => [store.folderOf(id), calls]));
@@ -37,6 +38,19 @@ export async function spendReport(
     for (const charge of charges) if (Date.parse(charge.at) >= start) tally.add(job ?? { id: jobIdOf(id) }, charge);
     // This process may be serving jobs too.
     await nextTurn();
+  }
+  if (listed.length > 0) {
+    const stored = [
+      ...storedRuns(
+        setup.home,
+        () => true,
+        () => {},
+      ),
+    ].flatMap(({ header }) => header ?? []);
+    for (const [header, charge] of missingCharges(listed, stored)) {
+      const job = jobIdOf(header.id) === header.id ? header : store.header(jobIdOf(header.id));
+      if (Date.parse(charge.at) >= start) tally.add(job ?? { id: jobIdOf(header.id) }, charge);
+    }
   }
   return tally.report();
 }

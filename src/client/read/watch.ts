@@ -52,13 +52,14 @@ export async function* watchJob(
   }: Pick<Session, 'setup' | 'store' | 'connection' | 'workers' | 'hosting' | 'foreground'>,
   id: string,
   after: number,
-  { signal, throughParks, onlyEnd }: WatchOptions,
+  options: WatchOptions,
 ): AsyncGenerator<JobUpdate, Header | undefined> {
+  const { signal, throughParks, onlyEnd } = options;
   const { client } = await connection.open();
   const worker = workers.of(jobIdOf(id));
   const stopped = new AbortController();
-  // The SDK adds a listener for each long poll, and removes none.
-  setMaxListeners(0, stopped.signal);
+  // The SDK adds a listener for each long poll, and removes none. Each watcher adds one to its client.
+  setMaxListeners(0, stopped.signal, connection.closed);
   // The end of the workflow cuts the current wait short.
   const ended = client.withAbortSignal(stopped.signal, () => client.workflow.getHandle(id).result()).catch(() => {});
   let wake: Promise<unknown> | undefined = ended;
@@ -68,6 +69,9 @@ export async function* watchJob(
   const pendingCalls = new PendingCalls(client);
   const spend = new PacedSpend({ store, hosting });
   const ignored = ignoreTransient(connection.closed);
+  const stop = (): void => stopped.abort();
+  const reasons = [signal ?? [], connection.closed].flat();
+  for (const reason of reasons) reason.addEventListener('abort', stop);
   try {
     while (!connection.closed.aborted) {
       signal?.throwIfAborted();
@@ -98,12 +102,14 @@ export async function* watchJob(
           await warnOfNoWorker(setup, client, header.taskQueue);
         }
       }
-      const tick = sleep(Math.max(POLL_MS, (1000 * foreground.watchers) / MOST_POLLS_A_SECOND), 'tick');
+      const waitMs = Math.max(POLL_MS, (1000 * foreground.watchers) / MOST_POLLS_A_SECOND);
+      const tick = sleep(waitMs, 'tick', { signal: stopped.signal }).catch(() => 'tick');
       if ((await Promise.race([tick, wake ?? tick])) !== 'tick') wake = undefined;
     }
     return undefined;
   } finally {
-    stopped.abort();
+    for (const reason of reasons) reason.removeEventListener('abort', stop);
+    stop();
   }
 }
 

@@ -44,11 +44,11 @@ export async function signalDecision(
     throw new SetupError(`Temporal has lost or ended the workflow of ${id}. Run "autoreason resume ${id}" first.`);
   }
   // To end the run needs no model, and so no key.
-  const needsHelper = request.decision !== 'sent-back' && lacksWorker(store, header);
+  const needsWorker = request.decision !== 'sent-back' && lacksWorker(store, header);
   if (request.decision === 'sent-back') await ensureWorker(session, header, detach);
   try {
     for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(50)) {
-      if (needsHelper && lacksWorker(store, header)) await workers.start(id, { workflowsOnly: true });
+      if (needsWorker && lacksWorker(store, header)) await workers.start(id, { workflowsOnly: true });
       const execution = await latestExecution(client, id);
       if (!execution || execution.header.sequence === header.sequence) continue;
       if (execution.isOpen && execution.header.status === 'completed') continue;
@@ -59,7 +59,7 @@ export async function signalDecision(
       if (taken || execution.header.status !== 'awaiting-review') throw conflict(id, { decisions }, status.version);
     }
   } finally {
-    if (needsHelper) await workers.of(id)?.stop();
+    if (needsWorker) await workers.of(id)?.stop();
   }
   throw new SetupError(
     `No worker has taken the decision on ${id} yet. It is in history, and applies as soon as one does.`,

@@ -8,7 +8,7 @@ import type { RunRequest } from '../../core/settings/settings.js';
 import { validate } from '../../core/settings/validate.js';
 import { duration } from '../../core/settings/values.js';
 import { parseDuration } from '../../core/text/duration.js';
-import { isInside } from '../../sandbox/runtime.js';
+import { isWithin } from '../../files/paths.js';
 import { applyToFolder } from '../../tools/project/apply.js';
 import type { Edits } from '../../tools/project/patch.js';
 import { Project, type ProjectSettings } from '../../tools/project/project.js';
@@ -114,7 +114,7 @@ async function takeSnapshot(setup: Setup, path: string, snapshot: string): Promi
 
 async function projectFiles({ env, home }: Setup, path: string): Promise<string[]> {
   const records = existsSync(home) ? realpathSync(home) : home;
-  const isRecord = (name: string): boolean => !isInside(path, records) && isInside(join(path, name), records);
+  const isRecord = (name: string): boolean => !isWithin(records, path) && isWithin(records, join(path, name));
   const names = (await listFiles(path, env)).filter((name) => !isRecord(name));
   if (names.length === 0) throw new InputError(`${path} holds no file that git would not ignore. Check --path.`);
   return names;

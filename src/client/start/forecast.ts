@@ -72,11 +72,11 @@ export async function forecastRun(setup: Setup, prepared: Prepared, concurrency?
 }
 
 export function forecastBatch(setup: Setup, plan: BatchPlan, concurrency?: number): Promise<BatchForecast> {
-  const job = { spec: plan.spec, runs: runsOf(plan), concurrency };
+  const job = { spec: plan.spec, runs: runCount(plan), concurrency };
   return withTiers(setup, job, (forecastOf) => sumOfRows(plan, forecastOf));
 }
 
-function runsOf({ rows }: BatchPlan): number {
+export function runCount({ rows }: BatchPlan): number {
   return rows.reduce((sum, { sections = 1 }) => sum + sections, 0);
 }
 
@@ -116,7 +116,7 @@ export async function rowCeiling(setup: Setup, plan: BatchPlan): Promise<Amount 
   if (!lowersCaps({}, plan.budget)) return undefined;
   const all = await sumOfRows(plan, forecasterFor(setup)).catch(() => undefined);
   const { maxTokens, prices } = plan.spec;
-  return all && plus(NOTHING, ceilingOf(all.most, maxTokens, Object.values(prices)), 1 / runsOf(plan));
+  return all && plus(NOTHING, ceilingOf(all.most, maxTokens, Object.values(prices)), 1 / runCount(plan));
 }
 
 /** Rows whose sizes are within about 10%, and which fill the same settings, cost about the same and share a forecast. */

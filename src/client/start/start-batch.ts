@@ -55,12 +55,13 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   const existing = await jobs.find(id);
   if (existing && existing.kind !== 'batch') throw idTaken(`The id ${id} is taken by a run. Choose another --id.`);
   if (existing) assertSameRequest(id, existing.fingerprint, fingerprint);
+  handle.wasRunning = existing?.status === 'running';
   const taskQueue = existing?.taskQueue ?? queueFor(session, id, options);
   if (!existing) await assertServable(setup, plan.sampleSpec, taskQueue === ownQueue(id), options);
   await saveWorkerSettings(setup, store, id, options.worker);
-  const isRebought = existing !== null && changesBuying(store, existing, spec);
+  const isTierChanged = existing !== null && changesTier(store, existing, spec);
   const ceiling =
-    existing && !isRebought ? undefined : await (tier === 'batch' ? waitingRowCeiling : rowCeiling)(setup, plan);
+    existing && !isTierChanged ? undefined : await (tier === 'batch' ? waitingRowCeiling : rowCeiling)(setup, plan);
   if (existing) await handle.adoptOutput(existing, options.out);
   const rows = await saveInput(session, id, existing, plan, { ...options, path });
   if (!existing) await handle.claimOutput();
@@ -75,14 +76,14 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
   if (existing) {
     // A run's caps are part of its request, so only `extend` can have changed them.
     const budget = plan.bySection === 'document' ? {} : plan.budget;
-    const buying = {
+    const tierChange = {
       terms: { serviceTier: spec.serviceTier, finishBy: spec.finishBy },
       rowUse: newRowUse(latestSettings(store, existing).maxPasses, ceiling),
     };
     const continuation = await continuationOf(session, existing, budget, fresh, options);
     await handle.continueWith(
       existing,
-      { ...continuation, ...(isRebought && { buying, concurrency }) },
+      { ...continuation, ...(isTierChanged && { tierChange, concurrency }) },
       options.detach,
     );
     return handle;
@@ -120,7 +121,7 @@ export async function startPlanned(session: Session, plan: BatchPlan, given: Bat
 }
 
 /** Whether the request has another service tier or deadline than the batch, which only a finished batch can take. */
-function changesBuying(store: RunStore, existing: BatchHeader, spec: BatchSpec): boolean {
+function changesTier(store: RunStore, existing: BatchHeader, spec: BatchSpec): boolean {
   const before = latestSettings(store, existing);
   const tier = settingOf(before, 'serviceTier');
   if (tier === settingOf(spec, 'serviceTier') && before.finishBy === spec.finishBy) return false;

@@ -3,7 +3,7 @@ import { type Amount, totalTokens } from '../../core/budget/usage.js';
 import { formatCost } from '../../core/display/labels.js';
 import type { Setup } from '../setup.js';
 import type { BatchPlan } from './batch-plan.js';
-import { forecastBatch } from './forecast.js';
+import { forecastBatch, runCount } from './forecast.js';
 
 /**
  * What a row in the batch tier is taken to need until rows have ended: its share of the forecast's `most`. A row that is
@@ -15,7 +15,7 @@ export async function waitingRowCeiling(setup: Setup, plan: BatchPlan): Promise<
   if (!forecast) return undefined;
   warnIfCapHoldsRowsBack(setup, plan, forecast);
   const { most } = forecast;
-  const runs = plan.rows.reduce((sum, { sections = 1 }) => sum + sections, 0);
+  const runs = runCount(plan);
   return { calls: most.calls / runs, tokens: totalTokens(most) / runs, cost: (most.cost ?? 0) / runs };
 }
 

@@ -71,7 +71,7 @@ export async function extensionFor(
   return { extension, guidance, resumption, isLower };
 }
 
-/** A call that was reserved without a price counts as free, so a first cost cap can follow none. */
+/** Refuses a first cap on cost if any call had no price, since such a call was reserved as free. */
 function assertCostIsKnown({ id, status, usage }: Header, gainsPrices: boolean): void {
   if (usage.cost === null || (gainsPrices && usage.lost))
     throw new InputError(`What ${id} has cost so far is unknown, so --max-cost cannot be held. Use --max-calls.`);

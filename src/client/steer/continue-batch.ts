@@ -68,7 +68,7 @@ async function relaunchBatch(session: Parts, header: BatchHeader, continuation: 
     ...header,
     status: 'completed',
     concurrency: continuation.concurrency ?? header.concurrency,
-    rowUse: continuation.buying?.rowUse ?? header.rowUse,
+    rowUse: continuation.tierChange?.rowUse ?? header.rowUse,
   };
   const uploaded = await uploadRows(session, ended, selectionOf(ended, continuation), continuation);
   if (uploaded.end === header.queue.end) return false;
@@ -92,9 +92,9 @@ export async function launchBatch(
   continuation: BatchContinuation,
 ): Promise<boolean> {
   const { connection, store } = session;
-  const { resumption = {}, extension, guidance, buying } = continuation;
+  const { resumption = {}, extension, guidance, tierChange } = continuation;
   const isNew = batch.sequence === 0;
-  const resumed: BatchSpec = resumedSpec({ ...latestSettings(store, batch), ...buying?.terms }, resumption);
+  const resumed: BatchSpec = resumedSpec({ ...latestSettings(store, batch), ...tierChange?.terms }, resumption);
   const earlier = latestGuidance(store, batch);
   const header: BatchHeader = {
     ...batch,

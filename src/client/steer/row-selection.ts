@@ -24,7 +24,7 @@ export interface BatchContinuation extends Continuation {
   selection?: Selection;
   concurrency?: number;
   /** How a finished batch buys its further calls, and what a row then takes. */
-  buying?: { terms: Pick<BatchSpec, 'serviceTier' | 'finishBy'>; rowUse: RowUse };
+  tierChange?: { terms: Pick<BatchSpec, 'serviceTier' | 'finishBy'>; rowUse: RowUse };
 }
 
 /** The rows that `resume` runs: failed ones, those that were cut short, and those that the batch never reached. */

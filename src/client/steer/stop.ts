@@ -57,7 +57,7 @@ async function deliver({ setup, store, workers }: Parts, client: Client, header:
     const withinMs = usesBatches ? CANCEL_WITHIN_MS : ACKNOWLEDGE_WITHIN_MS;
     let deadline = Date.now() + withinMs;
     let fewestRows = Number.POSITIVE_INFINITY;
-    for (let soundAt = Date.now(); soundAt < deadline; await sleep(100)) {
+    for (let lastHealthyAt = Date.now(); lastHealthyAt < deadline; await sleep(100)) {
       const execution = await latestExecution(client, id);
       if (!execution?.isOpen) return undefined;
       // Thousands of rows take minutes to end, so the wait lasts for as long as they grow fewer.
@@ -65,8 +65,8 @@ async function deliver({ setup, store, workers }: Parts, client: Client, header:
       if (rows < fewestRows) deadline = Date.now() + withinMs;
       fewestRows = Math.min(fewestRows, rows);
       const obstacle = await obstacleOf(client, execution);
-      if (obstacle === undefined) soundAt = Date.now();
-      else if (Date.now() - soundAt >= STUCK_AFTER_MS) return obstacle;
+      if (obstacle === undefined) lastHealthyAt = Date.now();
+      else if (Date.now() - lastHealthyAt >= STUCK_AFTER_MS) return obstacle;
     }
     setup.log(
       usesBatches

@@ -89,7 +89,7 @@ export async function uploadRows(
         const isAtCap = ended.stopReason === 'max-passes' && steeredOwn.maxPasses === ended.maxPasses && !note;
         order = isAtCap ? undefined : { ...order, own: steeredOwn };
       }
-      // Such a row has a cap of its own, to which an extension adds, unless it sets a higher one for all.
+      // A row that was sent back has its own cap on passes. An extension adds to it, or raises it to the batch's new cap.
       if (order && sentBack) {
         const { passes = 0, maxPasses = 0 } = continuation.extension ?? {};
         const cap = note === undefined ? ended.maxPasses : sentBack.maxPasses;

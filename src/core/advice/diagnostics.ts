@@ -1,9 +1,7 @@
+import type { Warning } from '../job/warnings.js';
 import { hash } from '../random.js';
 import { binomialTail } from '../statistics/binomial.js';
 import { sum } from '../statistics/mean.js';
-
-/** A warning about a run. The message ends with the remedy. */
-export type Diagnosis = { code: string; message: string };
 
 const DRIFT = { fromPass: 10, incumbentShare: 0.15 };
 const LOOK_ALIKE_OVERLAP = 0.9;
@@ -12,7 +10,7 @@ const POSITION_BIAS_P = 0.005;
 const LENGTH_RATIO = 1.5;
 
 /** `winners` holds the winner of each pass so far: A, B or AB. */
-export function drift(winners: readonly string[]): Diagnosis | null {
+export function drift(winners: readonly string[]): Warning | null {
   const wins = (name: string): number => winners.filter((winner) => winner === name).length;
   if (winners.length < DRIFT.fromPass || wins('A') / winners.length >= DRIFT.incumbentShare) return null;
   return {
@@ -24,7 +22,7 @@ export function drift(winners: readonly string[]): Diagnosis | null {
 }
 
 /** Warns when every candidate of a pass shares nine tenths of its wording with every other. */
-export function lookAlike(texts: readonly string[]): Diagnosis | null {
+export function lookAlike(texts: readonly string[]): Warning | null {
   if (texts.length < 2) return null;
   // It runs in every pass, so long texts are compared by a sample of their phrases, chosen by content.
   const oneIn = texts.every((text) => text.length > 4000) ? 5 : 1;
@@ -43,7 +41,7 @@ export function lookAlike(texts: readonly string[]): Diagnosis | null {
  * `firstPlaces[i]` counts the ballots that ranked first the candidate shown in position i. Orders are shuffled,
  * so fair judges favour no position. Count only ballots with the same number of candidates.
  */
-export function positionBias(firstPlaces: readonly number[]): Diagnosis | null {
+export function positionBias(firstPlaces: readonly number[]): Warning | null {
   const positions = firstPlaces.length;
   if (positions < 2) return null;
   const ballots = sum(firstPlaces);
@@ -63,7 +61,7 @@ export function fingerprint(text: string): number {
 }
 
 /** `fingerprints` holds the draft after each pass. An unchanged draft is not an oscillation. */
-export function oscillation(fingerprints: readonly number[]): Diagnosis | null {
+export function oscillation(fingerprints: readonly number[]): Warning | null {
   const latest = fingerprints.at(-1);
   if (latest === undefined || latest === fingerprints.at(-2)) return null;
   if (!fingerprints.slice(0, -1).includes(latest)) return null;
@@ -76,7 +74,7 @@ export function oscillation(fingerprints: readonly number[]): Diagnosis | null {
 }
 
 /** `wordCounts` starts with the first draft. One large edit is no trend: the length must move that way twice. */
-export function lengthTrend(wordCounts: readonly number[]): Diagnosis | null {
+export function lengthTrend(wordCounts: readonly number[]): Warning | null {
   const first = wordCounts[0] ?? 0;
   const last = wordCounts.at(-1) ?? 0;
   const direction = Math.sign(last - first);
@@ -92,7 +90,7 @@ export function lengthTrend(wordCounts: readonly number[]): Diagnosis | null {
  * Feedback that finds nothing is suspect on a first draft, or on a draft that fails a check.
  * `round` counts from 1; `issues` counts the critic's own.
  */
-export function rubberStamp(feedback: { round: number; issues: number; failedChecks: number }): Diagnosis | null {
+export function rubberStamp(feedback: { round: number; issues: number; failedChecks: number }): Warning | null {
   const { round, issues, failedChecks } = feedback;
   if (issues > 0 || (round > 1 && failedChecks === 0)) return null;
   const draft = failedChecks > 0 ? 'a draft that fails its checks' : 'the first draft';
@@ -105,7 +103,7 @@ export function rubberStamp(feedback: { round: number; issues: number; failedChe
 }
 
 /** Case, punctuation and white space do not count, and an ellipsis may stand for words left out. */
-export function inventedQuotes(draft: string, quotes: readonly string[]): Diagnosis | null {
+export function inventedQuotes(draft: string, quotes: readonly string[]): Warning | null {
   const text = bare(draft);
   const invented = quotes.filter(
     (quote) => !/^\W*(n\/a|none)\W*$/i.test(quote) && quote.split(/\.{3}|…/).some((part) => !text.includes(bare(part))),

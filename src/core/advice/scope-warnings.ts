@@ -1,6 +1,6 @@
 import { guardsDocument } from '../checks/damage.js';
 import type { Checks } from '../checks/schema.js';
-import type { Diagnosis } from './diagnostics.js';
+import type { Warning } from '../job/warnings.js';
 
 type Scope = { facts?: string[]; deliverable?: string; structure?: string; changes?: string[] };
 
@@ -27,7 +27,7 @@ const COMPREHENSIVE = /(?<!\bnot (?:be )?)\b(?:comprehensive(?:ly)?|exhaustive(?
 const REMEDY = 'Fix the facts, deliverable, structure or change items under `scope` in the task file.';
 
 /** At most one warning, for a task whose scope is so open that refinement may never converge. */
-export function scopeWarnings(request: { task: string; scope?: Scope; checks?: Checks }): Diagnosis[] {
+export function scopeWarnings(request: { task: string; scope?: Scope; checks?: Checks }): Warning[] {
   const { task, scope = {}, checks = {} } = request;
   const text = task.toLowerCase();
   const declared = [scope.facts, scope.deliverable, scope.structure, scope.changes, checks.sections].some(
@@ -35,7 +35,7 @@ export function scopeWarnings(request: { task: string; scope?: Scope; checks?: C
   );
   if (declared || checks.jsonSchema || guardsDocument(checks) || BOUNDS.some((bound) => bound.test(text))) return [];
 
-  const warn = (code: string, cause: string): Diagnosis[] => [{ code, message: `${cause} ${REMEDY}` }];
+  const warn = (code: string, cause: string): Warning[] => [{ code, message: `${cause} ${REMEDY}` }];
   if (COMPREHENSIVE.test(text)) {
     return warn('scope-comprehensive', 'Asking to be comprehensive invites each pass to add more.');
   }

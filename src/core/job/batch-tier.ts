@@ -43,7 +43,7 @@ export interface BatchOrder {
 }
 
 /** What is known of an order at its provider, as far as it got. */
-export interface BatchTraces {
+export interface ProviderObjects {
   name: string;
   mark?: string;
   id?: string;
@@ -79,5 +79,5 @@ export interface BatchTierActivities {
   /** Gives up the calls of a provider batch's workflow that has closed, unless it ended them itself. */
   giveUpStranded(workflowId: string): Promise<void>;
   /** Removes from the provider all that an order has left there. */
-  removeBatch(model: string, traces: BatchTraces): Promise<void>;
+  removeBatch(model: string, traces: ProviderObjects): Promise<void>;
 }

@@ -210,7 +210,7 @@ export interface Checkpoint {
   saved?: Omit<Progress, 'best' | 'output'>;
   /** The run's workflow was lost, and its progress with it. Only the account in `saved` holds. */
   cannotGoOn?: true;
-  /** The same in any other checkpoint, for a run whose workflow is lost. The store has it, and history does not. */
+  /** As `saved`, in every earlier checkpoint, so that a run whose workflow is lost can go on. Only the store has it. */
   progress?: Checkpoint['saved'];
 }
 

@@ -9,7 +9,7 @@ export interface RowMatch extends KnownRow {
   changed: boolean;
 }
 
-/** A row keeps the hash of an earlier release, which `former` gives, if the batch knows it by that. */
+/** `former` has the rows as an earlier release hashed them. That form is used wherever the batch knows its hash. */
 export function asKnown(
   known: readonly KnownRow[],
   rows: readonly InputRow[],

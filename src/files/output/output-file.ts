@@ -38,7 +38,7 @@ export class OutputFile {
   }
 
   /** Lets the next write replace the file as it is now. */
-  async surrender(): Promise<void> {
+  async allowOverwrite(): Promise<void> {
     if (await this.isEdited()) await this.journal.locked(() => this.journal.set(NAME, { states: [this.state()] }));
   }
 

@@ -46,7 +46,7 @@ export class OutputFolder {
   }
 
   /** Lets the next writes replace these files as they are now. */
-  surrender(names: string[]): Promise<void> {
+  allowOverwrite(names: string[]): Promise<void> {
     return this.journal.locked(() => {
       for (const name of names.filter((one) => !this.obstacleTo(one))) {
         const current = stateOf(join(this.path, name));

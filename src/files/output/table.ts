@@ -4,7 +4,7 @@ import type { LineFormat, OutputKind, OutputRow, TableInput } from './rows.js';
 
 export type FileKind = Exclude<OutputKind, 'folder'>;
 
-export const JSON_LINES: LineFormat = { head: '', line: ({ result }) => (result ? `${JSON.stringify(result)}\n` : '') };
+const JSON_LINES: LineFormat = { head: '', line: ({ result }) => (result ? `${JSON.stringify(result)}\n` : '') };
 
 /**
  * How rows are added as they end. It has no columns for a result's fields or for reviews, which are known only at the end.

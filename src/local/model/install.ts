@@ -11,6 +11,9 @@ import { type Ollama, startOllama } from './ollama.js';
 import { copyTokenizer } from './tokenizer.js';
 import { fetchWeights, lookUpWeights, type Weights } from './weights.js';
 
+/** In the name of the cache's folder. Raise it when anything that an import fixes has changed. */
+const IMPORT_VERSION = 1;
+
 const QUANTIZATION = 'q8_0';
 
 /** Prompt and reply together. Ollama cuts a longer prompt and reports no error. */
@@ -40,20 +43,20 @@ export async function installModel(
   env: Environment,
   log: (line: string) => void,
 ): Promise<string> {
-  // The name holds the choices that an import fixes, so that changing one leads to a new import.
-  const folder = join(cacheFolder(env), 'models', `${repository.replace('/', '--')}-${QUANTIZATION}-t${THREADS}`);
+  const folder = join(cacheFolder(env), 'models', `${repository.replace('/', '--')}-v${IMPORT_VERSION}-t${THREADS}`);
   if (existsSync(folder)) return folder;
   await withLock(`${folder}.lock`, async () => {
     if (existsSync(folder)) return;
     const [downloads, staging] = [`${folder}.downloads`, `${folder}.staging`];
     const weights = await lookUpWeights(repository, downloads, { env, log });
-    await fetchWeights(weights, downloads, { env, log });
+    const files = join(downloads, weights.revision);
+    await fetchWeights(weights, files, { env, log });
     log('Converting the model for Ollama.');
     await rm(staging, { recursive: true, force: true, maxRetries: 5 });
     await mkdir(staging);
     const ollama = await startOllama(program, staging, env);
     try {
-      await importWeights(ollama, weights, downloads);
+      await importWeights(ollama, weights, files);
     } catch (error) {
       throw new SetupError(
         `${program} could not import the model (${messageOf(error)}). Check the free space in ${cacheFolder(env)}, or set AUTOREASON_OLLAMA_BIN to another Ollama.`,

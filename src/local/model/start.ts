@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import { messageOf, SetupError } from '../../core/errors.js';
+import { repositoryOf } from '../../core/settings/local-model.js';
 import type { Environment } from '../../files/folders.js';
 import { findProgram } from '../programs.js';
 import { installModel, servedName } from './install.js';
 import { startOllama } from './ollama.js';
-import { repositoryOf } from './repository.js';
 import { startSerialProxy } from './serial-proxy.js';
 
 export interface LocalModel {

@@ -3,9 +3,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf, SetupError } from '../../core/errors.js';
+import { DEFAULT_REPOSITORY } from '../../core/settings/local-model.js';
 import type { Environment } from '../../files/folders.js';
 import { download } from '../download.js';
-import { DEFAULT_REPOSITORY } from './repository.js';
 
 export interface Weights {
   repository: string;
@@ -41,16 +41,17 @@ const listingSchema = z.object({
     .optional(),
 });
 
-/** The default model is pinned. For another, the hub names the files of its main branch, and `folder` keeps that list. */
+/** The default model is pinned. For another, the hub names the files of its main branch. */
 export async function lookUpWeights(repository: string, folder: string, { env }: HubOptions): Promise<Weights> {
   if (repository === DEFAULT_REPOSITORY) return DEFAULT_WEIGHTS;
   const listing = join(folder, 'listing.json');
-  if (!existsSync(listing)) {
-    await download(`${hubOf(env)}/api/models/${repository}?blobs=true`, listing, { env }).catch((error) => {
+  const { sha, siblings, config } = await download(`${hubOf(env)}/api/models/${repository}?blobs=true`, listing, {
+    env,
+  })
+    .then(async () => listingSchema.parse(JSON.parse(await readFile(listing, 'utf8'))))
+    .catch((error) => {
       throw notDownloaded(repository, error);
     });
-  }
-  const { sha, siblings, config } = listingSchema.parse(JSON.parse(await readFile(listing, 'utf8')));
   const files = siblings.filter(({ rfilename }) => IMPORTED_FILE.test(rfilename));
   const isChatMl = JSON.stringify(config?.tokenizer_config?.chat_template ?? '').includes('<|im_start|>');
   if (!isChatMl || !files.some(({ rfilename }) => rfilename.endsWith('.safetensors'))) {

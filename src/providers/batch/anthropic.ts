@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { BatchTraces } from '../../core/job/batch-tier.js';
+import type { ProviderObjects } from '../../core/job/batch-tier.js';
 import { readMessageResponse } from '../anthropic/response.js';
 import type { HttpResponse } from '../http.js';
 import type { Reading } from '../model.js';
@@ -81,7 +81,7 @@ export class AnthropicBatches implements BatchApi {
     return readMessageResponse(response, this.http.redact);
   }
 
-  async remove({ id }: BatchTraces): Promise<void> {
+  async remove({ id }: ProviderObjects): Promise<void> {
     if (id) await this.http.delete(pathOf(id));
   }
 

@@ -1,4 +1,4 @@
-import type { BatchTraces } from '../../core/job/batch-tier.js';
+import type { ProviderObjects } from '../../core/job/batch-tier.js';
 import type { HttpResponse } from '../http.js';
 import type { Reading, Refusal } from '../model.js';
 
@@ -39,7 +39,7 @@ export interface BatchApi {
   results(id: string): AsyncIterable<BatchResult>;
   read(response: HttpResponse): Reading;
   /** Removes the prompts and the answers from the provider. */
-  remove(traces: BatchTraces): Promise<void>;
+  remove(traces: ProviderObjects): Promise<void>;
 }
 
 export function customIdOf(name: string, index: number): string {

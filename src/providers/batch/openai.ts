@@ -1,7 +1,7 @@
 import { Blob } from 'node:buffer';
 import { FormData } from 'undici';
 import { z } from 'zod';
-import type { BatchTraces } from '../../core/job/batch-tier.js';
+import type { ProviderObjects } from '../../core/job/batch-tier.js';
 import { readChatResponse } from '../chat/response.js';
 import { readError } from '../error.js';
 import type { HttpResponse } from '../http.js';
@@ -112,7 +112,7 @@ export class OpenAiBatches implements BatchApi {
     return readChatResponse(response, this.http.redact);
   }
 
-  async remove({ name, mark, id }: BatchTraces): Promise<void> {
+  async remove({ name, mark, id }: ProviderObjects): Promise<void> {
     const inputs = mark ? [fileIn(mark).id] : await this.uploadsOf(name);
     const results = id ? resultFilesOf(await this.retrieve(id)) : [];
     for (const file of [...inputs, ...results]) await this.http.delete(`/files/${encodeURIComponent(file)}`);

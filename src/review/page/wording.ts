@@ -41,6 +41,7 @@ export const STOP_REASONS: Record<string, string> = {
   drift: 'The text kept changing without settling.',
   done: 'It took all its steps.',
   verified: 'A program checked the result, and it passed.',
+  'steps-checked': 'The checks passed, but code cannot compare the argument with their results.',
 };
 
 const CANDIDATES: Record<string, string> = { A: 'the text so far', B: 'the revision', AB: 'a blend of both' };

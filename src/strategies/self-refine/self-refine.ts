@@ -53,7 +53,7 @@ export const selfRefine: Strategy<State> = {
   },
 
   async pass(context, state) {
-    // Guidance is about the text that its author read, which a damaged revision never is.
+    // The user's guidance is about the best draft, so a damaged revision is dropped and the best is scored again.
     if (isDamaged(state.current, context.spec.checks) && context.guidanceCount() > state.guidanceCount)
       return assess(context, state.best, state);
     // Only a run that was extended or guided after it stopped has nothing to fix, and it needs a fresh look.

@@ -22,7 +22,7 @@ export function matchAnswer(reply: string, known: string, task = ''): Verdict {
 }
 
 /** As `matchAnswer`, for a text that is all answer, which may open with its value and then explain it. */
-export function matchClaim(answer: string, known: string, task = ''): Verdict {
+function matchClaim(answer: string, known: string, task = ''): Verdict {
   return withinTimeLimit<Verdict>('unknown', () => {
     if (answer.trim() === known.trim()) return 'same';
     return allOf(claimOf(answer, task).statements.map((one) => compareStatements(one, knownStatement(known, task))));

@@ -28,7 +28,7 @@ export interface Statement {
 }
 
 /** A longer text is not read as one statement. */
-export const LONGEST_STATEMENT = 2000;
+const LONGEST_STATEMENT = 2000;
 
 const MATH =
   /\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|(?<![\\\w])\$(?!\d[\d,.]*(?: \p{L}{2}|[,.]? *$))((?:\\\$|[^$])+?)\$(?!\d)/gsu;

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
-import { isInside } from '../../sandbox/runtime.js';
+import { isWithin } from '../../files/paths.js';
 import { isPrivate } from '../project/snapshot.js';
 
 /** The words of a shell command, roughly: enough to find the programs and files that it names. */
@@ -14,7 +14,7 @@ export function wordsOf(command: string): string[] {
  * A .env file is never mounted, since a model's code could print it.
  */
 export function needsOf(command: string, copied?: string): { runtimes: string[]; readOnly: string[] } {
-  const isOutside = (word: string): boolean => isAbsolute(word) && !(copied && isInside(word, copied));
+  const isOutside = (word: string): boolean => isAbsolute(word) && !(copied && isWithin(copied, word));
   const programs = [...command.matchAll(/(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*["']?([^\s;&|()"']+)/g)].map(
     ([, program = '']) => program,
   );

@@ -5,8 +5,8 @@ import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Command } from '../../config/commands.js';
 import { capEvidence } from '../../core/checks/verification.js';
 import type { ProgramTests } from '../../core/job/activities.js';
+import { isWithin } from '../../files/paths.js';
 import type { SandboxResult } from '../../sandbox/job.js';
-import { isInside } from '../../sandbox/runtime.js';
 import { withTemporaryFolder } from '../../sandbox/temporary-folder.js';
 import { assertStarted, outputOf, verdictOf } from '../commands/result.js';
 import { type CommandOptions, runCommand } from '../commands/run.js';
@@ -69,7 +69,7 @@ function pathsNamedBy(command: string, folder: string): string[] {
   return wordsOf(command)
     .filter((word) => !isAbsolute(word))
     .map((word) => resolve(folder, word))
-    .filter((path) => isInside(path, folder) && existsSync(path));
+    .filter((path) => isWithin(folder, path) && existsSync(path));
 }
 
 /** A task file or a table may lie in a folder that the command names, where a program could print it into a prompt. */

@@ -2,9 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { InputError, SetupError } from '../../core/errors.js';
-import { MEGABYTE, type SandboxResult } from '../../sandbox/job.js';
+import { MEGABYTE } from '../../files/bytes.js';
+import { isWithin } from '../../files/paths.js';
+import type { SandboxResult } from '../../sandbox/job.js';
 import { runSandboxed } from '../../sandbox/run.js';
-import { isInside } from '../../sandbox/runtime.js';
 import type { CommandOptions } from '../commands/run.js';
 import { needsOf } from '../commands/shell.js';
 import type { Edits } from './patch.js';
@@ -48,7 +49,7 @@ export class Project {
   /** Undefined unless it is a text file of the snapshot. */
   readonly original = (name: string): string | undefined => {
     const path = resolve(this.root, name);
-    if (!existsSync(path) || !isInside(realpathSync(path), this.root)) return undefined;
+    if (!existsSync(path) || !isWithin(this.root, realpathSync(path))) return undefined;
     const stats = statSync(path);
     const bytes = stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path) : undefined;
     return bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
@@ -62,7 +63,7 @@ export class Project {
   assertEditable(name: string): void {
     const { path, dependencies } = this.settings;
     const real = resolve(path, name);
-    const isInvalid = !/^[^\p{Cc}"\\]{1,250}$/u.test(name) || !isInside(real, path) || isPrivate(name);
+    const isInvalid = !/^[^\p{Cc}"\\]{1,250}$/u.test(name) || !isWithin(path, real) || isPrivate(name);
     const isInSnapshot = !isInvalid && lstatOf(join(this.root, name));
     // A new file must not take the place of one that was left out of the snapshot.
     const isWritable = isInSnapshot ? this.original(name) !== undefined : !isInvalid && !lstatOf(real);
@@ -70,7 +71,7 @@ export class Project {
       !isWritable ||
       !isPlainPath(this.root, name) ||
       !isPlainPath(path, name) ||
-      dependencies.some((each) => isInside(real, each))
+      dependencies.some((each) => isWithin(each, real))
     ) {
       throw new InputError(`${JSON.stringify(name)} is not a text file of the project, and cannot be written.`);
     }

@@ -3,8 +3,8 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { SetupError } from '../../core/errors.js';
 import { linesWith } from '../../core/text/line-search.js';
 import { excerpt } from '../../core/text/quoting.js';
+import { isWithin } from '../../files/paths.js';
 import type { Limits, SandboxResult } from '../../sandbox/job.js';
-import { isInside } from '../../sandbox/runtime.js';
 import { outputOf } from '../commands/result.js';
 import type { CommandOptions } from '../commands/run.js';
 import type { ProjectSettings } from './project.js';
@@ -17,7 +17,7 @@ interface Fault {
 }
 
 /** Whole messages, since a bare code such as ENOTFOUND also stands in the source that a failing test quotes. */
-const WALLS = [
+const RESTRICTIONS = [
   {
     sign: /read-only file system/i,
     cause: 'write to a folder that is read-only there',
@@ -91,7 +91,7 @@ function cluesIn(output: string, ...patterns: RegExp[]): { line: string; next: s
 }
 
 function wall(output: string): Fault | undefined {
-  for (const { sign, cause, remedy } of WALLS) {
+  for (const { sign, cause, remedy } of RESTRICTIONS) {
     const [clue] = cluesIn(output, sign);
     if (clue) return { cause, remedy, line: clue.line };
   }
@@ -100,7 +100,7 @@ function wall(output: string): Fault | undefined {
 
 /** Under root the tests run as another user, who is refused before the read-only mount is reached. */
 function closedPackage({ path, dependencies }: ProjectSettings, output: string): Fault | undefined {
-  const isInstalled = (word: string): boolean => dependencies.some((folder) => isInside(resolve(path, word), folder));
+  const isInstalled = (word: string): boolean => dependencies.some((folder) => isWithin(folder, resolve(path, word)));
   const clue = cluesIn(output, /permission denied/).find(({ line }) => line.split(/[\s'"‘’:]+/).some(isInstalled));
   return (
     clue && {
@@ -114,13 +114,13 @@ function closedPackage({ path, dependencies }: ProjectSettings, output: string):
 /** A file that the tests did not find, though this machine has it. */
 function withheldFile({ path, snapshot, dependencies }: ProjectSettings, output: string): Fault | undefined {
   const isShown = (file: string): boolean =>
-    dependencies.some((folder) => isInside(file, folder)) ||
-    (isInside(file, path) && existsSync(join(snapshot, relative(path, file))));
+    dependencies.some((folder) => isWithin(folder, file)) ||
+    (isWithin(path, file) && existsSync(join(snapshot, relative(path, file))));
   for (const { line, next } of cluesIn(output, NOT_FOUND)) {
     const files = soughtFiles(line, next, path, dependencies).filter((file) => existsSync(file));
     const [file] = files;
     if (!file || files.some(isShown)) continue;
-    return isInside(file, path)
+    return isWithin(path, file)
       ? {
           cause: `need ${relative(path, file)}, which the snapshot leaves out`,
           remedy:
@@ -155,7 +155,7 @@ function soughtFiles(line: string, next: string, path: string, dependencies: str
 /** Where a package lies, if it is a link out of its folder, as a workspace's is. */
 function linkedFrom(folder: string, name: string): string[] {
   const real = existsSync(join(folder, name)) && realpathSync(join(folder, name));
-  return real && !isInside(real, realpathSync(folder)) ? [real] : [];
+  return real && !isWithin(realpathSync(folder), real) ? [real] : [];
 }
 
 /** A variable that the tests miss, though the user has set it. */

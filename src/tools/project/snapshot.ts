@@ -4,8 +4,8 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { InputError, SetupError } from '../../core/errors.js';
 import type { Environment } from '../../files/folders.js';
+import { isWithin } from '../../files/paths.js';
 import { which } from '../../local/programs.js';
-import { isInside } from '../../sandbox/runtime.js';
 import { withTemporaryFolder } from '../../sandbox/temporary-folder.js';
 
 /** These limits exist because the snapshot is copied into memory for each test run. */
@@ -81,7 +81,7 @@ export async function copyFiles(folder: string, names: string[], target: string)
   for (const name of names) {
     const [source, copy] = [join(folder, name), join(target, name)];
     const real = existsSync(source) ? realpathSync(source) : undefined;
-    if (!real || !isInside(real, folder) || isPrivate(relative(folder, real))) continue;
+    if (!real || !isWithin(folder, real) || isPrivate(relative(folder, real))) continue;
     await mkdir(dirname(copy), { recursive: true });
     await rm(copy, { force: true });
     if (lstatSync(source).isSymbolicLink()) await symlink(relative(dirname(source), real) || '.', copy);
@@ -93,12 +93,12 @@ export async function copyFiles(folder: string, names: string[], target: string)
 export function dependenciesOf(folder: string, names: string[]): string[] {
   const top = repositoryOf(folder);
   const parents = [folder, ...new Set(names.map((name) => dirname(join(folder, name))))];
-  const places = new Set(parents.flatMap(foldersUpFrom).filter((each) => isInside(each, top)));
+  const places = new Set(parents.flatMap(foldersUpFrom).filter((each) => isWithin(top, each)));
   const isPackages = (path: string): boolean =>
     existsSync(join(path, 'pyvenv.cfg')) ||
     (basename(path) === 'node_modules' && existsSync(path) && basename(realpathSync(path)) === 'node_modules');
   return [...places]
     .flatMap((place) => readdirSync(place).map((name) => join(place, name)))
-    .filter((path) => isInside(path, folder) || /^(node_modules|\.?venv)$/.test(basename(path)))
-    .filter((path) => !isInside(folder, path) && isPackages(path));
+    .filter((path) => isWithin(folder, path) || /^(node_modules|\.?venv)$/.test(basename(path)))
+    .filter((path) => !isWithin(path, folder) && isPackages(path));
 }

@@ -2,9 +2,9 @@ import { CancellationScope, condition, isCancellation, rootCause, sleep, uuid4 }
 import type {
   BatchOrder,
   BatchTierActivities,
-  BatchTraces,
   CallAddress,
   ProviderBatchInput,
+  ProviderObjects,
   Setback,
 } from '../../core/job/batch-tier.js';
 import { bounded, createBatch, patient } from './activities.js';
@@ -38,7 +38,7 @@ class Protocol {
   }
 
   async run(): Promise<Setback | null> {
-    const traces: BatchTraces = { name: this.order.name };
+    const traces: ProviderObjects = { name: this.order.name };
     try {
       const setback = await this.exchange(traces);
       await patient.removeBatch(this.order.model, traces);
@@ -49,7 +49,7 @@ class Protocol {
     }
   }
 
-  private async exchange(traces: BatchTraces): Promise<Setback | null> {
+  private async exchange(traces: ProviderObjects): Promise<Setback | null> {
     const { order } = this;
     const prepared = await patient.prepareBatch(order);
     if ('setback' in prepared) return prepared;

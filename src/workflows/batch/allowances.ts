@@ -88,7 +88,7 @@ export class Allowances {
     this.grant();
   }
 
-  /** What a row is told of `version`. */
+  /** `version`, or undefined in an execution that release 1.0 began. */
   get termsVersion(): number | undefined {
     return this.rowUse() && this.version;
   }

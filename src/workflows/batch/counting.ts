@@ -6,7 +6,7 @@ import { withWarning } from '../../core/job/warnings.js';
 
 /** These are about the provider or the settings, so they are worth saying once for the batch. */
 const SHARED_WARNINGS =
-  /^(simulated|usage-unknown|unsupported-|reserve-passed|fallback|finish-by|served-standard|no-batch|panel-bias|arm-unused)/;
+  /^(simulated|usage-unknown|unsupported-|reserve-passed|cache-write-unpriced|fallback|finish-by|served-standard|no-batch|panel-bias|arm-unused)/;
 
 type Ending = Pick<RowOutcome, 'succeeded' | 'cutShort'>;
 

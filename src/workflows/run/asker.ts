@@ -102,7 +102,7 @@ export class Asker {
       .filter(Boolean)
       .join('\n\n');
     const isJudging = role === 'judge' || role === 'evaluator' || role === 'checker';
-    const caps = [spec.maxCost, spec.maxTotalTokens, row?.leased.find((part) => part !== 'calls')];
+    const caps = [spec.maxCost, spec.maxTotalTokens, spec.sameTokens, row?.leased.find((part) => part !== 'calls')];
     return {
       sequence: header.sequence,
       pass: progress.next,

@@ -67,6 +67,12 @@ export class CallBudget {
     });
   }
 
+  /** A call with no price would count as free. A client refuses one, but a signal may name any model, or add a cap. */
+  canHoldCost({ price }: CallRequest): boolean {
+    const { spec, row, legacy } = this.run;
+    return Boolean(legacy || price) || (spec.maxCost === undefined && !row?.leased.includes('cost'));
+  }
+
   /** Whether the call cap leaves room for this many more. */
   affords(calls: number): boolean {
     return this.run.ledger.committedWith({ ...NOTHING, calls }).calls <= capOf(this.run.spec).calls;

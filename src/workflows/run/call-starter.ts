@@ -6,7 +6,7 @@ import { CollectorLink } from '../batch-tier/collector-link.js';
 import type { RunState } from './state.js';
 import type { TierPlan } from './tier-plan.js';
 
-/** Only its own panel can join the calls of a run that is no row. */
+/** How long a single run's call waits for others to join its batch. Only the rest of its panel can. */
 const LONE_WAIT_MS = 1000;
 
 /** Starts the activity of one call, in the call's tier. */

@@ -24,7 +24,7 @@ import { TierPlan } from './tier-plan.js';
 
 /** A call that keeps dying with its worker may be what kills it. */
 const MOST_LOSSES_IN_WORKER = 10;
-/** More than an outage of the default 30 minutes loses. Short waits, or rate limits in between, keep an outage from building up. */
+/** A call parks after this many losses, even if rate limits keep resetting its outage. An outage of the default 30 minutes loses fewer. */
 const MOST_LOSSES = 60;
 /** A call that this many batches in a row have left unanswered is taken for an outage. */
 const MOST_UNANSWERED = 5;
@@ -36,8 +36,9 @@ interface CallHistory {
   declined: Set<string>;
   /** How long the call has been failing. */
   outageMs?: number;
-  /** The tries that may have been billed since it last parked, and those of them that were lost in a worker. */
+  /** The tries that may have been billed since it last parked. */
   losses: number;
+  /** The tries that were lost in a worker, in all. */
   lossesInWorker: number;
   /** The provider's batches that have left it unanswered since it last parked. */
   unanswered: number;
@@ -73,6 +74,10 @@ export class Caller {
       // The SDK takes a stack trace for every promise, so the usual path awaits nothing but the call.
       while (!this.parking.isReady) await this.parking.untilReady();
       const request = this.inTier({ ...compose(), outageMs: history.outageMs, number: 0 });
+      if (!this.budget.canHoldCost(request)) {
+        await this.parking.park(unpriced(request), suspension.releases);
+        continue;
+      }
       const bytes = checkedSize(request);
       const reserve = this.budget.reserveFor(request);
       if (!this.budget.admit(reserve, bytes)) {
@@ -199,6 +204,13 @@ export class Caller {
     history.losses = 0;
     return this.parking.park({ ...park, ...(mayBeBilled && { mayBeBilled }) }, releases) as Promise<undefined>;
   }
+}
+
+function unpriced({ model }: CallRequest): Park {
+  return {
+    cause: 'setup',
+    message: `The cap on cost cannot be held, because the run has no price for "${model}". Resume with a model that has one: the command looks it up, and a signal must carry it.`,
+  };
 }
 
 function checkedSize(request: CallRequest): number {

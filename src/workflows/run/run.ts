@@ -172,7 +172,9 @@ class Run {
     try {
       this.evaluation = await evaluate(this.context(), firstDraft, best.text);
     } catch (error) {
-      if (!(error instanceof Halt)) throw error;
+      const { legacy, ledger } = this.state;
+      if (!(error instanceof Halt) || (error.reason !== 'budget' && !legacy)) throw error;
+      if (!legacy) await CancellationScope.nonCancellable(() => condition(() => ledger.callsInFlight === 0));
       this.journal.warn({
         code: 'not-evaluated',
         message: 'The budget ran out before the evaluation. Raise it with extend.',

@@ -36,3 +36,20 @@ export function restoreHome(files, folder) {
     writeFileSync(path, name.endsWith('worker.json') ? content.replaceAll(FOLDER, folder) : content, 'latin1');
   }
 }
+
+/** Each job's export by its id, as the client's store has it. */
+export async function exportsOf(client) {
+  const plain = async (value) => {
+    if (!value?.[Symbol.asyncIterator] && !value?.next) return value;
+    const items = [];
+    for await (const item of value) items.push(item);
+    return items;
+  };
+  const records = {};
+  for (const { id } of await client.list()) {
+    records[id] = {};
+    for (const [key, value] of Object.entries(await (await client.get(id)).record()))
+      records[id][key] = await plain(value);
+  }
+  return JSON.parse(JSON.stringify(records));
+}

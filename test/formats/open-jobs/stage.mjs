@@ -8,18 +8,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { startScriptedModel } from 'autoreason/testing';
-import { CONFIG, FILES, SCENARIOS } from './scenarios.mjs';
+import { startBatchProvider } from '../../support/batch-provider.mjs';
 
 const QUEUE = 'shared';
 const STILL_FOR_MS = 3000;
 
 /** A working folder with a home, a scripted model, and a worker of the package at `root`. */
-export async function openStage(root, folder, baseEnv) {
+export async function openStage(root, folder, baseEnv, format) {
+  const { CONFIG, FILES, SCENARIOS } = await import(`./format-${format}.mjs`);
   const { Autoreason } = await import(pathToFileURL(join(root, 'dist/client/index.js')).href);
-  for (const [name, content] of Object.entries({ ...FILES, 'autoreason.yaml': JSON.stringify(CONFIG) })) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
   const held = new Map();
   let isHolding = false;
   const model = await startScriptedModel({
@@ -31,6 +28,13 @@ export async function openStage(root, folder, baseEnv) {
       return reply?.(call, earlier);
     },
   });
+  const shop = await startBatchProvider(model.baseUrl);
+  const batchTier = { providers: { shop: { baseUrl: shop.baseUrl, batchWait: '400ms', batchPoll: '100ms' } } };
+  const config = JSON.stringify({ ...CONFIG, ...(format > 1 && batchTier) });
+  for (const [name, content] of Object.entries({ ...FILES, 'autoreason.yaml': config })) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
   const env = { ...baseEnv, AUTOREASON_HOME: join(folder, 'home'), OPENAI_BASE_URL: model.baseUrl };
   const client = new Autoreason({ env, config: join(folder, 'autoreason.yaml') });
   const { workflow } = (await client.session.cluster()).client;
@@ -63,17 +67,17 @@ export async function openStage(root, folder, baseEnv) {
   }
 
   async function begin(id, scenario, caps) {
-    const { request, batch, concurrency, steer } = scenario;
+    const { request, batch, concurrency, hold, steer } = scenario;
     if (scenario.command) {
       const exited = command(...scenario.command, '--model', id, '--id', id);
-      return scenario.refuse ? exited : until(() => held.has(id), id);
+      return hold ? until(() => held.has(id), id) : exited;
     }
     const options = { id, taskQueue: QUEUE, concurrency };
     const job = await (batch
-      ? client.startBatch({ ...batch, model: id }, options)
+      ? client.startBatch({ model: id, ...batch }, options)
       : client.start({ ...request, ...caps, model: id }, options));
-    await until(() => held.has(id), id);
-    await steer?.(job, held.get(id));
+    await (hold ? until(() => held.has(id), id) : job.result());
+    await steer?.(job, held.get(id), client);
   }
 
   async function executions() {
@@ -125,6 +129,7 @@ export async function openStage(root, folder, baseEnv) {
       await killAll();
       await client.close();
       await client.server.stop();
+      shop.close();
       await model.close();
     },
   };

@@ -1,5 +1,5 @@
 // One job for each strategy, and for each state that an upgrade can find a job in. A job's id is also its model's name.
-// The committed fixtures were recorded from these, so add scenarios but do not change one.
+// The committed fixtures were recorded from these, so do not change one.
 
 const TASK = 'Write a notice in exactly 2 sections. Use only these facts: the office closes on Friday.';
 const fenced = (info, text) => `Try this.\n\`\`\`${info}\n${text}\n\`\`\``;

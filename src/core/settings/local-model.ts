@@ -1,4 +1,4 @@
-import { fieldError } from '../../core/errors.js';
+import { fieldError } from '../errors.js';
 
 /** The model behind `--model local`. docs/benchmarks.md has the trial that chose it. */
 export const DEFAULT_REPOSITORY = 'HuggingFaceTB/SmolLM2-360M-Instruct';
