@@ -39,17 +39,10 @@ export function restoreHome(files, folder) {
 
 /** Each job's export by its id, as the client's store has it. */
 export async function exportsOf(client) {
-  const plain = async (value) => {
-    if (!value?.[Symbol.asyncIterator] && !value?.next) return value;
-    const items = [];
-    for await (const item of value) items.push(item);
-    return items;
-  };
   const records = {};
   for (const { id } of await client.list()) {
-    records[id] = {};
-    for (const [key, value] of Object.entries(await (await client.get(id)).record()))
-      records[id][key] = await plain(value);
+    const record = await (await client.get(id)).record();
+    records[id] = record.kind === 'batch' ? { ...record, runs: [...record.runs] } : record;
   }
   return JSON.parse(JSON.stringify(records));
 }
