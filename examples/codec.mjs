@@ -1,4 +1,4 @@
-// A payload codec: with `codec: ./codec.mjs` in the config of clients and workers, Temporal holds only ciphertext.
+// A payload codec: with `codec: ./codec.mjs` in the config of clients and workers, every payload is encrypted.
 // The key is 32 bytes in hex, from PAYLOAD_KEY.
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 

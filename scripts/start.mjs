@@ -29,9 +29,11 @@ await import('../dist/cli/main.js');
 if (!namesTask && !process.exitCode) {
   console.error(`
 What to try next:
-  npm run demo                          edit a small docs folder, and review the changes in a browser
-  npm start -- --strategy autoreason    run the tournament on the same notice
-  npm start -- --model gpt-4o-mini      use a hosted model, with OPENAI_API_KEY set
-  npm start -- --task "Your own task."  give a task of your own, which needs a larger model to come out well
+  npm run demo
+      A simulated model edits a small docs folder, and you review the changes in a browser.
+  npm start -- --strategy autoreason --max-passes 1
+      One pass of the tournament. The small model may fail the checks, and the command then says so.
+  npm start -- --task "Write a 100-word pitch for a bakery." --model gpt-4o-mini --max-cost 0.10
+      A real tournament on a hosted model. Set OPENAI_API_KEY first.
 The README shows how to point it at your own folder or spreadsheet.`);
 }

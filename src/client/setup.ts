@@ -1,6 +1,7 @@
 import type { PayloadCodec } from '@temporalio/common';
 import type { ActivityOptions } from '../activities/create-activities.js';
 import type { Config } from '../config/config.js';
+import type { Limits } from '../config/providers.js';
 import { type Environment, homeFolder } from '../files/folders.js';
 import type { Registry } from '../strategies/registry.js';
 
@@ -11,6 +12,18 @@ export interface ClientOptions extends ActivityOptions {
   codec?: PayloadCodec;
   /** A module that exports workflows with your `strategies`, for the workers that this client starts. */
   workflowsPath?: string;
+}
+
+const LIMITS = Object.keys({ maxConcurrent: 0, requestsPerMinute: 0, tokensPerMinute: 0 } satisfies Required<Limits>);
+
+/** A limit that is misplaced or misspelt would be ignored. Release 1.0 took such keys, so they are not refused. */
+function warnOfStrayLimits({ limits = {}, ...options }: ClientOptions): void {
+  const stray = [
+    ...LIMITS.filter((key) => key in options),
+    ...Object.keys(limits).filter((key) => !LIMITS.includes(key)),
+  ];
+  if (stray.length > 0)
+    process.emitWarning(`Autoreason ignores ${stray.join(', ')}. "limits" takes ${LIMITS.join(', ')}.`);
 }
 
 /** What a client was given: its options, its environment and its config. */
@@ -29,6 +42,7 @@ export class Setup {
     this.#options = options;
     this.home = homeFolder(this.#env);
     this.log = options.log ?? (() => {});
+    warnOfStrayLimits(options);
   }
 
   get env(): Environment {

@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { Autoreason as Built } from '../../dist/client/index.js';
+import { typedResult } from '../../src/core/job/typed-result.js';
 import { withoutFlags } from '../../src/core/wording.js';
 import { error } from '../providers/faults.js';
 import { latch, TASK, until, useLab } from '../support/lab.js';
@@ -139,6 +141,7 @@ test.each([
   [{}, 'missing-key', []],
   [{ bySection: true }, 'invalid-input', ['draft']],
   [{ bySection: true, draft: 'A text.', approval: true }, 'invalid-input', ['approval']],
+  [{ tag: ['team=ops', 'team=docs'] }, 'invalid-input', ['tag']],
   [{ preset: 'sonnet' }, 'invalid-input', ['preset']],
   [{ finishBy: '1h' }, 'invalid-input', ['finishBy']],
   [{ prompts: { poet: 'Rhyme.' } }, 'invalid-input', ['prompts.poet']],
@@ -151,6 +154,20 @@ test.each([
     .catch((error) => error);
   expect([thrown.code, thrown.issues.map(({ path }) => path.join('.'))]).toEqual([code, paths]);
   expect(thrown.message).not.toMatch(/\s--[a-z]/);
+});
+
+test('a misplaced cap or limit is never ignored in silence', async () => {
+  const client = lab.client();
+  await expect(client.run(SINGLE, { maxCalls: 2 })).rejects.toMatchObject({ issues: [{ path: ['maxCalls'] }] });
+  await expect(client.spend({ sinse: '1d' })).rejects.toMatchObject({ issues: [{ path: ['sinse'] }] });
+  const warned = once(process, 'warning');
+  lab.client({}, { maxConcurrent: 1, limits: { requestsPerMinute: 1, maxConcurent: 1 } });
+  expect((await warned)[0].message).toContain('ignores maxConcurrent, maxConcurent.');
+});
+
+test('a schema that cannot be run fails the result, and keeps its text', () => {
+  const schema = z.object({}).refine(async () => true);
+  expect(typedResult({ succeeded: true, text: '{}' }, schema)).toMatchObject({ succeeded: false, text: '{}' });
 });
 
 test("a flag becomes its setting's name, and a user's own text stays", () => {

@@ -3,6 +3,8 @@ import { lookUpPrices } from '../../config/prices.js';
 import { missingKeyMessage, type Providers, resolveProviders } from '../../config/providers.js';
 import { messageOf } from '../../core/errors.js';
 import { namedModels } from '../../core/settings/models.js';
+import type { Environment } from '../../files/folders.js';
+import { findProgram } from '../../local/programs.js';
 import { missingSecrets } from '../../notices/secret.js';
 import { Endpoints } from '../../providers/endpoints.js';
 import { addressOf } from '../../providers/explain.js';
@@ -36,7 +38,7 @@ export async function examine(
   }
   findings.push(
     { subject: 'config', status: 'ok', message: config.path ?? 'no file, so the defaults apply' },
-    await finding('Temporal', 'fail', () => temporalState(connection, hosting)),
+    await finding('Temporal', 'fail', () => temporalState(connection, hosting, setup.env)),
     await finding('search attributes', 'warn', () => searchState(connection)),
     await finding('sandbox', 'warn', async () => (await requireSandbox({ env: setup.env, log: setup.log })).path),
   );
@@ -90,10 +92,11 @@ function nodeFinding(): Finding {
     : { subject: 'Node', status: 'fail', message: `${process.version} is too old. Install Node 20.18 or later.` };
 }
 
-async function temporalState(connection: LazyConnection, hosting: Hosting): Promise<string> {
+async function temporalState(connection: LazyConnection, hosting: Hosting, env: Environment): Promise<string> {
   const { client, connectionOptions, namespace } = await connection.open();
   const { serverVersion } = await client.workflowService.getSystemInfo({});
-  return `${hosting.name} ${serverVersion} at ${connectionOptions.address}, namespace ${namespace}`;
+  const cli = await findProgram('temporal', { env, fetch: false }).catch(() => undefined);
+  return `${hosting.name} ${serverVersion} at ${connectionOptions.address}, namespace ${namespace}${cli ? `. Its CLI is ${cli}` : ''}`;
 }
 
 async function searchState(connection: LazyConnection): Promise<string | Probe> {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SPEND_GROUPINGS, type SpendGrouping, type SpendReport, SpendTally } from '../../core/budget/spend.js';
-import { InputError, messageOf } from '../../core/errors.js';
+import { fieldError, InputError, messageOf } from '../../core/errors.js';
 import { jobIdOf } from '../../core/job/ids.js';
 import { isFinished } from '../../core/job/record.js';
 import { parseAge } from '../../core/text/duration.js';
@@ -19,8 +19,10 @@ export interface SpendOptions {
 
 export async function spendReport(
   { setup, store, hosting }: Pick<Session, 'setup' | 'store' | 'hosting'>,
-  { by = 'model', since }: SpendOptions,
+  { by = 'model', since, ...others }: SpendOptions,
 ): Promise<SpendReport> {
+  const [stray] = Object.keys(others);
+  if (stray) throw fieldError([stray], `Spend has no option "${stray}". It takes "by" and "since".`);
   if (!SPEND_GROUPINGS.includes(by))
     throw new InputError(`Spend cannot be grouped by ${JSON.stringify(by)}. Use one of ${SPEND_GROUPINGS.join(', ')}.`);
   const start = since === undefined ? 0 : Math.max(0, startOf(since));

@@ -23,7 +23,7 @@ import type { Setup } from '../setup.js';
 import { type BatchSource, type BatchTable, identifyRows, readInput, withoutAnswerSetting } from './batch-input.js';
 import { planDrafts, warnOfOtherMarkup } from './drafts.js';
 import { freezeRows, type RowSettings } from './freeze-rows.js';
-import { assertCounts, type StartOptions } from './options.js';
+import { assertOptions, type StartOptions } from './options.js';
 import { assertNoCellInCommands, fillableIn, SettingsTemplate, type Templated } from './settings-template.js';
 
 /** The budget holds for the batch as a whole; every other setting for each row, and may hold `{{column}}`. */
@@ -77,7 +77,7 @@ export async function planBatch(
     exclude,
     ...given
   } = request;
-  assertCounts(options, 'The batch');
+  assertOptions(options, 'The batch');
   const path = typeof input === 'string' ? resolve(input) : undefined;
   if (options.out !== undefined) assertRowOutput(options.out, [path]);
   const configured = (await setup.config()).settings;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Command } from '../../config/commands.js';
 import { fieldError } from '../../core/errors.js';
 import { DEFAULT_CONCURRENCY, MOST_LIVE_ROWS, MOST_WAITING_ROWS } from '../../core/job/batch.js';
+import { budgetSchema } from '../../core/settings/budget.js';
 import type { ServiceTier } from '../../core/settings/table.js';
 import { validate } from '../../core/settings/validate.js';
 import { count } from '../../core/settings/values.js';
@@ -27,7 +28,10 @@ export interface StartOptions extends Attachment {
 
 const countsSchema = z.object({ concurrency: count(1, MOST_WAITING_ROWS), pilot: count(1) }).partial();
 
-export function assertCounts(options: StartOptions, subject: string): void {
+export function assertOptions(options: StartOptions, subject: string): void {
+  // Other stray keys are ignored, but a cap that was ignored would cost money.
+  const cap = Object.entries(options).find(([key, value]) => key in budgetSchema.shape && value !== undefined)?.[0];
+  if (cap) throw fieldError([cap], `"${cap}" is a setting, and no option. Move it to the request, the first argument.`);
   validate(countsSchema, options, subject);
 }
 

@@ -8,7 +8,7 @@ import { TypedRunHandle } from '../handles/typed-run-handle.js';
 import { ownQueue } from '../hosting/own-queue.js';
 import { saveWorkerSettings } from '../hosting/worker-settings.js';
 import type { Session } from '../session.js';
-import { assertCounts, queueFor, type StartOptions, withCommands } from './options.js';
+import { assertOptions, queueFor, type StartOptions, withCommands } from './options.js';
 import { type Prepared, prepare } from './prepare.js';
 import { assertServable } from './servable.js';
 
@@ -20,7 +20,7 @@ export async function startRun(
   handleOf = (id: string): RunHandle => new RunHandle(session, id),
 ): Promise<RunHandle> {
   const { setup, store, connection, jobs } = session;
-  assertCounts(asked, 'The run');
+  assertOptions(asked, 'The run');
   const prepared = await prepare(setup, given);
   const { request, spec, warnings, tags } = prepared;
   const options = withCommands(asked, prepared.commands);

@@ -15,7 +15,12 @@ const isPair = (text: string): boolean => {
 };
 const pair = z.string().refine(isPair, FORM);
 
-export const tagSchema = z.union([pair, z.array(pair), z.record(key, z.union([value, z.number()]))], `${FORM}.`);
+const hasOneValueEach = (given: unknown): boolean =>
+  !Array.isArray(given) || new Set(given).size === new Set(given.map((text) => split(text)[0])).size;
+
+export const tagSchema = z
+  .union([pair, z.array(pair), z.record(key, z.union([value, z.number()]))], `${FORM}.`)
+  .refine(hasOneValueEach, 'A key has one value, and one is given two. Leave one out, or give it another key.');
 
 export function tagsOf(given: z.infer<typeof tagSchema> = {}): Tags {
   const entries = typeof given === 'string' || Array.isArray(given) ? [given].flat().map(split) : Object.entries(given);

@@ -35,7 +35,13 @@ export function typedResult<Value>(result: RunResult, schema: z.ZodType<Value>):
   } catch (error) {
     return failed([`It is not JSON: ${messageOf(error)}`]);
   }
-  const parsed = schema.safeParse(json);
+  let parsed: z.ZodSafeParseResult<Value>;
+  try {
+    parsed = schema.safeParse(json);
+  } catch (error) {
+    // The run has been paid for, so its text is not lost to a refinement that throws or is async.
+    return failed([`The schema could not check it: ${messageOf(error)}`]);
+  }
   if (parsed.success) return { ...result, succeeded: true, value: parsed.data };
   return failed(parsed.error.issues.map(({ path, message }) => `/${path.join('/')}: ${message}`));
 }
