@@ -22,7 +22,9 @@ export async function writeAtomically(path: string, content: string | Uint8Array
   // That library would follow a link, and would copy a read-only mode to the temporary file before it is filled.
   const existing = lstatSync(path, { throwIfNoEntry: false });
   if (existing && (existing.isSymbolicLink() || !(existing.mode & OWNER_MAY_WRITE))) rmSync(path, { force: true });
-  await writeFileAtomic(path, '', { tmpfileCreated: (temporary) => pipeline(content, createWriteStream(temporary)) });
+  // With `w`, a stream that opens after its content has thrown would make the deleted temporary file again.
+  const fill = (temporary: string): Promise<void> => pipeline(content, createWriteStream(temporary, { flags: 'r+' }));
+  await writeFileAtomic(path, '', { tmpfileCreated: fill });
 }
 
 /** Deletes the temporary files that killed processes left in this folder, other than those of streamed writes. */

@@ -14,6 +14,8 @@ async function fillHistory(workflow, id) {
   const execution = workflow.getHandle(id, runId);
   while ((await execution.describe()).historySize <= 16_000_000)
     await execution.signal('rowResumed', 'x'.repeat(1_900_000));
+  // The limit may have been passed by the last workflow task itself, and then only a further one hears of it.
+  await execution.signal('rowResumed', 'x').catch(() => {});
   await until(async () => (await workflow.getHandle(id).describe()).runId !== runId);
 }
 
