@@ -10,7 +10,7 @@ interface CapRisk {
   reason: string;
 }
 
-const DOUBTS: CapRisk[] = [
+const RISKS: CapRisk[] = [
   {
     pattern: /\bapi\.x\.ai\b|\bgrok/i,
     caps: ['maxCost', 'maxTotalTokens'],
@@ -30,11 +30,11 @@ const DOUBTS: CapRisk[] = [
 
 /** Says which models can cost more than a call's reserve, if the budget relies on reserves. */
 export function capWarnings(models: string[], budget: Budget, providers: Providers): Warning[] {
-  const doubts = DOUBTS.filter(({ caps }) => caps.some((cap) => budget[cap] !== undefined));
+  const risks = RISKS.filter(({ caps }) => caps.some((cap) => budget[cap] !== undefined));
   const sentences = models.flatMap((reference) => {
     const { provider, model } = locateModel(reference, providers);
     const subject = `${provider.name} ${new URL(provider.baseUrl).host} ${model}`;
-    return doubts.filter(({ pattern }) => pattern.test(subject)).map(({ reason }) => `${reference} ${reason}.`);
+    return risks.filter(({ pattern }) => pattern.test(subject)).map(({ reason }) => `${reference} ${reason}.`);
   });
   if (sentences.length === 0) return [];
   const limit =

@@ -22,10 +22,7 @@ export interface Hosting {
   syncRows(states: RowStates, keys: number[]): Promise<void>;
   /** Makes sure that the store has every row of the batch that has ended. Gives the header to read them with. */
   syncBatch(header: BatchHeader): Promise<BatchHeader>;
-  /**
-   * Makes sure that the store has every run that may have made a call since this time, in milliseconds since 1970.
-   * Gives, by run id, the answered calls that the store still lacks.
-   */
+  /** Makes sure that the store has every run that may have made a call since this time, in milliseconds since 1970. */
   syncCalls(since: number): Promise<ClusterCalls>;
   /** The Temporal UI's list of workflows, if its address is known. It starts no server. */
   uiAddress(): Promise<string | undefined>;

@@ -79,5 +79,5 @@ export interface BatchTierActivities {
   /** Gives up the calls of a provider batch's workflow that has closed, unless it ended them itself. */
   giveUpStranded(workflowId: string): Promise<void>;
   /** Removes from the provider all that an order has left there. */
-  removeBatch(model: string, traces: ProviderObjects): Promise<void>;
+  removeBatch(model: string, objects: ProviderObjects): Promise<void>;
 }

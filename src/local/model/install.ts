@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
@@ -6,6 +5,7 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, SetupError } from '../../core/errors.js';
 import { cacheFolder, type Environment } from '../../files/folders.js';
+import { newHash } from '../../files/hash.js';
 import { withLock } from '../../files/lock.js';
 import { type Ollama, startOllama } from './ollama.js';
 import { copyTokenizer } from './tokenizer.js';
@@ -99,8 +99,9 @@ async function importWeights(ollama: Ollama, weights: Weights, downloads: string
   );
 }
 
+/** `hashOf` would block the worker's heartbeats for as long as gigabytes take to read. */
 async function sha256Of(file: string): Promise<string> {
-  const hash = createHash('sha256');
+  const hash = newHash();
   await pipeline(createReadStream(file), hash);
   return hash.digest('hex');
 }

@@ -39,7 +39,7 @@ export interface BatchApi {
   results(id: string): AsyncIterable<BatchResult>;
   read(response: HttpResponse): Reading;
   /** Removes the prompts and the answers from the provider. */
-  remove(traces: ProviderObjects): Promise<void>;
+  remove(objects: ProviderObjects): Promise<void>;
 }
 
 export function customIdOf(name: string, index: number): string {

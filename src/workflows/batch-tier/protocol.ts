@@ -38,10 +38,10 @@ class Protocol {
   }
 
   async run(): Promise<Setback | null> {
-    const traces: ProviderObjects = { name: this.order.name };
+    const objects: ProviderObjects = { name: this.order.name };
     try {
-      const setback = await this.exchange(traces);
-      await patient.removeBatch(this.order.model, traces);
+      const setback = await this.exchange(objects);
+      await patient.removeBatch(this.order.model, objects);
       return setback;
     } catch (error) {
       if (error instanceof GivenUp) return null;
@@ -49,15 +49,15 @@ class Protocol {
     }
   }
 
-  private async exchange(traces: ProviderObjects): Promise<Setback | null> {
+  private async exchange(objects: ProviderObjects): Promise<Setback | null> {
     const { order } = this;
     const prepared = await patient.prepareBatch(order);
     if ('setback' in prepared) return prepared;
-    traces.mark = prepared.mark;
+    objects.mark = prepared.mark;
     const created = await this.create(prepared.mark);
     if ('setback' in created) return created;
     const { id } = created;
-    traces.id = id;
+    objects.id = id;
     // A provider cancels only whole batches. The calls that were not withdrawn, and have no answer, are sent again.
     const setback = await this.step((steps) => steps.awaitBatch(order.model, id, { cancel: this.isWithdrawn }));
     if (!setback) await this.step((steps) => steps.deliverAnswers(order, id, { wasWithdrawn: this.isWithdrawn }));
