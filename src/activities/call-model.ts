@@ -42,7 +42,7 @@ export function callModel(
   const guard = new SendGuard(Context.current(), request);
   return parkingOnSetupError(
     (context) => call(request, cache, services, context, guard).finally(() => guard.close()),
-    () => guard.heartbeat,
+    () => guard.nextHeartbeat(),
   );
 }
 

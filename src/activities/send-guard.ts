@@ -1,14 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@temporalio/activity';
 import { isGrpcServiceError } from '@temporalio/client';
 import { IllegalStateError } from '@temporalio/common';
 import { type CallHeartbeat, type CallRequest, SEND_WITHIN_MS, wasWaiting } from '../core/job/calls.js';
 import { HEADER_MEMO } from '../core/job/contract.js';
 import type { RunHeader } from '../core/job/record.js';
+import { firstPayload } from '../temporal/payloads.js';
+import type { PendingActivity } from '../temporal/pending-activity.js';
 
 /** A call that has not been sent by now is waiting its turn. */
 const WAITING_AFTER_MS = 100;
 /** After this many late answers the call is handed back, so that a busy worker or server can catch up. */
 const MOST_LOOKS = 3;
+/** A heartbeat that Temporal does not show by now was throttled, and the SDK has put the next one in its place. */
+const BEAT_ARRIVES_WITHIN_MS = 1000;
+const BEAT_POLL_MS = 25;
 const PERMISSION_DENIED = 7;
 /** Temporal retries any failure. Any but these may have come after a paid reply, as when a codec could not encode it. */
 const UNBILLED_FAILURES = [
@@ -30,6 +36,8 @@ export class SendGuard {
   /** How long the call has been failing. It counts attempts and waits, and not hours with no worker. */
   outageMs: number;
   private isWaiting: boolean;
+  /** When the SDK was last given a heartbeat that says "waiting". */
+  private lastWaitingAt?: number;
   private readonly timer: NodeJS.Timeout;
 
   constructor(
@@ -45,18 +53,21 @@ export class SendGuard {
   /** Temporal keeps the last heartbeat for the next attempt, so this also covers one that no worker ever begins. */
   beginWaiting(): void {
     this.isWaiting = true;
-    this.context.heartbeat(this.heartbeat);
+    this.context.heartbeat(this.nextHeartbeat());
   }
 
-  get heartbeat(): CallHeartbeat {
-    return this.isWaiting ? { waiting: true, outageMs: this.outageMs } : this.outageMs;
+  /** The details of a heartbeat that is about to be sent. */
+  nextHeartbeat(): CallHeartbeat {
+    if (!this.isWaiting) return this.outageMs;
+    this.lastWaitingAt = Date.now();
+    return { waiting: true, outageMs: this.outageMs, at: this.lastWaitingAt };
   }
 
   /** Records the outage for the next attempt. */
   setOutage(ms: number): void {
     if (ms === this.outageMs) return;
     this.outageMs = ms;
-    this.context.heartbeat(this.heartbeat);
+    this.context.heartbeat(this.nextHeartbeat());
   }
 
   /** Called just before each request. False also while Temporal cannot be reached, since it could not record the answer. */
@@ -78,8 +89,24 @@ export class SendGuard {
   /** The worker's own heartbeats are throttled, and Temporal must know before the request goes. */
   private async endWaiting(): Promise<void> {
     this.isWaiting = false;
-    this.context.heartbeat(this.heartbeat);
-    await this.context.client.activity.heartbeat(this.context.info.taskToken, this.heartbeat);
+    this.context.heartbeat(this.nextHeartbeat());
+    try {
+      await this.untilLastBeatArrives();
+    } finally {
+      await this.context.client.activity.heartbeat(this.context.info.taskToken, this.nextHeartbeat());
+    }
+  }
+
+  /** The SDK sends heartbeats in the background. One that came after ours would show a paid call as never sent. */
+  private async untilLastBeatArrives(): Promise<void> {
+    const { lastWaitingAt } = this;
+    if (lastWaitingAt === undefined) return;
+    for (; ; await sleep(BEAT_POLL_MS)) {
+      const isLastLook = Math.abs(Date.now() - lastWaitingAt) >= BEAT_ARRIVES_WITHIN_MS;
+      const { pending } = await this.describe();
+      const shown = await firstPayload<CallHeartbeat | undefined>(this.context.client, pending?.heartbeatDetails);
+      if (isLastLook || (typeof shown === 'object' && shown?.at === lastWaitingAt)) return;
+    }
   }
 
   private async reasonToHold(): Promise<SendGuard['heldFor']> {
@@ -96,13 +123,21 @@ export class SendGuard {
   }
 
   private async look(): Promise<SendGuard['heldFor']> {
-    const { activityId, workflowExecution } = this.context.info;
-    const { memo, raw } = await this.context.client.workflow.getHandle(workflowExecution?.workflowId ?? '').describe();
-    const failure = raw.pendingActivities?.find((pending) => pending.activityId === activityId)?.lastFailure;
+    const { header, pending } = await this.describe();
+    const failure = pending?.lastFailure;
     if (failure && !UNBILLED_FAILURES.includes(failure.applicationFailureInfo?.type ?? ''))
       return { unexplained: failure.message ?? '' };
-    const sequence = (memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0;
-    return sequence > this.request.sequence ? 'steering' : undefined;
+    return (header?.sequence ?? 0) > this.request.sequence ? 'steering' : undefined;
+  }
+
+  /** The run and this call, as Temporal has them. */
+  private async describe(): Promise<{ header?: RunHeader; pending?: PendingActivity }> {
+    const { activityId, workflowExecution } = this.context.info;
+    const { memo, raw } = await this.context.client.workflow.getHandle(workflowExecution?.workflowId ?? '').describe();
+    return {
+      header: memo?.[HEADER_MEMO] as RunHeader | undefined,
+      pending: raw.pendingActivities?.find((pending) => pending.activityId === activityId),
+    };
   }
 }
 

@@ -9,9 +9,8 @@ import { latestEvents } from '../../temporal/history.js';
 import { inParallel } from '../../temporal/in-parallel.js';
 import { rowsUnderWay } from '../../temporal/open-rows.js';
 import { firstPayload } from '../../temporal/payloads.js';
+import type { PendingActivity } from '../../temporal/pending-activity.js';
 import { describeIfAny } from './executions.js';
-
-type PendingActivity = NonNullable<WorkflowExecutionDescription['raw']['pendingActivities']>[number];
 
 /** Temporal's `PendingActivityState`s in which a worker holds the activity: started, and asked to cancel. */
 const HELD_BY_A_WORKER = [2, 3];

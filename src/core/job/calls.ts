@@ -115,8 +115,8 @@ export const LONGEST_ACTIVITY_WAIT_MS = 300_000;
  */
 export const SEND_WITHIN_MS = 1000;
 
-/** What a `callModel` activity's heartbeats say. A number is `outageMs`, of a call that may have been sent. */
-export type CallHeartbeat = number | { waiting: true; outageMs: number };
+/** What a `callModel` activity's heartbeats say. A number is `outageMs`, of a call that may have been sent. `at` tells one beat from the next. */
+export type CallHeartbeat = number | { waiting: true; outageMs: number; at?: number };
 
 /** Whether a call's last heartbeat proves that it was not sent. */
 export function wasWaiting(heartbeat: unknown): boolean {
