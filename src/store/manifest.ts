@@ -1,4 +1,4 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BatchSpec, RowIdentity, RowKey } from '../core/job/batch.js';
 import type { KeepHistory } from '../core/job/keep-history.js';
@@ -95,6 +95,15 @@ export class Manifest {
 
   input(): StoredInput | null {
     return readJsonFile(join(this.folder, 'input.json'));
+  }
+
+  async inputFiles(): Promise<string[]> {
+    const path = this.input()?.path;
+    if (path === undefined) return [];
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+    const files: string[] = [];
+    for await (const { cells } of this.rows()) if (cells?.file) files.push(join(path, cells.file));
+    return files;
   }
 
   /** The copy lets a batch continue, and write its output, after its input has been moved or edited. */

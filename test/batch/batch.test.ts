@@ -107,7 +107,9 @@ test('a killed batch goes on from the same command, into a folder', async () => 
   await command.done;
   expect((await lab.cli(args, model.env)).status).toBe(0);
   const [{ id }] = await lab.client().list();
-  expect((await lab.cli(['export', id, '--out', 'in/a.txt'])).stderr).toContain('is in the input folder');
+  expect((await lab.cli(['export', id, '--out', 'in/a.txt'])).stderr).toContain('would overwrite the input');
+  expect((await lab.cli(['export', id, '--out', 'in/audit.json'])).status).toBe(0);
+  expect([read('in/a.txt'), JSON.parse(read('in/audit.json')).id]).toEqual(['item a', id]);
   expect(readdirSync(join(lab.folder, 'results')).map((name) => read(`results/${name}`))).toEqual(
     [...'abcdef'].map((name) => `Result for ${name}\n`),
   );

@@ -51,7 +51,7 @@ export function exportJob(program: Command): void {
         await putOut(
           flags.format === 'audit' ? auditJson(job) : trainingLines(job, flags.format, flags.correctOnly),
           flags,
-          [job.kind === 'batch' ? job.inputPath() : undefined],
+          job.kind === 'batch' && flags.out !== undefined ? await job.inputFiles() : [],
         );
         return concludeMissing(await job.current());
       }),
@@ -59,7 +59,7 @@ export function exportJob(program: Command): void {
 }
 
 /** To --out, which may be none of `inputs`, or else to standard output. */
-async function putOut(chunks: Chunks, { out, config }: Flags, inputs: (string | undefined)[]): Promise<void> {
+async function putOut(chunks: Chunks, { out, config }: Flags, inputs: string[]): Promise<void> {
   if (out === undefined) {
     for await (const chunk of chunks) await print(chunk);
     return;

@@ -79,6 +79,11 @@ export class BatchHandle extends Job<BatchHeader, BatchResult> {
     return this.manifest().input()?.path;
   }
 
+  /** @internal The table that the rows were last read from, or the file of each. */
+  inputFiles(): Promise<string[]> {
+    return this.manifest().inputFiles();
+  }
+
   /** Where `result` writes, if the batch was started with `out`. */
   outputPath(): string | undefined {
     return this.manifest().input()?.out;
