@@ -56,13 +56,14 @@ slowTest(
     for (let calls = 100; calls <= 1100; calls += 100) await until(() => sent() >= calls);
     const { workflow } = (await client.session.cluster()).client;
     await batch.guide('Be warm.');
-    for (const key of [1, 1100]) {
+    for (let key = 1; key <= 1100; key++) {
       const { memo } = await workflow.getHandle(`${batch.id}/${key}`).describe();
       expect(memo.autoreason.steerings).toBe(1);
     }
     await batch.stop();
     const { stopReason, rows: counts } = await batch.result();
     expect([stopReason, counts.failed + (counts.cutShort ?? 0)]).toEqual(['stopped', 1100]);
+    expect(sent(), 'calls of a cancelled batch were sent again').toBe(1100);
   },
   900_000,
 );

@@ -3,13 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ActivityNotFoundError, type Client, type WorkflowExecutionDescription } from '@temporalio/client';
 import { tsToMs } from '@temporalio/common';
 import { abridgedResult } from '../../core/job/abridged.js';
+import type { BatchHeader } from '../../core/job/batch.js';
 import type { CallAddress } from '../../core/job/batch-tier.js';
 import { type CallRequest, type CallResult, callActivityId, type Obstacle } from '../../core/job/calls.js';
 import { HEADER_MEMO } from '../../core/job/contract.js';
+import { jobIdOf } from '../../core/job/ids.js';
 import type { RunHeader } from '../../core/job/record.js';
 import { type HistoryEvent, latestEvents } from '../../temporal/history.js';
 import { inParallel } from '../../temporal/in-parallel.js';
 import { isNotFound } from '../../temporal/not-found.js';
+import { openExecution } from '../../temporal/open-rows.js';
 import { firstPayload } from '../../temporal/payloads.js';
 import { obstacleFailure } from '../heartbeat.js';
 
@@ -63,10 +66,12 @@ export function forEachWaiting(
  * steered. Only an activity that has started can be failed, so this waits for those that have not.
  */
 export async function unwantedAmong(client: Client, calls: CallAddress[], signal: AbortSignal): Promise<number[]> {
+  // A stop takes a while to reach every row. Meanwhile, the calls of a batch that it has cancelled would be sent again.
+  const unsettled = (await isJobStopping(client, calls)) ? [SCHEDULED, STARTED] : [SCHEDULED];
   const unwanted: number[] = [];
   await forEachRun(calls, async (run, placed) => {
     let description = await describeOpen(client, run);
-    while (placed.some(({ address }) => stateOf(description, address) === SCHEDULED)) {
+    while (placed.some(({ address }) => unsettled.includes(stateOf(description, address) ?? 0))) {
       await sleep(LOOK_AGAIN_MS, undefined, { signal });
       description = await describeOpen(client, run);
     }
@@ -75,6 +80,12 @@ export async function unwantedAmong(client: Client, calls: CallAddress[], signal
       if (stateOf(description, address) !== STARTED || sequence > address.sequence) unwanted.push(index);
   });
   return unwanted;
+}
+
+/** The calls are all of one job. */
+async function isJobStopping(client: Client, [call]: CallAddress[]): Promise<boolean> {
+  const job = call && (await openExecution(client, jobIdOf(call.workflowId)));
+  return (job?.memo?.[HEADER_MEMO] as BatchHeader | undefined)?.isStopping === true;
 }
 
 /** Ends a call's activity, unless it has ended already. */

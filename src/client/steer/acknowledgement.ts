@@ -24,26 +24,31 @@ export async function untilSteered(client: Client, before: Header, sendsNoCalls:
     (now) => countOf(now) > counted || !now.description.raw.pendingWorkflowTask,
   );
   if (!job) return job === null;
-  const rows = countOf(job) > counted ? rowsUnderWay(job.description) : [];
-  let hasCalls = hasPendingCalls(job);
-  for (const id of rows) {
-    const row = await untilRowCounts(client, job, id);
-    if (row === undefined) return false;
-    hasCalls ||= row !== null && hasPendingCalls(row);
-  }
-  if (hasCalls && !sendsNoCalls) await sleep(SEND_WITHIN_MS + MARGIN_MS);
+  const rows = await untilRowsCount(client, job, countOf(job) > counted ? rowsUnderWay(job.description) : []);
+  if (!rows) return false;
+  if ((hasPendingCalls(job) || rows.haveCalls) && !sendsNoCalls) await sleep(SEND_WITHIN_MS + MARGIN_MS);
   return true;
 }
 
-/** A row that is closed or unknown may be one that the batch is still starting, so the batch is asked. */
-async function untilRowCounts(client: Client, batch: Execution, id: string): Promise<Execution | null | undefined> {
-  for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const row = await polled(client, id, (now) => countOf(now) >= countOf(batch));
-    if (row !== null) return row;
-    const children = (await latestExecution(client, batch.header.id))?.description.raw.pendingChildren;
-    if (!children?.some(({ workflowId }) => workflowId === id)) return null;
+/** Thousands of rows take minutes, in any order, so the wait lasts for as long as they grow fewer. Null if they do not. */
+async function untilRowsCount(client: Client, batch: Execution, ids: string[]): Promise<{ haveCalls: boolean } | null> {
+  const left = new Set(ids);
+  let haveCalls = false;
+  for (let deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const { size } = left;
+    // A row that is closed or unknown may be one that the batch is still starting.
+    const now = size > 0 ? await latestExecution(client, batch.header.id) : null;
+    const children = new Set(now?.description.raw.pendingChildren?.map(({ workflowId }) => workflowId));
+    for (const id of left) {
+      const row = await latestExecution(client, id);
+      if (row?.isOpen ? countOf(row) < countOf(batch) : children.has(id)) continue;
+      left.delete(id);
+      haveCalls ||= row?.isOpen === true && hasPendingCalls(row);
+    }
+    if (left.size === 0) return { haveCalls };
+    if (left.size < size) deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS;
   }
-  return undefined;
+  return null;
 }
 
 /** The open execution once it passes the test, null once there is none, or nothing after the time limit. */

@@ -58,6 +58,8 @@ export interface BatchHeader extends JobHeader {
   bySection?: 'rows' | 'document';
   /** Set while only rows that were sent back run: why the batch had ended before it reached all the others. */
   endsAs?: StopReason;
+  /** Set while the rows under way are being stopped. */
+  isStopping?: true;
   /** The keys of the runs under way. */
   active: RowKey[];
   /** Pages `first` up to `end` are the queue. They hold `size` rows, of which `started` have been begun. */
@@ -95,6 +97,7 @@ export function documentHeader(batch: BatchHeader, joined?: RunHeader | null): R
     queue,
     charged,
     endsAs,
+    isStopping,
     rowUse,
     usageBefore,
     elapsedMs,

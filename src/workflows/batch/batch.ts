@@ -275,6 +275,7 @@ class Batch implements SignalledBatch {
     this.halt ??= reason;
     this.suspension.release('resume');
     this.window.broadcast('stop', reason);
+    if (!this.isLegacy) this.publisher.changed();
   }
 
   private snapshot(): BatchHeader {
@@ -286,6 +287,7 @@ class Batch implements SignalledBatch {
   private currentHeader(): BatchHeader {
     const { header, window } = this;
     header.active = window.rows.map(({ key }) => key);
+    header.isStopping = (this.halt !== null && window.size > 0) || undefined;
     if (window.size === 0 || header.usageBefore?.calls === 0) header.usageBefore = undefined;
     header.charged = this.leases.charged;
     header.elapsedMs = this.clock.elapsedMs;
