@@ -83,7 +83,7 @@ export function layered(file: TaskFile | undefined, flags: TaskFlags, registry?:
   };
 }
 
-/** The one task of a command: from a file, standard input or --task. It refuses an --out that is one of its inputs. */
+/** The one task of a command: from a file, standard input or --task. It checks --out against the inputs. */
 export async function readRequest(path: string | undefined, flags: TaskFlags): Promise<Asked<RunRequest>> {
   const config = loadConfig(flags.config);
   const registry = await loadRegistry(config);
@@ -102,7 +102,8 @@ export async function readRequest(path: string | undefined, flags: TaskFlags): P
   if (!task) throw new InputError('The task is empty. Give it as a file, on standard input, or with --task TEXT.');
   const draftPath = flags.draft === undefined ? (file ?? piped)?.draftPath : resolve(flags.draft);
   const referencePath = flags.reference ?? (file ?? piped)?.referencePath;
-  if (flags.out !== undefined) assertWritable(flags.out, 'file', [path, draftPath, referencePath, flags.config]);
+  // --out may be the task file's own draft: release 1.0 refines that in place.
+  if (flags.out !== undefined) assertWritable(flags.out, 'file', [path, flags.draft, referencePath, flags.config]);
   return { request: { ...request, task: validate(text, task, 'The task') }, options, draftPath };
 }
 

@@ -36,11 +36,11 @@ test.each([
     /The draft is 201 KB, past the limit of 200 KB.*--by-section/,
   ],
   ['an output that is an input', ['run', file('e.md', TASK), '--out', './e.md'], /would overwrite the input/],
-  ...['draft', 'reference'].map((key) => [
-    `an output that is the ${key} of the task file`,
-    ['run', file(`${key}-task.md`, `---\n${key}: ${file(`${key}.txt`, 'Mine.')}\n---\n${TASK}`), '--out', `${key}.txt`],
+  [
+    'an output that is the reference of the task file',
+    ['run', file('sourced.md', `---\nreference: ${file('facts.txt', 'Mine.')}\n---\n${TASK}`), '--out', 'facts.txt'],
     /would overwrite the input/,
-  ]),
+  ],
   ['an id that is a path', ['run', ...task, '--id', '../up'], /cannot be an id/],
   ['a cost cap with no price', ['run', ...task, '--max-cost', '1'], /price of "m" is unknown/],
   [
@@ -117,6 +117,14 @@ test('flags outrank the task file, which outranks the config; and standard outpu
   );
   expect((await lab.cli(['export', 'layers'])).json()).toMatchObject({ format: 1, calls: { length: 5 } });
   expect([(await lab.cli(['server', 'status', '--json'])).json(), model.calls.length]).toEqual([{ running: false }, 5]);
+});
+
+test("--out may be a task file's own draft, which is then refined in place", async () => {
+  const model = await lab.model();
+  const taskFile = file('in-place.md', `---\ndraft: ${file('own.txt', 'Mine.')}\n---\n${TASK}`);
+  const args = ['run', taskFile, '--strategy', 'improve', '--max-passes', '1', '--out', 'own.txt'];
+  expect((await lab.cli(args, model.env)).status).toBe(0);
+  expect(readFileSync(join(lab.folder, 'own.txt'), 'utf8')).toContain('Simulated draft');
 });
 
 test('--encoding overrules the guess for every file that is not UTF-8, and a guess is named', async () => {

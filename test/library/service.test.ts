@@ -156,6 +156,12 @@ test.each([
   expect(thrown.message).not.toMatch(/\s--[a-z]/);
 });
 
+test('the options may repeat a cap that the request has', async () => {
+  const shared = { maxCalls: 2 };
+  const model = await lab.model();
+  expect(await lab.client(model.env).run({ ...SINGLE, ...shared }, shared)).toMatchObject({ succeeded: true });
+});
+
 test('a misplaced cap or limit is never ignored in silence', async () => {
   const client = lab.client();
   await expect(client.run(SINGLE, { maxCalls: 2 })).rejects.toMatchObject({ issues: [{ path: ['maxCalls'] }] });

@@ -77,7 +77,7 @@ export async function planBatch(
     exclude,
     ...given
   } = request;
-  assertOptions(options, 'The batch');
+  assertOptions(options, given, 'The batch');
   const path = typeof input === 'string' ? resolve(input) : undefined;
   if (options.out !== undefined) assertRowOutput(options.out, [path]);
   const configured = (await setup.config()).settings;

@@ -28,9 +28,11 @@ export interface StartOptions extends Attachment {
 
 const countsSchema = z.object({ concurrency: count(1, MOST_WAITING_ROWS), pilot: count(1) }).partial();
 
-export function assertOptions(options: StartOptions, subject: string): void {
+export function assertOptions(options: StartOptions, request: object, subject: string): void {
   // Other stray keys are ignored, but a cap that was ignored would cost money.
-  const cap = Object.entries(options).find(([key, value]) => key in budgetSchema.shape && value !== undefined)?.[0];
+  const isIgnoredCap = ([key, value]: [string, unknown]): boolean =>
+    key in budgetSchema.shape && value !== undefined && value !== Reflect.get(Object(request), key);
+  const cap = Object.entries(options).find(isIgnoredCap)?.[0];
   if (cap) throw fieldError([cap], `"${cap}" is a setting, and no option. Move it to the request, the first argument.`);
   validate(countsSchema, options, subject);
 }

@@ -20,7 +20,7 @@ export async function startRun(
   handleOf = (id: string): RunHandle => new RunHandle(session, id),
 ): Promise<RunHandle> {
   const { setup, store, connection, jobs } = session;
-  assertOptions(asked, 'The run');
+  assertOptions(asked, given, 'The run');
   const prepared = await prepare(setup, given);
   const { request, spec, warnings, tags } = prepared;
   const options = withCommands(asked, prepared.commands);
