@@ -14,6 +14,7 @@ const worker = await Worker.create({
   taskQueue,
   workflowsPath: fileURLToPath(new URL('workflows.mjs', import.meta.url)),
   activities: createActivities({ strategies: [tighten] }),
+  maxHeartbeatThrottleInterval: '2s',
 });
 
 const draft = 'We are really very pleased to be able to announce that, as of this release, exports now run faster.';

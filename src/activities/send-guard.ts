@@ -14,7 +14,7 @@ const WAITING_AFTER_MS = 100;
 const MOST_LOOKS = 3;
 /** A heartbeat that Temporal does not show by now was throttled, and the SDK has put the next one in its place. */
 const BEAT_ARRIVES_WITHIN_MS = 1000;
-const BEAT_POLL_MS = 25;
+const BEAT_POLL_MS = 50;
 const PERMISSION_DENIED = 7;
 /** Temporal retries any failure. Any but these may have come after a paid reply, as when a codec could not encode it. */
 const UNBILLED_FAILURES = [

@@ -62,22 +62,22 @@ export function forEachWaiting(
 }
 
 /**
- * The indexes of the calls that must not be sent, because they have ended or been cancelled, or their run has been
- * steered. Only an activity that has started can be failed, so this waits for those that have not.
+ * The indexes of the calls that must not be sent, because they have ended or been cancelled, or their job has been
+ * steered or stopped. Only an activity that has started can be failed, so this waits for those that have not.
  */
 export async function unwantedAmong(client: Client, calls: CallAddress[], signal: AbortSignal): Promise<number[]> {
   // A stop takes a while to reach every row. Meanwhile, the calls of a batch that it has cancelled would be sent again.
-  const unsettled = (await isJobStopping(client, calls)) ? [SCHEDULED, STARTED] : [SCHEDULED];
+  const isStopping = await isJobStopping(client, calls);
   const unwanted: number[] = [];
   await forEachRun(calls, async (run, placed) => {
     let description = await describeOpen(client, run);
-    while (placed.some(({ address }) => unsettled.includes(stateOf(description, address) ?? 0))) {
+    while (placed.some(({ address }) => stateOf(description, address) === SCHEDULED)) {
       await sleep(LOOK_AGAIN_MS, undefined, { signal });
       description = await describeOpen(client, run);
     }
     const sequence = (description?.memo?.[HEADER_MEMO] as RunHeader | undefined)?.sequence ?? 0;
     for (const { address, index } of placed)
-      if (stateOf(description, address) !== STARTED || sequence > address.sequence) unwanted.push(index);
+      if (isStopping || stateOf(description, address) !== STARTED || sequence > address.sequence) unwanted.push(index);
   });
   return unwanted;
 }

@@ -102,6 +102,7 @@ export async function launchBatch(
     stopReason: null,
     error: undefined,
     endsAs: continuation.isSendBack ? (batch.stopReason ?? 'stopped') : undefined,
+    isStopping: undefined,
     rows,
     active: [],
     usageBefore: undefined,

@@ -34,6 +34,7 @@ export async function closeBatch(store: RunStore, header: BatchHeader, end: End)
       ...header,
       ...(pending.size === 0 && end === LOST ? { ...STOPPED, stopReason: 'done' } : end),
       parked: undefined,
+      isStopping: undefined,
       sequence: header.sequence + 1,
       updatedAt: new Date().toISOString(),
       active: [],
