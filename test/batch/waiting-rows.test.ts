@@ -65,6 +65,5 @@ slowTest(
     expect([stopReason, counts.failed + (counts.cutShort ?? 0)]).toEqual(['stopped', 1100]);
     expect(sent(), 'calls of a cancelled batch were sent again').toBe(1100);
   },
-  // It takes four minutes alone, and shares the processor with three other files.
-  1_800_000,
+  900_000,
 );

@@ -20,6 +20,10 @@ import {
 const MOST_PROMPT_BYTES = 32_000_000;
 /** The addresses of all waiting calls must fit one payload. That is about 10,000 calls, and providers take 50,000. */
 const MOST_ADDRESS_BYTES = 1_000_000;
+/** Temporal allows 2,000 pending signals, and terminates a workflow whose task passes 4 MB. */
+const MOST_SIGNALS = 200;
+const MOST_SIGNAL_BYTES = 1_000_000;
+const WITHDRAWAL_BYTES = 70;
 /** The next call starts a new collector. */
 const IDLE = '1h';
 
@@ -37,6 +41,8 @@ interface CollectorState {
   groups: Group[];
   /** The workflow ids of the provider batches under way. */
   open: string[];
+  /** Those that the provider batches have yet to hear of. */
+  withdrawn?: Withdrawal[];
 }
 
 /** Gathers the calls of one job's runs, and starts a provider batch for each group of them. */
@@ -47,12 +53,13 @@ export async function autoreasonCollector(carried: CollectorState = { groups: []
 class Collector {
   private groups: Group[];
   private readonly open: Set<string>;
-  private withdrawn: Withdrawal[] = [];
+  private readonly withdrawn: Withdrawal[];
   /** The job is ending, and the provider batches have yet to hear of it. */
   private mustPassOnEnd = false;
   private hasJobEnded = false;
 
-  constructor({ groups, open }: CollectorState) {
+  constructor({ groups, open, withdrawn = [] }: CollectorState) {
+    this.withdrawn = withdrawn;
     this.groups = groups;
     this.open = new Set(open);
   }
@@ -65,14 +72,18 @@ class Collector {
       else if (this.mustPassOnEnd) await this.passOnEnd();
       else if (due) await this.send(due);
       else if (this.hasJobEnded && this.isEmpty) return;
-      else if (workflowInfo().continueAsNewSuggested)
-        await continueAsNew<typeof autoreasonCollector>({ groups: this.groups, open: [...this.open] });
+      else if (workflowInfo().continueAsNewSuggested) await this.continueAsNew();
       else if (!(await this.untilChange()) && this.groups.length === 0) {
         // After an idle hour, an empty signal shows which provider batches are still running.
         await this.tellOpen((id) => trySignal(id, withdrawCalls, []));
         if (this.isEmpty) return;
       }
     }
+  }
+
+  private continueAsNew(): Promise<never> {
+    const { groups, open, withdrawn } = this;
+    return continueAsNew<typeof autoreasonCollector>({ groups, open: [...open], withdrawn });
   }
 
   private get isEmpty(): boolean {
@@ -144,14 +155,18 @@ class Collector {
     });
   }
 
+  /** Every provider batch hears of every withdrawal, so a wide job's are passed on a share at a time. */
   private async withdraw(): Promise<void> {
-    const runs = this.withdrawn.splice(0);
-    const gone = new Set(runs.map(({ runId }) => runId));
+    const gone = new Set(this.withdrawn.map(({ runId }) => runId));
+    const listeners = Math.max(1, Math.min(this.open.size, MOST_SIGNALS));
+    const runs = this.withdrawn.splice(0, Math.floor(MOST_SIGNAL_BYTES / WITHDRAWAL_BYTES / listeners));
+    const isShare = this.withdrawn.length > 0;
     const unsent = this.groups.flatMap(({ calls }) => calls.filter(({ runId }) => gone.has(runId)));
     for (const group of this.groups) group.calls = group.calls.filter(({ runId }) => !gone.has(runId));
     this.groups = this.groups.filter(({ calls }) => calls.length > 0);
     await this.tellOpen((id) => trySignal(id, withdrawCalls, runs));
     if (unsent.length > 0) await patient.handBack(unsent, WITHDRAWN);
+    if (isShare && workflowInfo().continueAsNewSuggested) await this.continueAsNew();
   }
 
   /** Calls that are left belong to runs that were terminated. */
@@ -163,10 +178,12 @@ class Collector {
 
   /** One that cannot be told has been terminated, and will never report its end. */
   private async tellOpen(tell: (id: string) => Promise<boolean>): Promise<void> {
-    await Promise.all(
-      [...this.open].map(async (id) => {
-        if (!(await tell(id)) && this.open.delete(id)) await patient.giveUpStranded(id);
-      }),
-    );
+    for (const ids = [...this.open]; ids.length > 0; ) {
+      await Promise.all(
+        ids.splice(0, MOST_SIGNALS).map(async (id) => {
+          if (!(await tell(id)) && this.open.delete(id)) await patient.giveUpStranded(id);
+        }),
+      );
+    }
   }
 }
