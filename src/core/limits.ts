@@ -14,6 +14,8 @@ export const MAX_PAYLOAD_BYTES = 1_800_000;
 export const MAX_WAVE_BYTES = 3_000_000;
 /** The tools and checks that it starts beside them. */
 export const MAX_TOOL_WAVE_BYTES = 1_000_000;
+/** The signals that a workflow has under way. Temporal allows 2,000, but each may hold 10 KB of guidance. */
+export const MAX_PENDING_SIGNALS = 200;
 
 export function byteLength(text: string): number {
   if (!/[\u0080-\uffff]/.test(text)) return text.length;

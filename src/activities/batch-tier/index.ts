@@ -84,6 +84,6 @@ export function batchTierActivities(services: BatchServices): BatchTierActivitie
     awaitBatch: (model, id, { cancel }) => step(model, (own) => awaitBatch(own, id, cancel)),
     deliverAnswers: (order, id, { wasWithdrawn }) =>
       step(order.model, (own) => deliverAnswers(own, order, id, wasWithdrawn)),
-    removeBatch: (model, traces) => step(model, (own) => removeBatch(own, traces)),
+    removeBatch: (model, objects) => step(model, (own) => removeBatch(own, objects)),
   };
 }

@@ -17,17 +17,18 @@ const MARGIN_MS = 500;
  */
 export async function untilSteered(client: Client, before: Header, sendsNoCalls: boolean): Promise<boolean> {
   const counted = before.steerings ?? 0;
-  // Release 1.0 keeps no count, but a workflow with no task pending has handled every signal.
-  const job = await polled(
-    client,
-    before.id,
-    (now) => countOf(now) > counted || !now.description.raw.pendingWorkflowTask,
-  );
-  if (!job) return job === null;
-  const rows = await untilRowsCount(client, job, countOf(job) > counted ? rowsUnderWay(job.description) : []);
-  if (!rows) return false;
-  if ((hasPendingCalls(job) || rows.haveCalls) && !sendsNoCalls) await sleep(SEND_WITHIN_MS + MARGIN_MS);
-  return true;
+  for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const job = await latestExecution(client, before.id);
+    if (!job?.isOpen) return true;
+    const hasCounted = countOf(job) > counted;
+    // Release 1.0 keeps no count, but a workflow with no task pending has handled every signal.
+    if (!hasCounted && job.description.raw.pendingWorkflowTask) continue;
+    const rows = await untilRowsCount(client, job, hasCounted ? rowsUnderWay(job.description) : []);
+    if (!rows) return false;
+    if ((hasPendingCalls(job) || rows.haveCalls) && !sendsNoCalls) await sleep(SEND_WITHIN_MS + MARGIN_MS);
+    return true;
+  }
+  return false;
 }
 
 /** Thousands of rows take minutes, in any order, so the wait lasts for as long as they grow fewer. Null if they do not. */
@@ -49,20 +50,6 @@ async function untilRowsCount(client: Client, batch: Execution, ids: string[]): 
     if (left.size < size) deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS;
   }
   return null;
-}
-
-/** The open execution once it passes the test, null once there is none, or nothing after the time limit. */
-async function polled(
-  client: Client,
-  id: string,
-  test: (execution: Execution) => boolean,
-): Promise<Execution | null | undefined> {
-  for (const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const execution = await latestExecution(client, id);
-    if (!execution?.isOpen) return null;
-    if (test(execution)) return execution;
-  }
-  return undefined;
 }
 
 function countOf({ header }: Execution): number {

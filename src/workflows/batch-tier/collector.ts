@@ -2,7 +2,7 @@ import { condition, continueAsNew, startChild, uuid4, workflowInfo } from '@temp
 import { uiSummary } from '../../core/display/temporal-ui.js';
 import { type CallAddress, WITHDRAWN } from '../../core/job/batch-tier.js';
 import type { BatchRoute } from '../../core/job/calls.js';
-import { payloadBytes } from '../../core/limits.js';
+import { MAX_PENDING_SIGNALS, payloadBytes } from '../../core/limits.js';
 import { Inbox } from '../inbox.js';
 import { patient } from './activities.js';
 import { autoreasonProviderBatch } from './provider-batch.js';
@@ -20,8 +20,7 @@ import {
 const MOST_PROMPT_BYTES = 32_000_000;
 /** The addresses of all waiting calls must fit one payload. That is about 10,000 calls, and providers take 50,000. */
 const MOST_ADDRESS_BYTES = 1_000_000;
-/** Temporal allows 2,000 pending signals, and terminates a workflow whose task passes 4 MB. */
-const MOST_SIGNALS = 200;
+/** Temporal terminates a workflow whose task passes 4 MB. */
 const MOST_SIGNAL_BYTES = 1_000_000;
 const WITHDRAWAL_BYTES = 70;
 /** The next call starts a new collector. */
@@ -158,7 +157,7 @@ class Collector {
   /** Every provider batch hears of every withdrawal, so a wide job's are passed on a share at a time. */
   private async withdraw(): Promise<void> {
     const gone = new Set(this.withdrawn.map(({ runId }) => runId));
-    const listeners = Math.max(1, Math.min(this.open.size, MOST_SIGNALS));
+    const listeners = Math.max(1, Math.min(this.open.size, MAX_PENDING_SIGNALS));
     const runs = this.withdrawn.splice(0, Math.floor(MOST_SIGNAL_BYTES / WITHDRAWAL_BYTES / listeners));
     const isShare = this.withdrawn.length > 0;
     const unsent = this.groups.flatMap(({ calls }) => calls.filter(({ runId }) => gone.has(runId)));
@@ -180,7 +179,7 @@ class Collector {
   private async tellOpen(tell: (id: string) => Promise<boolean>): Promise<void> {
     for (const ids = [...this.open]; ids.length > 0; ) {
       await Promise.all(
-        ids.splice(0, MOST_SIGNALS).map(async (id) => {
+        ids.splice(0, MAX_PENDING_SIGNALS).map(async (id) => {
           if (!(await tell(id)) && this.open.delete(id)) await patient.giveUpStranded(id);
         }),
       );

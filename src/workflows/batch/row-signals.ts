@@ -1,9 +1,7 @@
 import { CancellationScope, getExternalWorkflowHandle, type SignalDefinition } from '@temporalio/workflow';
 import type { Broadcast } from '../../core/job/carried-batch.js';
+import { MAX_PENDING_SIGNALS } from '../../core/limits.js';
 import type { ActiveRow } from './active-row.js';
-
-/** Temporal allows 2,000 pending signals, and 4 MB in a workflow task, where guidance may take 10 KB a signal. */
-const MOST_UNDER_WAY = 200;
 
 /** Sends a batch's signals to its rows: to each row in order, and to many rows a share at a time. */
 export class RowSignals {
@@ -91,6 +89,6 @@ export class RowSignals {
   }
 
   private get hasCapacity(): boolean {
-    return this.isLegacy || (!this.isHeld && this.underWay < MOST_UNDER_WAY);
+    return this.isLegacy || (!this.isHeld && this.underWay < MAX_PENDING_SIGNALS);
   }
 }
